@@ -14,7 +14,7 @@ import pillarwise
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.kernels import influences
 from pillarwise.panel.seam import Seam
-from pillarwise.workflows.verification.panels import regular_panel
+from pillarwise.studies.verification.panels import regular_panel
 
 for side in (20, 50, 100):
     workings, standing = regular_panel(side, side, 72), np.zeros(side**2, dtype=bool)

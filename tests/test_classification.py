@@ -17,7 +17,7 @@ from pillarwise.learning.blend import formula_alone
 from pillarwise.learning.classifiers import CLASSIFIERS
 from pillarwise.learning.model import BLEND, Model
 from pillarwise.learning.validation import choose_settings
-from pillarwise.workflows.liang import data, printed
+from pillarwise.studies.liang import data, printed
 from pillarwise.workflows.train.classification import with_ratio
 
 synthetic_cases = runpy.run_path(str(EXAMPLES / "make_synthetic_cases.py"))["synthetic_cases"]

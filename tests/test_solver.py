@@ -15,7 +15,7 @@ import pillarwise
 from pillarwise.solver.body import Body
 from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
-from pillarwise.workflows.verification import SUITES
+from pillarwise.studies.verification import SUITES
 
 rocks = st.builds(
     lambda poisson, cohesion, friction, share, tension: Material(
@@ -89,7 +89,7 @@ def test_kernels_are_vector_code(tmp_path):
 def test_cache_is_reused_outside_the_install_and_never_stale(tmp_path):
     package = shutil.copytree(Path(pillarwise.__file__).parent, tmp_path / "pillarwise")
     code = (
-        "from pillarwise.workflows.verification.one_zone import _ROCK, strained\n"
+        "from pillarwise.studies.verification.one_zone import _ROCK, strained\n"
         "from pillarwise.solver.relaxation import iterate\n"
         "print(round(strained(_ROCK, 0, [5e-3]).stress[2, 0], 1), len(iterate.stats.cache_hits))"
     )

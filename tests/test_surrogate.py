@@ -8,7 +8,7 @@ import pillarwise
 from pillarwise.progress import Listener, heard_by
 from pillarwise.rock.distributions import Distribution
 from pillarwise.simulation.surrogate import covers, default_surrogate
-from pillarwise.workflows.surrogate.trials import random_pillars
+from pillarwise.studies.surrogate.trials import random_pillars
 
 PILLAR = {"width": 6.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "gsi": 65.0, "depth": 300.0}
 

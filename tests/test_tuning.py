@@ -12,8 +12,8 @@ from pillarwise.learning.learner import Budget
 from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.learning.scaled import ScaledRegressor
 from pillarwise.learning.tuning import Tuner
-from pillarwise.workflows.legacy_pillars.learning import TABLE_3
-from pillarwise.workflows.liang.printed import TABLE_4
+from pillarwise.studies.legacy_pillars.learning import TABLE_3
+from pillarwise.studies.liang.printed import TABLE_4
 
 SHIFT = np.array([1.3, -2.7, 3.4, 0.6, -1.8])
 X = np.random.default_rng(0).random((50, 3)) * [1, 100, 1e4]

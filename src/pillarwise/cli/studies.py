@@ -16,7 +16,7 @@ from pillarwise.cli.terminal import print_document
 @options.as_json
 def verify(quick: bool, out: Path | None, as_json: bool) -> None:
     """Check the solvers against closed forms and published results."""
-    from pillarwise.workflows.verification import verify
+    from pillarwise.studies.verification import verify
 
     document = verify(quick, out)
     print_document(document, as_json, out)
@@ -35,7 +35,7 @@ def reproduce() -> None:
 @options.as_json
 def legacy_pillars(quick: bool, out: Path | None, as_json: bool) -> None:
     """The paper on simulation and surrogates of legacy pillars."""
-    from pillarwise.workflows.legacy_pillars import reproduce
+    from pillarwise.studies.legacy_pillars import reproduce
 
     print_document(reproduce(out, quick), as_json, out)
 
@@ -51,7 +51,7 @@ def legacy_pillars(quick: bool, out: Path | None, as_json: bool) -> None:
 @options.as_json
 def liang(table: Path, as_json: bool, **choices: Any) -> None:
     """The paper on boosted trees, run on its Table S1 or any labelled table of pillars."""
-    from pillarwise.workflows.liang.study import reproduce
+    from pillarwise.studies.liang.study import reproduce
 
     print_document(document := reproduce(table, **choices), as_json, choices["out"])
     sys.exit(options.INCOMPLETE if document.unanswered else 0)

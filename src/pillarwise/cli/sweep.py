@@ -69,7 +69,7 @@ _runs = click.option("--runs", type=options.PATH, metavar="DIR",
 @_runs
 def build(out: Path, runs: Path | None) -> None:
     """Simulate the training pillars and fit the surrogate."""
-    from pillarwise.workflows.surrogate import build
+    from pillarwise.studies.surrogate import build
 
     build(out, runs)
     say(f"Wrote {out}", stderr=True)
@@ -84,6 +84,6 @@ def build(out: Path, runs: Path | None) -> None:
 @options.as_json
 def check(as_json: bool, **choices: Any) -> None:
     """Compare the installed surrogate with fresh simulations."""
-    from pillarwise.workflows.surrogate import check
+    from pillarwise.studies.surrogate import check
 
     print_document(check(**choices), as_json)

@@ -10,7 +10,7 @@ from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.formulas import esterhuizen
 from pillarwise.rock.quantities import STATES
-from pillarwise.workflows.liang import printed
+from pillarwise.studies.liang import printed
 
 
 def baseline_scores(cases: Cases) -> pd.DataFrame:

@@ -3,9 +3,9 @@ Simulation and Artificial Intelligence Techniques", beside its printed values.""
 
 from pillarwise.files.disk import PathLike
 from pillarwise.report.document import Document
+from pillarwise.studies.legacy_pillars import series
+from pillarwise.studies.legacy_pillars.learning import learning
 from pillarwise.workflows.documents import publish
-from pillarwise.workflows.legacy_pillars import series
-from pillarwise.workflows.legacy_pillars.learning import learning
 
 
 def reproduce(out: PathLike | None = None, quick: bool = False) -> Document:

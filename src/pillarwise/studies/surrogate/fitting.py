@@ -22,7 +22,7 @@ from pillarwise.simulation.surrogate import (
     strength_inputs,
     yield_inputs,
 )
-from pillarwise.workflows.surrogate.trials import TRAINING_RATIOS, loads_of, random_pillars
+from pillarwise.studies.surrogate.trials import TRAINING_RATIOS, loads_of, random_pillars
 
 _STEP = 0.04  # by which the pillars of a pair differ
 _PAIRS, _KEPT, _ROUNDS = 100_000, 250, 24

@@ -7,8 +7,8 @@ import pandas as pd
 from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
 from pillarwise.report.document import Document, Section
+from pillarwise.studies.verification import one_zone, panels, pillars, plasticity
 from pillarwise.workflows.documents import publish
-from pillarwise.workflows.verification import one_zone, panels, pillars, plasticity
 
 SUITES = (
     one_zone.checks, plasticity.checks, pillars.statics, pillars.other_programs, pillars.calibration,

@@ -12,8 +12,8 @@ from pillarwise.learning.metrics import regression_scores
 from pillarwise.report.document import Document, Section
 from pillarwise.simulation.study import ANSWERS, Span
 from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
-from pillarwise.workflows.surrogate.fitting import fit, pillars_of
-from pillarwise.workflows.surrogate.trials import (
+from pillarwise.studies.surrogate.fitting import fit, pillars_of
+from pillarwise.studies.surrogate.trials import (
     CHECKING_LOADS,
     SLENDER_LOADS,
     TRAINING_LOADS,

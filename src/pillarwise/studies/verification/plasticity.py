@@ -9,7 +9,7 @@ from pillarwise.simulation.cell import graded
 from pillarwise.solver.body import Body
 from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
-from pillarwise.workflows.verification.check import Check
+from pillarwise.studies.verification.check import Check
 
 
 def _material(bulk: float, shear: float, strength: Strength, dilation: float = 0) -> Material:

@@ -12,7 +12,7 @@ from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.rock.quantities import STATES
-from pillarwise.workflows.liang import printed
+from pillarwise.studies.liang import printed
 from pillarwise.workflows.train.classification import level_table
 
 

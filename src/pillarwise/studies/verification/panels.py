@@ -12,7 +12,7 @@ from pillarwise.panel.ground import Ground
 from pillarwise.panel.plan import Plan, rectangles, surroundings
 from pillarwise.panel.seam import Seam, Workings
 from pillarwise.rock.arrays import Floats
-from pillarwise.workflows.verification.check import Check
+from pillarwise.studies.verification.check import Check
 
 _ENDLESS = 1e6  # m: one cell this long is a section
 

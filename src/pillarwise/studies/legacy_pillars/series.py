@@ -14,7 +14,7 @@ from pillarwise.report.document import Section
 from pillarwise.report.pages import INK, RISK_COLOURS, Figure, figure
 from pillarwise.simulation.case import Case, make_case
 from pillarwise.simulation.solution import Solution, solve_with_strength
-from pillarwise.workflows.legacy_pillars.finite_section import finite_section
+from pillarwise.studies.legacy_pillars.finite_section import finite_section
 
 SETTING = {
     "shape": "rib",

@@ -9,7 +9,7 @@ import numpy as np
 from pillarwise.solver.body import Body
 from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
-from pillarwise.workflows.verification.check import Check
+from pillarwise.studies.verification.check import Check
 
 _E, _COHESION, _TENSION = 20_000.0, 5.0, 2.0
 _SLOPE, _FLOW = 3.0, math.tan(math.radians(50)) ** 2  # friction 30, dilation 10

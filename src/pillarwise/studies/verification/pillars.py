@@ -11,8 +11,8 @@ from pillarwise.files.settings import read_case
 from pillarwise.rock.formulas import lunder_pakalnis
 from pillarwise.simulation.case import make_case
 from pillarwise.simulation.solution import Solution, solve
+from pillarwise.studies.verification.check import Check
 from pillarwise.threads import thread_count
-from pillarwise.workflows.verification.check import Check
 
 _OPENGEOSYS = {0.008: 32.86, 0.016: 46.69, 0.024: 55.53}  # 6.5.9, B-bar, zones 16, fine load steps
 _PILLAR = {"height": 4.0, "room_width": 6.0, "ucs": 100.0, "gsi": 75.0}

@@ -23,9 +23,9 @@ from pillarwise.progress import listener
 from pillarwise.report.document import Document, Section
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.rock.quantities import STATES
+from pillarwise.studies.liang.data import baseline_scores, data_section, differences_from_paper
+from pillarwise.studies.liang.sections import by_level, importance, results
 from pillarwise.workflows.documents import protect, publish
-from pillarwise.workflows.liang.data import baseline_scores, data_section, differences_from_paper
-from pillarwise.workflows.liang.sections import by_level, importance, results
 from pillarwise.workflows.train.classification import with_ratio
 
 

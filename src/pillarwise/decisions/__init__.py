@@ -1,0 +1,1 @@
+"""What-ifs and searches. Each edits a Mine and evaluates it."""

@@ -1,0 +1,1 @@
+"""The two papers, verification, and the building of surrogates."""
