@@ -1,5 +1,8 @@
 """Small helps for messages."""
 
+from collections.abc import Collection
+from itertools import islice
+
 
 def those_that_apply(*candidates: tuple[object, str]) -> list[str]:
     """The texts whose condition holds."""
@@ -13,3 +16,33 @@ def counted(count: object, noun: str) -> str:
     ('1 pillar', '1,200 pillars')
     """
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def chance(probability: float) -> str:
+    """A probability as it is printed. The model error allows nothing finer (safety rule 9).
+
+    >>> chance(0.1234), chance(0.00042), chance(1e-8)
+    ('0.123', '0.0004', 'under 0.0001')
+    """
+    if probability < 1e-4:
+        return "under 0.0001"
+    return f"{probability:.4f}" if probability < 1e-3 else f"{probability:.3f}"
+
+
+def listed(names: Collection[object], most: int = 4) -> str:
+    """The first few names, and a count of the rest.
+
+    >>> listed("AB"), listed("ABCDEF")
+    ('A and B', 'A, B, C, D and 2 more')
+    """
+    words = [str(name) for name in islice(names, most)]
+    if len(names) > most:
+        words.append(f"{len(names) - most:,} more")
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def agreeing(count: object, one: str, many: str) -> str:
+    """The form of a word that goes with a count."""
+    return one if count == 1 else many

@@ -1,23 +1,22 @@
-"""What arithmetic misses: the flags on a row, and the least risk that each allows (safety rule 4)."""
+"""What arithmetic misses: flags that hold a pillar at some least risk (safety rules 5 to 8)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import reduce
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.scatter import scattered
-from pillarwise.assessment.views import Simulated
-from pillarwise.rock.arrays import Columns, Flags, Floats
-from pillarwise.rock.formulas import METHODS, SLENDER, width_to_height
-from pillarwise.rock.layout import Layout
-from pillarwise.rock.probability import STABLE_ABOVE
+from pillarwise.assessment.learned import LearnedView
+from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
+from pillarwise.assessment.strengths import Strengths
+from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.formulas import METHODS, SLENDER
+from pillarwise.rock.load import room_width_for
 
 STEEP = 20.0  # degrees
-MASSIVE_COLLAPSE_COUNT = 12
+LARGE_COLLAPSE = 12
+"""Pillars. So many slender ones, side by side, have collapsed together in stone mines."""
 
 
 @dataclass(frozen=True)
@@ -25,87 +24,83 @@ class Caution:
     flag: str
     where: Flags
     text: str
-    least_risk: str = "low"
+    least_risk: int = LOW
 
 
-@dataclass
-class Findings:
-    """What a further analysis adds to a register: by row, and as a whole."""
-
-    columns: dict[str, Any] = field(default_factory=dict)
-    cautions: list[Caution] = field(default_factory=list)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    basis: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-    def add(self, other: "Findings") -> None:
-        self.columns |= other.columns
-        self.cautions += other.cautions
-        self.tables |= other.tables
-        self.basis += other.basis
-        self.warnings += other.warnings
+def room_widths(pillars: Pillars, loads: Loads) -> Floats:
+    """The rooms [m] that would give each pillar its tributary area in a regular layout."""
+    sizes = pillars.layout
+    return room_width_for(sizes.width, sizes.length, loads.concentration).round(9)
 
 
-def cautions(
-    inventory: Inventory, plan: Layout, rivals: Columns, simulated: Simulated, fos: Floats
-) -> list[Caution]:
-    """The cautions of every assessment. `rivals` are the contending strengths."""
-    given, words = inventory.numbers, inventory.words
-    ratio = width_to_height(plan.width, plan.height)
-    lowest = reduce(np.minimum, rivals.values())
-    highest = reduce(np.maximum, (np.where(np.isinf(s), 0, s) for s in rivals.values()))
-    supplied, stable = inventory.given("stress"), fos > STABLE_ABOVE
-    return [
-        Caution("observed_failed", words["observed"] == "failed", "Observed as failed.", "critical"),
-        Caution("collapse", simulated.collapsed,
-                "Collapse in the simulation: the pillar cannot carry its load.", "critical"),
-        Caution("observed_unstable", words["observed"] == "unstable", "Observed as unstable.",
-                "high"),
-        Caution("weak_band", words["weak_band"] == "yes",
-                "A weak band crosses it, which no method here covers.", "high"),
-        Caution("slender", ratio <= SLENDER,
-                f"Slender (w/h <= {SLENDER}): one joint can halve its strength.", "moderate"),
-        Caution("steep_dip", given["dip"] > STEEP,
-                f"Dip over {STEEP:g} degrees: the shear on it is not modelled.", "moderate"),
-        *_outside_ranges(rivals, {**given, "width_to_height": ratio, "height": plan.height}),
-        *(
-            Caution("below_acceptance", (s / plan.stress < METHODS[name].acceptance) & stable,
-                    f"Under the FoS of {METHODS[name].acceptance} accepted for {METHODS[name].title}.")
-            for name, s in rivals.items()
-        ),
-        Caution("views_differ", highest > 1.5 * lowest, "The views differ by more than half."),
-        Caution("no_peak", simulated.no_peak,
-                "The simulated load has no peak, so strength is read at a set plastic strain."),
-        Caution("below_tributary", supplied & (plan.stress < 0.9 * plan.tributary_stress),
-                "The given stress is well under the tributary stress."),
-        Caution("rib_has_length", (words["shape"] == "rib") & np.isfinite(plan.length),
-                "A rib with a length is loaded as a rectangular pillar."),
-        Caution("good_rock_assumed", ~inventory.given("gsi"), "No GSI: good rock is assumed."),
-        *(
-            Caution("sd_unused", (given[f"{name}_sd"] > 0) & ~used,
-                    f"{name}_sd is not used: there is no {name} for it to act on.")
-            for name, used in scattered(given).items()
-        ),
-    ]  # fmt: skip
+def of_inspection(pillars: Pillars) -> Iterator[Caution]:
+    yield Caution("observed_failed", pillars.seen("failed"), "Observed as failed.", CRITICAL)
+    yield Caution("observed_unstable", pillars.seen("unstable"), "Observed as unstable.", HIGH)
 
 
-def _outside_ranges(rivals: Columns, values: Columns) -> Iterator[Caution]:
-    """Any contender counts, not just the lowest: outside its range it may be wrongly high."""
-    for name, strength in rivals.items():
-        for quantity, (low, high) in METHODS[name].ranges.items():
-            outside = np.isfinite(strength) & ((values[quantity] < low) | (values[quantity] > high))
+def of_load(pillars: Pillars, loads: Loads, fos: Floats) -> Iterator[Caution]:
+    text = "It fails under the load that other failures shed."
+    yield Caution("cascade", loads.step > 1, text, CRITICAL)
+    yield Caution(
+        "collapse", pillars.given("gsi") & (fos < 1), "It cannot carry its load.", CRITICAL
+    )
+    share = loads.stress / (pillars.layout.virgin_normal * loads.concentration)
+    given = pillars.given("stress")
+    text = "The given stress is under half the tributary stress. Is it the virgin stress?"
+    yield Caution("below_tributary", given & (share < 0.5), text, MODERATE)
+    text = "The given stress is well under the tributary stress."
+    yield Caution("below_tributary", given & (share >= 0.5) & (share < 0.9), text)
+
+
+def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Caution]:
+    """`clustered` pillars are among enough slender ones for a large collapse."""
+    text = (
+        f"A weak band of unknown make crosses it, so strength is taken at {site.band_factor:.0%}."
+    )
+    yield Caution("weak_band", pillars.banded, text, HIGH)
+    unmapped = pillars.joints_unknown
+    text = f"One of {LARGE_COLLAPSE} or more slender pillars that may collapse together."
+    yield Caution("slender_cluster", clustered & unmapped, text, HIGH)
+    yield Caution("slender_cluster", clustered & ~unmapped, text, MODERATE)
+    text = f"Slender (w/h <= {SLENDER}): one joint can halve its strength."
+    yield Caution("slender", pillars.layout.slender, text, MODERATE)
+    text = "Its joints are not mapped, which its probability allows for."
+    yield Caution("joints_unmapped", unmapped, text, MODERATE)
+    text = f"Dip over {STEEP:g} degrees: the shear on it is not modelled."
+    yield Caution("steep_dip", pillars.numbers["dip"] > STEEP, text, MODERATE)
+
+
+def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
+    span = room_widths(pillars, loads) / pillars.numbers["depth"]
+    text = "Its rooms are wider than their cover, and the roof is not checked."
+    yield Caution("shallow_cover", span > 1, text, HIGH)
+    share = site.wide_room_share
+    text = f"Its rooms are wider than {share:.0%} of their cover, and the roof is not checked."
+    yield Caution("shallow_cover", (span > share) & (span <= 1), text, MODERATE)
+
+
+def of_ranges(pillars: Pillars, strengths: Strengths) -> Iterator[Caution]:
+    """Any view counts, not just the lowest. On the weak side of its range it may be wrongly high; on
+    the strong side it is held at its limit."""
+    sizes = pillars.layout
+    values = {**pillars.numbers, "width_to_height": sizes.width_to_height, "height": sizes.height}
+    held = np.zeros(len(pillars), dtype=bool)
+    for name, strength in strengths.views.items():
+        method, takes_part = METHODS[name], np.isfinite(strength)
+        for quantity, (low, high) in method.ranges.items():
+            under, over = values[quantity] < low, values[quantity] > high
+            weaker, stronger = (over, under) if quantity == "height" else (under, over)
             shown = "w/h" if quantity == "width_to_height" else quantity
-            text = f"Outside the range of {METHODS[name].title} ({shown} {low:g} to {high:g})."
-            yield Caution("outside_range", outside, text, "moderate")
+            text = f"Outside the range of {method.title} ({shown} {low:g} to {high:g})."
+            yield Caution("outside_range", takes_part & weaker, text, MODERATE)
+            if method.may_govern:
+                held |= takes_part & stronger
+    text = "Wider or stronger than a formula's cases, so it is rated at that formula's limit."
+    yield Caution("held_at_limit", held, text)
 
 
-def massive_collapse(plan: Layout) -> list[str]:
-    """The warning for a table with many slender pillars, assessed or not."""
-    count = int((width_to_height(plan.width, plan.height) <= SLENDER).sum())
-    if count < MASSIVE_COLLAPSE_COUNT:
-        return []
-    return [
-        f"Risk of massive collapse: {count} pillars have w/h <= {SLENDER}. Groups of "
-        f"{MASSIVE_COLLAPSE_COUNT} or more such pillars have collapsed together, with an air blast, "
-        "whatever their FoS. Check whether they stand side by side."
-    ]
+def of_model(view: LearnedView) -> Iterator[Caution]:
+    for state, least_risk in [("failed", CRITICAL), ("unstable", HIGH)]:
+        text = f"The trained model calls it {state}."
+        yield Caution(f"model_{state}", view.calls(state), text, least_risk)
+    yield Caution("model_not_applied", ~view.asked, "The trained model lacks an input for it.")

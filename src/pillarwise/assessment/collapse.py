@@ -1,22 +1,35 @@
 """What may yet fail on a plan: the key pillars, and the probability of a collapse."""
 
-import numpy as np
-import pandas as pd
+from dataclasses import dataclass, replace
 
-from pillarwise.assessment.cautions import Findings
-from pillarwise.assessment.whole_mine import WholeMine
+import numpy as np
+from scipy.special import ndtri
+
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
 from pillarwise.errors import InputError
-from pillarwise.learning.metrics import share_interval
-from pillarwise.panel import cascade
+from pillarwise.panel.cascade import Cascade, Roof
+from pillarwise.panel.elastic import condensed
+from pillarwise.panel.shedding import Shedding
 from pillarwise.progress import listener
 from pillarwise.rock import probability
-from pillarwise.rock.arrays import Floats
+from pillarwise.rock.arrays import Flags, Floats, Indices
 
 SAMPLES = 1000
 USUAL_PILLARS, MAX_PILLARS = 600, 3000
 """Up to the first this analysis runs unasked; its cost grows as the square of the count."""
-_SIZES = (1, 2, 3, 5, 12, 25, 50, 100, 250, 1000)
-_LISTED = 15
+_PATCHES, _SAMPLED_PATCHES = 377, 34  # of a pillar's ground: for followers, and in the samples
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """For each pillar that stands on a plan: how many others fail if it is lost, and what its loss
+    adds to the expected number that fail. `largest` is the largest collapse in each sample."""
+
+    followers: Floats
+    added_failures: Floats
+    largest: Indices
+    seed: int
 
 
 def wanted(count: int, asked: bool | None) -> bool:
@@ -27,86 +40,74 @@ def wanted(count: int, asked: bool | None) -> bool:
     return count <= USUAL_PILLARS if asked is None else asked
 
 
-def what_ifs(mine: WholeMine, strength: Floats, spread: Floats, seed: int) -> Findings:
-    """`spread` is the sd of each pillar's ln(FoS)."""
-    elastic = cascade.condensed(mine.workings, mine.stresses, mine.down, mine.residual)
-    followers, added = _each_lost(mine, elastic, strength, spread)
-    order = np.lexsort((-added, -followers))[: min(_LISTED, int(np.isfinite(followers).sum()))]
-    keys = pd.DataFrame({"id": mine.ids, "followers": followers, "added_failures": added}).iloc[
-        order
-    ]
-    shared = mine.rules.shared_error
-    return Findings(
-        columns={"followers": mine.to_rows(followers)},
-        cautions=[
-            mine.caution(
-                "key_pillar",
-                followers > 0,
-                "A key pillar: if it is lost, others follow.",
-            )
-        ],
-        tables={
-            "key_pillars": keys.astype({"followers": int}).reset_index(drop=True),
-            "collapse": _collapses(mine, elastic, strength, spread, seed),
-        },
-        basis=[
-            f"Collapse probabilities come from {SAMPLES:,} samples of every pillar's strength, with "
-            f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group of "
-            "adjoining pillars that fail, besides those seen as failed."
-        ],
-    )
+def outlook_of(evaluation: Evaluation, seed: int) -> Outlook:
+    ratings = evaluation.ratings
+    spread = ratings.computed.spread
+    # The strength about which each pillar's own p_failure is met, whatever raised that.
+    medians = ratings.loads.stress * np.exp(-ndtri(ratings.p_failure.clip(max=1 - 1e-9)) * spread)
+    followers, added = np.full((2, len(spread)), np.nan)
+    largest = np.zeros(SAMPLES, dtype=np.intp)
+    random = np.random.default_rng(seed)
+    for plan, today in zip(evaluation.plans, evaluation.cascades, strict=True):
+        rows = plan.placement.rows
+        if (plan.missing | plan.failed).all():
+            continue
+        roof = _condensed(plan)
+        followers[rows], added[rows] = _each_lost(
+            plan, roof, today, ratings.strengths.governing[rows], medians[rows], spread[rows]
+        )
+        largest = np.maximum(largest, _collapses(plan, roof, medians[rows], spread[rows], random))
+    return Outlook(followers, added, largest, seed)
+
+
+def _condensed(plan: PlanLoading) -> Roof:
+    """The plan's roof, made quick for many questions. Given stresses keep their reference."""
+    if plan.workings is None:
+        return plan.roof
+    quick = condensed(plan.workings, plan.roof.start.elastic, plan.missing)
+
+    def elastic(crushed: Flags, residual: Floats) -> Floats:
+        return quick(crushed, residual) if crushed[plan.missing].all() else plan.roof.intact.elastic
+
+    return replace(plan.roof, elastic=elastic)
 
 
 def _each_lost(
-    mine: WholeMine, elastic: cascade.Elastic, strength: Floats, spread: Floats
+    plan: PlanLoading, roof: Roof, today: Cascade, strength: Floats, medians: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
-    """For each standing pillar: how many follow it, and what its loss adds to the others' p_failure."""
-    limits = mine.limits(strength)
-    today = cascade.follow(elastic, limits, mine.down)
-    fallen = mine.down | (today.steps > 0)
+    roof = replace(roof, areas=Shedding(plan.placement.plan.tributary, _PATCHES))
+    residual = residual_stress(plan.pillars, strength, plan.site)
 
-    def chances(stresses: Floats) -> Floats:
-        load = np.where(
-            np.isfinite(limits + strength), stresses + np.nan_to_num(strength - limits, posinf=0), 1
-        )
-        return probability.below(1.0, np.minimum(strength / load.clip(1e-9), 1e9), spread)
+    def chances(cascade: Cascade) -> Floats:
+        standing = probability.below(1.0, medians / cascade.stresses.governing, spread)
+        return np.where(cascade.down, 1.0, standing)
 
-    followers, added = np.full((2, len(fallen)), np.nan)
-    with np.errstate(invalid="ignore"):
-        before = chances(today.stresses)
-        for j in np.flatnonzero(~fallen):
-            lost = fallen | (np.arange(len(fallen)) == j)
-            chain = cascade.follow(elastic, limits, lost)
-            followers[j] = (chain.steps > 0).sum()
-            added[j] = (np.where(chain.steps > 0, 1, chances(chain.stresses)) - before)[~lost].sum()
+    before = roof.follow(strength, residual, today.down)
+    chances_before = chances(before)
+    followers, added = np.full((2, len(strength)), np.nan)
+    standing = np.flatnonzero(~today.down)
+    for j in listener().track(standing, len(standing), "Losing each pillar"):
+        lost = np.arange(len(strength)) == j
+        after = roof.follow(strength, np.where(lost, 0.0, residual), before.down | lost)
+        followers[j] = (after.steps > 0).sum()
+        added[j] = (chances(after) - chances_before)[~lost].sum()
     return followers, added
 
 
 def _collapses(
-    mine: WholeMine, elastic: cascade.Elastic, strength: Floats, spread: Floats, seed: int
-) -> pd.DataFrame:
-    random, shared, largest = (
-        np.random.default_rng(seed),
-        mine.rules.shared_error,
-        np.zeros(SAMPLES),
-    )
+    plan: PlanLoading, roof: Roof, medians: Floats, spread: Floats, random: np.random.Generator
+) -> Indices:
+    """The most adjoining pillars that fail, in each sample of every pillar's strength."""
+    roof = replace(roof, areas=Shedding(plan.placement.plan.tributary, _SAMPLED_PATCHES))
+    shared = plan.site.plan.shared_error
+    domains = np.unique(plan.pillars.domains, return_inverse=True)[1]
+    largest = np.zeros(SAMPLES, dtype=np.intp)
     for sample in listener().track(range(SAMPLES), SAMPLES, "Sampling collapses"):
-        common = random.standard_normal(mine.domains.max() + 1)[mine.domains]
-        errors = shared**0.5 * common + (1 - shared) ** 0.5 * random.standard_normal(len(strength))
-        failed = (
-            cascade.follow(
-                elastic, mine.limits(strength * np.exp(spread * errors)), mine.down
-            ).steps
-            > 0
-        )
-        if failed.any():
-            groups = mine.plan.groups(failed | mine.down)
-            largest[sample] = np.bincount(groups[failed]).max()
-    counts = {size: int((largest >= size).sum()) for size in _SIZES if size <= (~mine.down).sum()}
-    return pd.DataFrame(
-        [
-            (size, count / SAMPLES, *share_interval(count, SAMPLES))
-            for size, count in counts.items()
-        ],
-        columns=["at_least", "probability", "low", "high"],
-    )
+        common = random.standard_normal(domains.max() + 1)[domains]
+        errors = shared**0.5 * common + (1 - shared) ** 0.5 * random.standard_normal(len(medians))
+        strength = medians * np.exp(spread * errors)
+        residual = residual_stress(plan.pillars, strength, plan.site)
+        cascade = roof.follow(strength, residual, plan.failed)
+        if (failing := cascade.steps > 0).any():
+            largest[sample] = np.bincount(plan.placement.plan.groups(cascade.down)[failing]).max()
+    return largest

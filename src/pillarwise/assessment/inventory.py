@@ -1,17 +1,16 @@
-"""A table of pillars as columns of arrays, and the checks that span its columns."""
+"""A table of pillars while it is read and checked. `intake.py` makes a Mine of it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
-from pillarwise.rock.arrays import Columns, Flags, Indices
+from pillarwise.rock.arrays import Columns, Flags, Indices, Words
 from pillarwise.rock.layout import not_square, ratio_conflicts
 from pillarwise.rock.quantities import COLUMNS
 
@@ -24,18 +23,21 @@ class Inventory:
     """Every declared column, with NaN or "" for what is not given.
 
     `rows` holds the row numbers of the source, `headings` the source's own names for the columns it
-    has, and `faults` what is wrong with each pillar, by position.
+    has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
+    that a trained model takes. `carried` has the positions whose damage an earlier register reports.
     """
 
     rows: Indices
     numbers: Columns
-    words: dict[str, NDArray[np.object_]]
+    words: dict[str, Words]
     headings: dict[str, str]
     faults: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
     source: dict[str, str] = field(default_factory=dict)
     understood: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     defaults_used: dict[str, str] = field(default_factory=dict)
+    features: Columns = field(default_factory=dict)
+    carried: list[int] = field(default_factory=list)
 
     @classmethod
     def blank(cls, rows: Indices) -> "Inventory":
@@ -70,38 +72,29 @@ class Inventory:
         sound[list(self.faults)] = False
         return sound
 
-    def take(self, where: Flags) -> "Inventory":
-        return replace(
-            self,
-            rows=self.rows[where],
-            numbers={name: column[where] for name, column in self.numbers.items()},
-            words={name: column[where] for name, column in self.words.items()},
-            faults=defaultdict(list),
-        )
-
-
-def complete(inventory: Inventory, site: Site) -> None:
-    """Fill in defaults, and record a fault for each row that cannot be assessed."""
-    settle(inventory, site)
-    require(inventory, site)
-
 
 def settle(inventory: Inventory, site: Site) -> None:
+    """Fill in names and defaults, and record a fault for each row that contradicts itself."""
+    name_rows(inventory)
     _check_ids(inventory)
     _apply_defaults(inventory, site)
     _check_ratio(inventory)
     _settle_shape(inventory)
 
 
-def require(inventory: Inventory, site: Site) -> None:
-    if missing := missing_columns({*inventory.headings, *site.defaults}):
+def require(inventory: Inventory, site: Site, placed: Flags) -> None:
+    """Record a fault for each row that lacks a value. A pillar `placed` on a plan needs no rooms."""
+    names = {*inventory.headings, *site.defaults}
+    if placed.any():
+        names.add("extraction")
+    if missing := missing_columns(names):
         drawn = inventory.headings.get("width") == "outline"
+        where = " in a table, with --properties" if drawn else ""
         raise InputError(
-            f"no column for {'; '.join(missing)}. Add "
-            f"it{' in a table, with --properties' * drawn}, or in a site file give it under "
+            f"no column for {'; '.join(missing)}. Add it{where}, or in a site file give it under "
             "[defaults] or name its heading under [columns]"
         )
-    _check_gaps(inventory)
+    _check_gaps(inventory, placed)
 
 
 def missing_columns(names: set[str]) -> list[str]:
@@ -113,10 +106,15 @@ def missing_columns(names: set[str]) -> list[str]:
     return missing
 
 
-def _check_ids(inventory: Inventory) -> None:
-    ids, unnamed = inventory.words["id"], ~inventory.given("id")
+def name_rows(inventory: Inventory) -> None:
+    """A pillar with no id is known by its row."""
+    unnamed = ~inventory.given("id")
     prefix = "row " if "id" in inventory.headings else ""
-    ids[unnamed] = [f"{prefix}{row}" for row in inventory.rows[unnamed]]
+    inventory.words["id"][unnamed] = [f"{prefix}{row}" for row in inventory.rows[unnamed]]
+
+
+def _check_ids(inventory: Inventory) -> None:
+    ids = inventory.words["id"]
     repeated = pd.Series(ids, dtype=object).duplicated(keep=False).to_numpy()
     places = defaultdict(list)
     for name, row in zip(ids[repeated], inventory.rows[repeated], strict=True):
@@ -173,11 +171,11 @@ def _settle_shape(inventory: Inventory) -> None:
     length[(shape == "rib") & np.isnan(length)] = np.inf
 
 
-def _check_gaps(inventory: Inventory) -> None:
+def _check_gaps(inventory: Inventory, placed: Flags) -> None:
     """Name what a row lacks. A cell that was unreadable has been reported already."""
     has, sound = inventory.given, inventory.sound
     sized = has("width").astype(int) + has("height") + has("width_to_height") >= 2
-    rooms = has("room_width") | has("extraction")
+    rooms = has("room_width") | has("extraction") | placed
     for name in ("width", "height"):
         inventory.fault(sound & ~sized & ~has(name), name, lambda _: "the value is missing")
     inventory.fault(sound & ~has("ucs"), "ucs", lambda _: "the value is missing")

@@ -1,122 +1,115 @@
-"""Putting an inventory's pillars on a plan, and taking their sizes from it."""
+"""Pillars on a plan: as they are drawn, or as rectangles about the positions in a table."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
-from pillarwise.assessment.inventory import Inventory
-from pillarwise.errors import InputError
-from pillarwise.panel.plan import MAX_PILLARS, Plan, Shapes, overlaps, rectangles, surroundings
-from pillarwise.rock import layout
-from pillarwise.rock.arrays import Floats, Indices
-from pillarwise.rock.quantities import COLUMNS
-from pillarwise.wording import counted
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.unknowns import with_worst_values
+from pillarwise.panel.plan import Plan, Shapes, gaps_between, resized, surroundings
+from pillarwise.rock.arrays import Floats, Indices, filled
 
-_OPT_OUT = "or set whole_mine = false under [plan] in a site file"
+_RIB_LENGTH = (10, 40)  # the least and most times their spacing, for a plan of endless ribs
 
 
 @dataclass(frozen=True)
-class Placement:
-    """`positions` has each outline's place in the inventory. `unit` is that of the drawing, in metres."""
+class Placement(ABC):
+    """`rows` has the position of each outline among the pillars.
 
+    `standing` is the rock as it stands. `plan` divides the ground among the pillars: it differs
+    where a drawn pillar has lost width, since that does not move the ground that it carries.
+    """
+
+    rows: Indices
     plan: Plan
-    positions: Indices
-    ids: Any
-    unit: float = 1.0
+    standing: Plan
+
+    @abstractmethod
+    def fitted_to(self, pillars: Pillars) -> "Placement":
+        """The same placement, for the sizes that these pillars have."""
+
+    @abstractmethod
+    def district(self, outlines: Indices, pillars: Pillars) -> "Placement":
+        """Some of the outlines as a plan of their own. `pillars` are just those, in their order."""
 
 
-def place_drawn(inventory: Inventory, plan: Plan, unit: float) -> Placement:
-    """The outlines are the inventory's first rows. A narrower width in the table wins."""
-    given, rows = inventory.numbers, np.arange(len(plan))
-    stated, drawn = given["width"][rows], plan.widths
-    if differ := int((np.abs(stated / drawn - 1) > 0.1).sum()):
-        inventory.warnings.append(
-            f"For {counted(differ, 'pillar')} the width in the table and on the plan differ by over 10 %; "
-            "the lesser is used."
-        )
-    given["width"][rows] = np.fmin(stated, drawn)
-    given["length"][rows] = np.maximum(plan.areas / drawn, drawn).round(6)
-    given["x"][rows], given["y"][rows] = plan.centres.T
-    given["width_to_height"][rows], inventory.words["shape"][rows] = np.nan, ""
-    inventory.headings = (
-        dict.fromkeys(("width", "length", "x", "y"), "outline") | inventory.headings
-    )
-    sliver = np.isin(np.arange(len(inventory)), rows[drawn < COLUMNS["width"].low])
-    inventory.fault(sliver, "width", lambda i: COLUMNS["width"].impossible(drawn[i]))
-    return Placement(plan, rows, inventory.words["id"], unit)
+@dataclass(frozen=True)
+class DrawnPlacement(Placement):
+    """`unit` is that of the drawing, in metres."""
+
+    unit: float
+
+    @staticmethod
+    def of(rows: Indices, drawn: Plan, unit: float, pillars: Pillars) -> "DrawnPlacement":
+        sizes = pillars.layout.take(rows)
+        standing = resized(drawn, sizes.width, sizes.length)
+        wider = sizes.width > drawn.widths + 1e-4
+        if wider.any():  # only a what-if does that, and it is as if it were drawn so
+            boundary = shapely.union_all([drawn.boundary, *standing.outlines[wider]])
+            drawn = Plan(np.where(wider, standing.outlines, drawn.outlines), boundary)
+            standing = Plan(standing.outlines, boundary)
+        return DrawnPlacement(rows, drawn, standing, unit)
+
+    def fitted_to(self, pillars: Pillars) -> "DrawnPlacement":
+        return self.of(self.rows, self.plan, self.unit, pillars)
+
+    def district(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
+        chosen = self.plan.outlines[outlines]
+        room = float(np.median(np.nan_to_num(self.plan.gaps[outlines], nan=1.0)))
+        reach = shapely.GeometryCollection(list(chosen)).convex_hull.buffer(room + 0.1, quad_segs=2)
+        parts = shapely.get_parts(self.plan.boundary.intersection(reach))
+        boundary = shapely.multipolygons(parts[shapely.area(parts) > 0])
+        return self.of(np.arange(len(outlines)), Plan(chosen, boundary), self.unit, pillars)
 
 
-def place_by_position(inventory: Inventory) -> Placement | None:
-    """Rectangles about `x` and `y`, with their length along y unless they only fit the other way."""
-    given, sizes = inventory.numbers, layout.resolve(inventory.numbers)
-    placed = np.isfinite(given["x"] + given["y"] + sizes.width + sizes.length)
-    if len(set(inventory.words["mine"][placed]) - {""}) > 1:
-        inventory.warnings.append(
-            "Whole-mine loads are not computed for several mines in one table."
-        )
-        return None
-    if missing := int((~placed).sum()):
-        inventory.warnings.append(
-            f"The plan leaves out {counted(missing, 'pillar')} with no position, no size or no end."
-        )
-    if placed.sum() < 2:
-        return None
-    if placed.sum() > MAX_PILLARS:
-        raise InputError(
-            f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_OPT_OUT}"
-        )
-    rows = np.flatnonzero(placed)
-    x, y, width, length = given["x"][rows], given["y"][rows], sizes.width[rows], sizes.length[rows]
-    _refuse_heap(x, y, width * length)
-    turns = [rectangles(x, y, width, length)] + [rectangles(x, y, length, width)] * bool(
-        (length > width).any()
-    )
-    outlines, pairs = min(
-        ((turn, overlaps(turn)) for turn in turns), key=lambda found: found[1].shape[1]
-    )
-    other = dict(zip(rows[pairs].ravel().tolist(), rows[pairs[::-1]].ravel().tolist(), strict=True))
-    inventory.fault(
-        np.isin(np.arange(len(inventory)), list(other)),
-        "x",
-        lambda i: (
-            f"at ({given['x'][i]:.1f}, {given['y'][i]:.1f}) it overlaps pillar "
-            f"'{inventory.words['id'][other[i]]}'. Correct it, assess each level apart, {_OPT_OUT}"
-        ),
-    )
-    rooms = np.where(np.isnan(sizes.concentration[rows]), _gaps(outlines), sizes.room_width[rows])
-    return Placement(Plan(outlines, surroundings(outlines, rooms)), rows, inventory.words["id"])
+@dataclass(frozen=True)
+class TablePlacement(Placement):
+    """`along` is the unit vector of the pillars' lengths."""
+
+    along: Floats
+
+    @staticmethod
+    def of(rows: Indices, along: Floats, pillars: Pillars) -> "TablePlacement":
+        placed = with_worst_values(pillars).take(rows)
+        outlines = outlines_of(placed, along)
+        rooms = placed.layout.room_width
+        if np.isnan(rooms).any():
+            rooms = filled(rooms, float(np.median(np.nan_to_num(gaps_between(outlines), nan=1.0))))
+        boundary = surroundings(outlines, rooms)
+        section = None
+        if np.isinf(placed.layout.length).all():
+            middle = shapely.get_coordinates(outlines[0].centroid)[0]
+            reach = np.hypot(*np.ptp(shapely.get_coordinates(boundary), axis=0)) * _across(along)
+            section = shapely.LineString([middle - reach, middle + reach])
+        plan = Plan(outlines, boundary, section)
+        return TablePlacement(rows, plan, plan, along)
+
+    def fitted_to(self, pillars: Pillars) -> "TablePlacement":
+        return self.of(self.rows, self.along, pillars)
+
+    def district(self, outlines: Indices, pillars: Pillars) -> "TablePlacement":
+        return self.of(np.arange(len(outlines)), self.along, pillars)
 
 
-def _refuse_heap(x: Floats, y: Floats, areas: Floats) -> None:
-    """Before any search for overlaps, which would take the square of the count."""
-    side = np.sqrt(np.median(areas))
-    _, counts = np.unique(np.floor(x / side) + 1j * np.floor(y / side), return_counts=True)
-    if counts.max() > 50 or (
-        len(x) > 3 and areas.sum() > 3 * (np.ptp(x) + side) * (np.ptp(y) + side)
-    ):
-        raise InputError(
-            "by x and y the pillars overlap in a heap. Are those degrees of latitude, or numbers of rows "
-            f"and columns? Give them in metres, {_OPT_OUT}"
-        )
+def outlines_of(pillars: Pillars, along: Floats) -> Shapes:
+    """Rectangles about `x` and `y`. An endless rib is drawn as long as the other pillars reach."""
+    across, sizes = _across(along), pillars.layout
+    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
+    sideways, lengthways = centres @ across, centres @ along
+    start, end = lengthways - sizes.length / 2, lengthways + sizes.length / 2
+    endless = np.isinf(sizes.length)
+    if endless.all():
+        span = max(np.ptp(sideways), sizes.width.max())
+        spacing = span / max(len(pillars) - 1, 1)
+        length = np.clip(3 * span, *np.multiply(_RIB_LENGTH, spacing))
+        start[:], end[:] = lengthways.mean() - length / 2, lengthways.mean() + length / 2
+    else:
+        start[endless], end[endless] = start[~endless].min(), end[~endless].max()
+    upright = shapely.box(sideways - sizes.width / 2, start, sideways + sizes.width / 2, end)
+    return np.asarray(shapely.transform(upright, lambda points: points @ [across, along]))
 
 
-def _gaps(outlines: Shapes) -> Floats:
-    """The usual room: the median distance from a pillar to the next."""
-    distances = shapely.STRtree(outlines).query_nearest(
-        outlines, return_distance=True, exclusive=True, all_matches=False
-    )[1]
-    return np.full(len(outlines), np.median(distances) if len(distances) else 0.0)
-
-
-def take_extraction(inventory: Inventory, placement: Placement) -> Placement:
-    """Give each pillar its local extraction, where that is a heavier load than its own rooms give."""
-    given, rows = inventory.numbers, placement.positions
-    local = placement.plan.extraction.clip(
-        COLUMNS["extraction"].low, COLUMNS["extraction"].high
-    ).round(6)
-    heavier = ~(1 / (1 - local) <= 1.002 * layout.resolve(given).concentration[rows])
-    given["extraction"][rows[heavier]] = local[heavier]
-    inventory.headings.setdefault("extraction", "outline")
-    return replace(placement, ids=inventory.words["id"][rows])
+def _across(along: Floats) -> Floats:
+    return np.array([along[1], -along[0]])

@@ -1,138 +1,138 @@
-"""From strengths and loads to a rated row, with its reason."""
+"""From strength and load to a risk. Each pillar is rated on its own row alone."""
 
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
-from pillarwise.assessment.cautions import Caution, Findings, cautions
-from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.scatter import class_probabilities
-from pillarwise.assessment.site import RISKS, Site
-from pillarwise.assessment.views import Simulated, calibrated, contenders, formula_strengths
-from pillarwise.rock import layout
-from pillarwise.rock.arrays import Floats, Indices
-from pillarwise.rock.formulas import FORMULAS, METHODS, width_to_height
+from pillarwise.assessment import cautions
+from pillarwise.assessment.calibration import Factors
+from pillarwise.assessment.cautions import Caution
+from pillarwise.assessment.learned import LearnedView, learned_view
+from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.rock_mass import RockMass
+from pillarwise.assessment.scatter import Chances, chances_of
+from pillarwise.assessment.site import HIGH, RISKS, Site
+from pillarwise.assessment.strengths import Strengths, strengths_of
+from pillarwise.learning.model import Model
+from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, Words, taken
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
-from pillarwise.rock.quantities import SCATTERED
-
-STRENGTH_PREFIX = "strength_"
-_OPTIONAL = (
-    "mine", "domain", "x", "y", "consequence", "depth", "density", "dip", "stress_ratio", "gsi", "mi",
-    "disturbance", "ldf", "weak_band", "residual_stress", *(f"{name}_sd" for name in SCATTERED),
-)  # fmt: skip
 
 
-def state_of(fos: Floats) -> NDArray[np.str_]:
-    """The computed class. Anything that is not a clear pass, NaN included, is `failed`."""
-    return np.select([fos > STABLE_ABOVE, fos >= FAILED_BELOW], ["stable", "unstable"], "failed")
+@dataclass(frozen=True)
+class Resistance(ByPillar):
+    """Pillars, and what settles their strength besides their own columns."""
+
+    pillars: Pillars
+    rock: RockMass
+    factors: Factors
+
+    def strengths(self, site: Site) -> Strengths:
+        pillars = self.pillars
+        return strengths_of(
+            pillars.numbers,
+            pillars.layout,
+            pillars.banded,
+            self.rock.ratio,
+            self.factors.strength,
+            site,
+        )
 
 
-def risk_level(p_failure: Floats, site: Site) -> Indices:
-    """The position in RISKS that a probability earns."""
-    return np.asarray(np.searchsorted(site.risk_limits, p_failure, side="right"))
+@dataclass(frozen=True)
+class Ratings:
+    """`computed` are the chances by mechanics alone; `p_failure` and `p_stable` also heed inspections
+    and a trained model. `levels` are positions in RISKS."""
 
+    resistance: Resistance
+    loads: Loads
+    strengths: Strengths
+    fos: Floats
+    computed: Chances
+    learned: LearnedView | None
+    p_failure: Floats
+    p_stable: Floats
+    cautions: tuple[Caution, ...]
+    levels: Indices
 
-def rate(inventory: Inventory, simulated: Simulated, site: Site, further: Findings) -> pd.DataFrame:
-    """One row a pillar, in input order. The inventory must be complete and without faults.
+    @property
+    def pillars(self) -> Pillars:
+        return self.resistance.pillars
 
-    The probabilities of a trained model, among the `further` columns, count where they are worse.
-    """
-    given = inventory.numbers
-    plan = layout.resolve(given)
-    rivals = contenders(site.formula, plan, given, simulated.strength)
-    side_by_side = np.array(list(rivals.values()))
-    strength, method = side_by_side.min(0), np.array(list(rivals))[side_by_side.argmin(0)]
-    fos = strength / plan.stress
-    odds = class_probabilities(given, fos, simulated, site)
-    p_failure = np.maximum(
-        odds["p_failure"], np.nan_to_num(further.columns.get("model_p_failure", 0))
-    )
-    p_stable = np.fmin(1 - odds["p_not_stable"], further.columns.get("model_p_stable", 1))
-    found = [
-        c
-        for c in (*further.cautions, *cautions(inventory, plan, rivals, simulated, fos))
-        if c.where.any()
-    ]
-    found.sort(key=lambda caution: -RISKS.index(caution.least_risk))
-    level, fallen = (
-        risk_level(p_failure, site),
-        np.nan_to_num(further.columns.get("cascade_step", 0)) > 0,
-    )
-    for caution in found:
-        level = np.maximum(level, caution.where * RISKS.index(caution.least_risk))
-    flags, remarks = _spell_out(found, len(inventory))
-    strengths = formula_strengths(FORMULAS, plan, given)
-    strengths["simulation"] = calibrated("simulation", simulated.strength, given)
-    figures = zip(*(a.tolist() for a in (fos, method, strength, plan.stress)), remarks, strict=True)
-    return pd.DataFrame(
-        {
-            "id": inventory.words["id"],
-            "risk": np.array(RISKS)[level],
-            "p_failure": p_failure,
-            "fos": fos,
-            "method": method,
-            "state": np.where(fallen, "failed", state_of(fos)),
-            "observed": np.where(inventory.given("observed"), inventory.words["observed"], np.nan),
-            "stress": plan.stress,
-            "strength": strength,
-            "yielded_fraction": simulated.yielded_fraction,
-            "flags": pd.Series(flags, dtype=object),
-            "reason": [
-                f"{METHODS[m].title}: strength {s:.1f} MPa, load {load:.1f} MPa, FoS {f:.2f}."
-                + remark
-                for f, m, s, load, remark in figures
-            ],
-            "p_unstable": (1 - p_failure - p_stable).clip(0),
-            "p_stable": p_stable,
-            "spread": odds["spread"],
-            **further.columns,
-            **_inputs(inventory, plan),
-            **{STRENGTH_PREFIX + name: column for name, column in strengths.items()},
+    @property
+    def rated(self) -> Flags:
+        """The pillars whose figures may be shown."""
+        pillars = self.pillars
+        unrated = pillars.incomplete | pillars.faulty | pillars.removed
+        return np.asarray(~unrated & np.isfinite(self.fos * self.computed.failure))
+
+    @property
+    def risks(self) -> Words:
+        return np.asarray(np.array(RISKS, dtype=object)[self.levels])
+
+    @property
+    def states(self) -> Words:
+        """The computed class. Anything that is not a clear pass is `failed`."""
+        passes = [self.fos > STABLE_ABOVE, self.fos >= FAILED_BELOW]
+        return np.select(passes, ["stable", "unstable"], "failed").astype(object)
+
+    def take(self, rows: Indices) -> "Ratings":
+        """The same ratings for some of the pillars."""
+        cautions = tuple(replace(caution, where=caution.where[rows]) for caution in self.cautions)
+        parts = {
+            name: taken(part, rows)
+            for name, part in vars(self).items()
+            if name != "cautions" and part is not None
         }
+        return replace(self, cautions=cautions, **parts)
+
+    def flagged(self, flag: str) -> Flags:
+        found = np.zeros(len(self.fos), dtype=bool)
+        for caution in self.cautions:
+            if caution.flag == flag:
+                found |= caution.where
+        return found
+
+
+def rate(
+    resistance: Resistance, loads: Loads, clustered: Flags, site: Site, model: Model | None
+) -> Ratings:
+    """`clustered` pillars are among enough slender ones for a large collapse."""
+    pillars = resistance.pillars
+    strengths = resistance.strengths(site)
+    fos = strengths.governing / loads.stress
+    computed = chances_of(pillars, resistance.rock, resistance.factors, loads, fos, site)
+    found = [
+        *cautions.of_inspection(pillars),
+        *cautions.of_load(pillars, loads, fos),
+        *cautions.of_structure(pillars, clustered, site),
+        *cautions.of_roof(pillars, loads, site),
+        *cautions.of_ranges(pillars, strengths),
+    ]
+    p_failure, p_stable = computed.failure, 1 - computed.not_stable
+    learned = None if model is None else learned_view(model, pillars, loads)
+    if learned is not None:
+        found += cautions.of_model(learned)
+        p_failure = np.fmax(p_failure, learned.chances[:, -1])
+        p_stable = np.fmin(p_stable, learned.chances[:, 0])
+    failed, unstable = pillars.seen("failed"), pillars.seen("unstable")
+    p_failure = np.maximum(
+        p_failure, np.select([failed, unstable], [1.0, site.risk_limits[HIGH - 1]])
     )
-
-
-def rank(pillars: pd.DataFrame) -> pd.DataFrame:
-    """Worst first: by risk, then p_failure times any consequence, then FoS."""
-    weight = pd.Series(1.0, pillars.index)
-    if "consequence" in pillars and pillars["consequence"].notna().any():
-        weight = pillars["consequence"].fillna(pillars["consequence"].max())  # unknown is not light
-    level = pd.Categorical(pillars["risk"], RISKS).codes
-    order = np.lexsort((pillars["fos"], -pillars["p_failure"] * weight, -level))
-    return pillars.iloc[order].reset_index(drop=True)
-
-
-def _spell_out(found: list[Caution], count: int) -> tuple[list[tuple[str, ...]], list[str]]:
-    """Each row's flags and sentences, worded once for each combination that occurs."""
-    codes = np.zeros(count, dtype=np.int64)
-    for bit, caution in enumerate(found):
-        codes |= caution.where.astype(np.int64) << bit
-    raised = {
-        code: [caution for bit, caution in enumerate(found) if code >> bit & 1]
-        for code in np.unique(codes).tolist()
-    }
-    flags = {code: tuple(dict.fromkeys(c.flag for c in some)) for code, some in raised.items()}
-    texts = {code: "".join(f" {c.text}" for c in some) for code, some in raised.items()}
-    return [flags[code] for code in codes.tolist()], [texts[code] for code in codes.tolist()]
-
-
-def _inputs(inventory: Inventory, plan: layout.Layout) -> dict[str, Any]:
-    """The inputs as understood (safety rule 9)."""
-    rib = np.isinf(plan.length)
-    columns = {**inventory.numbers, **inventory.words}
-    stated = {*inventory.headings, *inventory.defaults_used}
-    return {
-        "row": inventory.rows,
-        "shape": np.select([rib, plan.length > plan.width], ["rib", "rectangular"], "square"),
-        "width": plan.width,
-        "length": np.where(rib, np.nan, plan.length),
-        "height": plan.height,
-        "width_to_height": width_to_height(plan.width, plan.height),
-        "room_width": np.round(plan.room_width, 9),
-        "extraction": 1 - 1 / plan.concentration,
-        "tributary_stress": plan.tributary_stress,
-        "ucs": inventory.numbers["ucs"],
-        **{name: columns[name] for name in _OPTIONAL if name in stated},
-    }
+    p_stable = np.where(failed | unstable, 0.0, np.minimum(p_stable, 1 - p_failure))
+    found = [caution for caution in found if caution.where.any()]
+    levels = np.searchsorted(site.risk_limits, p_failure, side="right")
+    for caution in found:
+        levels = np.maximum(levels, caution.where * caution.least_risk)
+    return Ratings(
+        resistance=resistance,
+        loads=loads,
+        strengths=strengths,
+        fos=fos,
+        computed=computed,
+        learned=learned,
+        p_failure=p_failure,
+        p_stable=p_stable,
+        cautions=tuple(found),
+        levels=levels,
+    )

@@ -1,51 +1,107 @@
-"""The register: every row of an inventory, ranked or listed with the reason why not."""
+"""The register: every row of the input, ranked or listed with the reason why not."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
-from pillarwise.assessment.rating import STRENGTH_PREFIX
+from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import RISKS, Site
+from pillarwise.errors import InputError
 from pillarwise.version import VERSION
 
 if TYPE_CHECKING:
-    from pillarwise.assessment.placement import Placement
+    from pillarwise.panel.plan import Shapes
 
 FORMAT = 1
 """The version of stored registers: CSV, XLSX, JSON, GeoJSON and DXF."""
+STRENGTH_PREFIX = "strength_"
+NOT_ASSESSED, REMOVED = "not assessed", "removed"
+"""In place of a risk, in files that list every row."""
+
+
+@dataclass(frozen=True)
+class Map:
+    """The outlines as they stand, in metres, with each one's id and the number of its plan.
+
+    `names` and `boundaries` are by plan. `unit` is that of the drawing, in metres.
+    """
+
+    outlines: "Shapes"
+    ids: list[str]
+    plans: list[int]
+    names: list[str]
+    boundaries: list[Any]
+    unit: float
 
 
 @dataclass(frozen=True)
 class Register:
-    """`pillars` is worst first. `not_assessed` has `id`, `row` and `reason`.
+    """`pillars` is worst first. `not_assessed` and `removed` have `id`, `row`, `reason` and `observed`.
 
-    `tables` has those that apply of: calibration, disagreements, cascade, key_pillars, collapse,
-    scenarios, ageing and changes.
+    `findings` are the sentences that the result leads with. `tables` has those that apply of:
+    calibration, calibrated, disagreements, cascade, key_pillars, collapse, what_if, scenarios, ageing
+    and changes.
     """
 
     pillars: pd.DataFrame
     not_assessed: pd.DataFrame
+    removed: pd.DataFrame
+    findings: list[str]
     warnings: list[str]
     understood: list[str]
     assumptions: list[str]
+    not_checked: str
     source: dict[str, str]
     site: Site
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    placement: "Placement | None" = field(default=None, repr=False)
-    seed: int | None = None
+    tables: dict[str, pd.DataFrame]
+    seed: int | None
+    map: Map | None = field(repr=False)
+    evaluation: Evaluation = field(repr=False)
+
+    @property
+    def finding(self) -> str:
+        return " ".join(self.findings)
 
     @property
     def counts(self) -> dict[str, int]:
         """The number of pillars at each risk, worst first."""
         return {risk: int((self.pillars["risk"] == risk).sum()) for risk in reversed(RISKS)}
 
+    def position_of(self, name: str) -> int:
+        """Where a rated pillar is in the evaluation."""
+        ratings = self.evaluation.ratings
+        found = np.flatnonzero((ratings.pillars.ids == name) & ratings.rated)
+        if not len(found):
+            raise InputError(f"pillar '{name}' was not assessed; see the list below the register")
+        return int(found[0])
+
+    def with_addendum(self, addendum: Addendum) -> "Register":
+        """With the tables and words of an analysis that needs the register itself."""
+        return replace(
+            self,
+            tables=self.tables | dict(addendum.tables),
+            warnings=[*addendum.warnings, *self.warnings],
+            assumptions=[*addendum.basis, *self.assumptions],
+        )
+
+    def every_row(self) -> pd.DataFrame:
+        """Those not assessed come first, so that they cannot pass for low risks; those removed, last."""
+        parts = [
+            self.not_assessed.assign(risk=NOT_ASSESSED),
+            self.pillars,
+            self.removed.assign(risk=REMOVED),
+        ]
+        rows = pd.concat([part for part in parts if len(part)], ignore_index=True)
+        return rows.reindex(columns=self.pillars.columns)
+
     def on_plan(self) -> pd.DataFrame:
-        """A row for each outline of the plan, in its order."""
-        assert self.placement is not None
-        skipped = self.not_assessed.assign(risk="not assessed").drop_duplicates("id")
-        rows = pd.concat([self.pillars, skipped] if len(skipped) else [self.pillars])
-        return rows.set_index("id").reindex(pd.Index(self.placement.ids, name="id")).reset_index()
+        """A row for each outline of the map, in its order."""
+        assert self.map is not None
+        rows = self.every_row().drop_duplicates("id").set_index("id")
+        return rows.reindex(pd.Index(self.map.ids, name="id")).reset_index()
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `assess --json` prints."""
@@ -54,11 +110,13 @@ class Register:
             "version": VERSION,
             "seed": self.seed,
             "source": self.source,
+            "finding": self.finding,
             "understood": self.understood,
             "warnings": self.warnings,
             "assumptions": self.assumptions,
             "pillars": pillar_records(self.pillars),
             "not_assessed": records(self.not_assessed),
+            "removed": records(self.removed),
             **{name: records(table) for name, table in self.tables.items()},
         }
 
@@ -76,8 +134,7 @@ def pillar_records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """Rows as plain values, with None for gaps."""
+    cells = frame.to_numpy(dtype=object, copy=True)
+    cells[frame.isna().to_numpy(dtype=bool)] = None
     names = list(frame.columns)
-    columns = (
-        column.astype(object).where(column.notna(), None).tolist() for _, column in frame.items()
-    )
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(names, row, strict=True)) for row in cells.tolist()]

@@ -1,23 +1,46 @@
-"""Class probabilities of an inventory, from model error and its `_sd` columns."""
+"""The probability of each state, from model error, what is unknown, and the `_sd` columns."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtri
 
+from pillarwise.assessment.calibration import Factors
+from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.nearby import Nearby
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.rock_mass import RockMass
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.views import Simulated, least_strength
 from pillarwise.rock import layout, probability
-from pillarwise.rock.arrays import Columns, Flags, Floats, Indices
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Indices, filled
 from pillarwise.rock.quantities import COLUMNS, SCATTERED
 from pillarwise.threads import thread_count
 
 _LIMITS = (probability.FAILED_BELOW, probability.STABLE_ABOVE)
 _ROWS_AT_ONCE = 256  # keeps the sampled arrays in the processor's cache
+_SHAPING = ("width", "height", "width_to_height")
 
 
-def scattered(given: Columns) -> dict[str, Flags]:
+@dataclass(frozen=True)
+class Chances(ByPillar):
+    """`spread` is the sd of ln(FoS) that would give the same probabilities without any scatter."""
+
+    failure: Floats
+    not_stable: Floats
+    spread: Floats
+
+
+def allowances(pillars: Pillars, site: Site) -> tuple[Floats, Floats]:
+    """For unmapped joints and bands of unknown make: a factor on the median FoS, and an sd of its
+    logarithm besides the model error (safety rule 5). The band's own factor is in the FoS already."""
+    joints = pillars.joints_unknown
+    further_sd = np.hypot(joints * site.joint_sd, pillars.banded * site.band_sd)
+    return np.where(joints, site.joint_factor, 1.0), further_sd
+
+
+def scattered(given: Mapping[str, Floats]) -> dict[str, Flags]:
     """For each input, the rows in which its standard deviation has something to act on."""
     usable = {name: np.isfinite(given[name]) for name in SCATTERED}
     usable["width_to_height"] &= np.isnan(given["width"] + given["height"])
@@ -26,58 +49,87 @@ def scattered(given: Columns) -> dict[str, Flags]:
     return {name: usable[name] & (given[f"{name}_sd"] > 0) for name in SCATTERED}
 
 
-def shifted(given: Columns, normals: Columns) -> tuple[Columns, layout.Layout]:
-    """The inputs and layout, with some inputs moved by so many standard deviations."""
-
-    def move(name: str, mean: Floats) -> Floats:
-        moved = mean + given[f"{name}_sd"] * normals[name]
-        return np.clip(moved, COLUMNS[name].low, COLUMNS[name].high)
-
-    central, values = layout.resolve(given), dict(given)
-    for name in normals.keys() - {"stress"}:
-        derived = getattr(central, name) if name in ("width", "height", "stress_ratio") else np.nan
-        values[name] = move(name, np.where(np.isnan(given[name]), derived, given[name]))
-    plan = layout.resolve(values)
-    if "stress" in normals:
-        plan = replace(plan, stress=move("stress", plan.stress))
-    return values, plan
-
-
-def class_probabilities(given: Columns, fos: Floats, simulated: Simulated, site: Site) -> Columns:
-    """Also `spread`: the sd of ln(FoS) that would give the same probabilities without any scatter."""
-    model_sd = np.hypot(given.get("model_sd", site.model_sd), simulated.error_sd)
-    below = np.array([probability.below(limit, fos, model_sd) for limit in _LIMITS])
+def chances_of(
+    pillars: Pillars, rock: RockMass, factors: Factors, loads: Loads, fos: Floats, site: Site
+) -> Chances:
+    slender, banded = pillars.layout.slender, pillars.banded
+    special = slender | banded  # they get no good news
+    model_sd = np.where(special, np.maximum(factors.model_sd, site.model_sd), factors.model_sd)
+    joint_factor, further_sd = allowances(pillars, site)
+    median_factor = joint_factor * factors.doubt.of(slender, banded)
+    sd = np.sqrt(model_sd**2 + rock.error_sd**2 + further_sd**2)
+    below = np.array([probability.below(limit, fos * median_factor, sd) for limit in _LIMITS])
+    nearby = Nearby.of(pillars, loads, factors.strength)
 
     def integrate(names: list[str], rows: Indices) -> None:
-        part = {name: column[rows, None] for name, column in given.items()}
+        column = rows[:, None]  # broadcasts against the sampled points
+        some, their_rock = nearby.take(column), rock.take(column)
 
         def fos_at(points: Floats) -> Floats:
             normals = dict(zip(names, points, strict=True))
-            values, plan = shifted(part, normals)
-            strength = simulated.strength[rows, None] * values["ucs"] / part["ucs"]
-            for name in simulated.slopes.keys() & normals.keys():
-                strength = strength * np.exp(simulated.slopes[name][rows, None] * normals[name])
-            return least_strength(site.formula, plan, values, strength) / plan.stress
+            values = _moved(some.given, some.sizes, normals)
+            ratio = their_rock.ratio_at(values, some.given, site)
+            strength, stress = some.under(values, ratio, site)
+            if "stress" in normals:
+                stress = _move("stress", stress, some.given, normals)
+            return strength * median_factor[column] / stress
 
-        for row, limit in zip(below, _LIMITS, strict=True):
-            row[rows] = probability.below_with_scatter(
-                limit, fos_at, len(rows), len(names), model_sd[rows]
+        for chances, limit in zip(below, _LIMITS, strict=True):
+            chances[rows] = probability.below_with_scatter(
+                limit, fos_at, len(rows), len(names), sd[rows]
             )
 
-    # Rows are grouped by which inputs scatter, so that no row's answer depends on its neighbours.
-    patterns = sum(flags * 2**bit for bit, flags in enumerate(scattered(given).values()))
-    jobs = []
     with ThreadPoolExecutor(thread_count()) as pool:
-        for pattern in np.setdiff1d(patterns, [0]):
-            names = [name for bit, name in enumerate(SCATTERED) if pattern >> bit & 1]
-            rows = np.flatnonzero(patterns == pattern)
-            for start in range(0, len(rows), _ROWS_AT_ONCE):
-                jobs.append(pool.submit(integrate, names, rows[start : start + _ROWS_AT_ONCE]))
+        jobs = [
+            pool.submit(integrate, *batch) for batch in _batches(nearby.given, np.isfinite(fos))
+        ]
     for job in jobs:
         job.result()
-    failed, not_stable = below[0], below.max(0)
+    spread = np.maximum(_spread(below), sd)
+    # More doubt brings any probability towards a half. That must not flatter a failing pillar.
+    without_unknowns = fos / np.where(banded, site.band_factor, 1.0)
+    for chances, limit in zip(below, _LIMITS, strict=True):
+        plain = probability.below(limit, without_unknowns, model_sd)
+        chances[further_sd > 0] = np.maximum(chances, plain)[further_sd > 0]
+    return Chances(below[0], below.max(0), spread)
+
+
+def _move(name: str, mean: Floats, given: Columns, normals: Columns) -> Floats:
+    moved = mean + given[f"{name}_sd"] * normals[name]
+    return np.clip(moved, COLUMNS[name].low, COLUMNS[name].high)
+
+
+def _moved(given: Columns, central: layout.Layout, normals: Columns) -> Columns:
+    """A width moves at fixed centres. An input with a scatter of its own does not follow it."""
+    values = dict(given)
+    means = given | {"stress_ratio": central.stress_ratio}
+    if not normals.keys().isdisjoint(_SHAPING):
+        shape = {name: given[name] for name in _SHAPING}
+        for name in normals.keys() & _SHAPING:
+            shape[name] = _move(name, filled(given[name], getattr(central, name)), given, normals)
+        width, _, height = layout.sizes_of({**shape, "length": np.inf})
+        loss = filled(given["width"], central.width) - width
+        values = layout.narrowed(given, loss) | {"height": height}
+        means["length"] = central.length
+    for name in normals.keys() - {*_SHAPING}:
+        values[name] = given[name] if name == "stress" else _move(name, means[name], given, normals)
+    return values
+
+
+def _batches(given: Columns, usable: Flags) -> list[tuple[list[str], Indices]]:
+    """Rows grouped by which inputs scatter, so that no row's answer depends on its neighbours."""
+    patterns = usable * sum(rows * 2**bit for bit, rows in enumerate(scattered(given).values()))
+    batches = []
+    for pattern in np.setdiff1d(patterns, [0]):
+        names = [name for bit, name in enumerate(SCATTERED) if pattern >> bit & 1]
+        rows = np.flatnonzero(patterns == pattern)
+        starts = range(0, len(rows), _ROWS_AT_ONCE)
+        batches += [(names, rows[start : start + _ROWS_AT_ONCE]) for start in starts]
+    return batches
+
+
+def _spread(below: Floats) -> Floats:
+    """From the probabilities of being under each limit; 0 where those are too near 1 to tell."""
     gap = np.diff(ndtri(below.clip(1e-200, 1 - 1e-9)), axis=0)[0]
-    spread = np.log(_LIMITS[1] / _LIMITS[0]) / np.where(
-        (gap > 0) & (not_stable < 1 - 1e-6), gap, np.inf
-    )
-    return {"p_failure": failed, "p_not_stable": not_stable, "spread": np.maximum(spread, model_sd)}
+    telling = (gap > 0) & (below.max(0) < 1 - 1e-6)
+    return np.asarray(np.log(_LIMITS[1] / _LIMITS[0]) / np.where(telling, gap, np.inf))

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
 from pillarwise.rock.probability import MODEL_SD
 
 RISKS = ("low", "moderate", "high", "critical")
+LOW, MODERATE, HIGH, CRITICAL = range(len(RISKS))
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,10 @@ class PlanRules:
 
 @dataclass(frozen=True)
 class Scenario:
-    """What may happen to the pillars in the `years` from today. No rate has a default."""
+    """What may happen to the pillars in the `years` from today. No rate has a default.
+
+    The years are those that were asked for; today is reported too.
+    """
 
     name: str
     years: tuple[float, ...]
@@ -54,12 +59,22 @@ class Scenario:
 class Site:
     """`risk_limits` are the p_failure from which risk is moderate, high and critical.
 
-    `inspection` is the months between inspections at each risk.
+    `inspection` is the months between inspections at each risk. The numbers from `model_sd` to
+    `residual_full_from` are the assumptions of the safety rules; `files/sites.py` says what each is.
     """
 
     name: str = ""
     formula: str = "lunder_pakalnis"
     model_sd: float = MODEL_SD
+    reference_gsi: float = 65.0
+    band_factor: float = 0.5
+    band_sd: float = 0.6
+    joint_factor: float = 0.7
+    joint_sd: float = 0.45
+    wide_room_share: float = 0.5
+    residual_none_up_to: float = 3.0
+    residual_full_from: float = 5.0
+    today: date | None = None
     risk_limits: tuple[float, ...] = (0.01, 0.1, 0.3)
     defaults: Mapping[str, float | str] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)

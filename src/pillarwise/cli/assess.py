@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pillarwise.cli import options
-from pillarwise.cli.terminal import chance, print_json, print_sections, print_table, say
+from pillarwise.cli.terminal import print_json, print_sections, print_table, say
 from pillarwise.rock.quantities import DESIGN_KEYS
+from pillarwise.wording import chance
 
 if TYPE_CHECKING:
     from pillarwise.assessment.register import Register
@@ -25,17 +26,25 @@ if TYPE_CHECKING:
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."
 )
 @options.simulate
-@click.option("--calibrate", is_flag=True, help="Apply the calibration to the observed states.")
+@click.option(
+    "--calibrate", is_flag=True, help="Calibrate fully to the observed states, good news included."
+)
 @click.option(
     "--cascades/--no-cascades",
     default=None,
     help="Find key pillars and the probability of a collapse; by default up to 600 pillars.",
 )
 @click.option(
-    "--without", multiple=True, metavar="ID", help="Take this pillar off the plan, as a what-if."
+    "--without",
+    multiple=True,
+    metavar="ID,...",
+    help="Take these pillars off the plan, as a what-if.",
 )
 @click.option(
-    "--compare", type=options.PATH, metavar="FILE", help="Earlier register to compare with."
+    "--compare",
+    type=options.PATH,
+    metavar="FILE",
+    help="Earlier register to compare with. Its damage carries forward.",
 )
 @options.seed
 @click.option(
@@ -99,6 +108,7 @@ def _print_register(register: "Register", top: int) -> None:
     print_sections(further_sections(register, 8, with_figures=False))
     say("\n".join(["\nAssumptions:", *(f"- {text}" for text in register.assumptions)]), "dim")
     counts = ", ".join(f"{count} {risk}" for risk, count in register.counts.items())
+    say("\n".join(["\nFinding:", *register.findings]), "bold")
     say(f"\n{counts}; {len(skipped)} not assessed.", "bold")
 
 

@@ -47,7 +47,7 @@ def train(table: Path, as_json: bool, **choices: Any) -> None:
 @options.out_file("FILE.csv", "Write the predictions here.")
 @options.as_json
 def predict(model: Path, table: Path, site: Path | None, out: Path | None, as_json: bool) -> None:
-    """Predict each row of a table, and flag those outside the model's data."""
+    """Predict each row of a table that lies within the model's data."""
     from pillarwise.workflows.predict import predict
 
     print_document(document := predict(model, table, site=site, out=out), as_json, out)

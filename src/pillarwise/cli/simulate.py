@@ -26,6 +26,8 @@ def simulate(case: Path | None, out: Path | None, as_json: bool, **keys: str | N
         from pillarwise.report.simulation_page import finding
 
         say(finding(solution), "bold")
+        if solution.rating is not None:
+            say(solution.rating.in_words, "bold")
         say(
             f"{solution.zone_count:,} zones, {solution.steps:,} iterations, {solution.seconds:.2f} s."
         )

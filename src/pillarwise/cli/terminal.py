@@ -112,9 +112,3 @@ def print_sections(sections: Iterable["Section"]) -> None:
             print_table(list(table.columns), cells(table.head(_MOST_ROWS)), text_columns(table))
             if len(table) > _MOST_ROWS:
                 say(f"... and {len(table) - _MOST_ROWS:,} more; see them with --json or --out.")
-
-
-def chance(probability: float) -> str:
-    if probability >= 1e-3:
-        return f"{probability:.3f}"
-    return f"{probability:.0e}" if probability >= 1e-9 else "<1e-09"

@@ -66,7 +66,9 @@ def read_cases(
     )
     blank = np.flatnonzero(np.isnan(outputs)).tolist()
     table.fault(aim, {i: "the value is missing" for i in blank if i not in table.faults})
-    chosen = _named(table, features, aim) if features else _offered(table, {aim, grouped}, swept)
+    chosen = (
+        _named(table, features, aim) if features else _offered(table, {aim, grouped}, swept, site)
+    )
     inputs = table.matrix(chosen) if chosen else np.zeros((len(outputs), 0))
     sound = np.ones(len(outputs), dtype=bool)
     sound[list(table.faults)] = False
@@ -81,9 +83,13 @@ def read_cases(
         raise InputError(
             f"'{headings[aim]}' is the same in every usable row, so there is nothing to learn"
         )
-    fixed = [
-        j for j in range(len(chosen)) if swept and j not in keep and not np.isnan(inputs[0, j])
-    ]
+    # What a sweep held fixed bounds its model, and so does rock that is the same in every pillar.
+    bounds = set(chosen) if swept else set(_ROCK) if table.pillars else set()
+    constants = {
+        name: np.nanmax(inputs[:, j])
+        for j, name in enumerate(chosen)
+        if j not in keep and name in bounds and not np.isnan(inputs[:, j]).all()
+    }
     cases = Cases(
         target=headings[aim],
         features=[chosen[j] for j in keep],
@@ -93,7 +99,7 @@ def read_cases(
         ids=np.array(table.ids)[sound].tolist(),
         inputs=inputs[:, keep],
         outputs=outputs.astype(np.intp) if classes else outputs,
-        held=dict(_held(chosen[j], inputs[0, j]) for j in fixed),
+        held=dict(_held(name, value) for name, value in constants.items()),
     )
     groups = (
         None if grouped is None else np.array([w.casefold() for w in table.words(grouped)])[sound]
@@ -139,7 +145,7 @@ def _named(table: FeatureTable, features: Sequence[str], aim: int) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
-def _offered(table: FeatureTable, taken: set[int | None], swept: bool) -> list[str]:
+def _offered(table: FeatureTable, taken: set[int | None], swept: bool, site: Site) -> list[str]:
     """The columns that are features unless the user says otherwise."""
     columns = [j for j, heading in enumerate(table.sheet.headings) if heading and j not in taken]
     if swept:
@@ -147,7 +153,8 @@ def _offered(table: FeatureTable, taken: set[int | None], swept: bool) -> list[s
         return [name for j in keys for name in _expanded(table, j)]
     known = []
     if table.pillars:
-        known = [*MECHANICS, *(name for name in _ROCK if name in table.pillars.headings)]
+        stated = {*table.pillars.headings, *site.defaults}
+        known = [*MECHANICS, *(name for name in _ROCK if name in stated)]
         columns = [j for j in columns if table.meaning(j) is None]
     numeric = [j for j in columns if j not in table.id_columns and _is_numeric(table, j)]
     return known + [table.sheet.headings[j] for j in numeric]

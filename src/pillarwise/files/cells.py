@@ -15,6 +15,7 @@ from pillarwise.rock.arrays import Floats
 from pillarwise.rock.quantity import Quantity
 
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.a", "nan", "null", "unknown", "?"}
+ANY_NUMBER = Meaning(Quantity("", "", "", -1e30, 1e30))
 _PLAIN = re.compile(r"(?:0\.\d+|\d+(?:\.\d{1,2}|\.\d{4,})?)")
 _WITH_UNIT = re.compile(r"([-+]?[\d.,](?:[\d.,'’ ]*[\d.,])?(?:[eE][-+]?\d+)?)\s*(.*)")
 _BY_MARK = {

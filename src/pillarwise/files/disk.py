@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -49,11 +49,16 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
         raise InputError(f"cannot be read as {encoding}; save it as UTF-8 ({error})") from None
 
 
-def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
-    """Stop, before any work is done, if an output would replace one of the `inputs` that is a file."""
+def is_among(path: Path, inputs: Iterable[object]) -> bool:
+    """Whether a file is one of those `inputs` that are files."""
     sources = [Path(s) for s in inputs if isinstance(s, str | os.PathLike) and Path(s).exists()]
+    return path.exists() and any(path.samefile(source) for source in sources)
+
+
+def refuse_overwrite(outputs: Iterable[Path], inputs: Collection[object]) -> None:
+    """Stop, before any work is done, if an output would replace an input."""
     for output in outputs:
-        if output.exists() and any(output.samefile(source) for source in sources):
+        if is_among(output, inputs):
             raise InputError(f"{output} is an input and would be overwritten; choose another --out")
 
 

@@ -7,19 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.assessment.inventory import Inventory, complete, missing_columns
+from pillarwise.assessment.inventory import Inventory, missing_columns, require, settle
 from pillarwise.assessment.learned import pillar_features
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean
-from pillarwise.files.cells import NumberColumn, read_words, settle_marks, text_of
+from pillarwise.files.cells import ANY_NUMBER, NumberColumn, read_words, settle_marks, text_of
 from pillarwise.files.headings import Meaning, interpret, key
 from pillarwise.files.sheets import Sheet
 from pillarwise.files.tables import id_columns, inventory_of, mapped_columns
-from pillarwise.rock.arrays import Columns, Flags, Floats
+from pillarwise.rock.arrays import Columns, Flags, Floats, filled
 from pillarwise.rock.quantities import CASE_KEYS
-from pillarwise.rock.quantity import Quantity
-
-_ANY_NUMBER = Meaning(Quantity("", "", "", -1e30, 1e30))
 
 
 class FeatureTable:
@@ -55,8 +52,11 @@ class FeatureTable:
         names = [self.sheet.headings[j] for j in self.id_columns]
         columns = {**self._site.reading.columns, **dict.fromkeys([*ignore, *names], "ignore")}
         self.pillars = inventory_of(self.sheet, replace(self._site.reading, columns=columns))
-        complete(self.pillars, self._site)
-        self._settled, self.faults = pillar_features(self.pillars), self.pillars.faults
+        settle(self.pillars, self._site)
+        require(self.pillars, self._site, placed=np.zeros(len(self.ids), dtype=bool))
+        banded = self.pillars.words["weak_band"] == "yes"
+        self._settled = pillar_features(self.pillars.numbers, banded)
+        self.faults = self.pillars.faults
 
     def find(self, name: str) -> int | None:
         """The column with that heading, or else the one for the same quantity."""
@@ -83,11 +83,9 @@ class FeatureTable:
     def cells(self, column: int) -> NumberColumn:
         """A column as plain numbers, without charging its faults to the rows."""
         if column not in self._numbers:
-            read = self._numbers[column] = NumberColumn.read(
-                self.sheet.columns[column], _ANY_NUMBER
-            )
+            read = self._numbers[column] = NumberColumn.read(self.sheet.columns[column], ANY_NUMBER)
             evidence = self.sheet.columns if read.torn and not read.marks else []
-            others = [NumberColumn.read(cells[:1000], _ANY_NUMBER) for cells in evidence]
+            others = [NumberColumn.read(cells[:1000], ANY_NUMBER) for cells in evidence]
             settle_marks([read, *others], self._site.reading.decimal, self.sheet.decimal)
         return self._numbers[column]
 
@@ -97,9 +95,18 @@ class FeatureTable:
             self.faults[i] = list(dict.fromkeys([*self.faults[i], f"{place}: {cause}"]))
 
     def values(self, name: str) -> Floats:
-        stem, _, choice = name.partition("=")
+        """A feature. The site's default for it, if there is one, fills the gaps or a missing column."""
         if name in self._settled:
             return self._settled[name]
+        default = self._default(name)
+        if default is None:
+            return self._stated(name)
+        if self.find(name.partition("=")[0]) is None:
+            return np.full(len(self.ids), default)
+        return filled(self._stated(name), default)
+
+    def _stated(self, name: str) -> Floats:
+        stem, _, choice = name.partition("=")
         if choice and stem in CASE_KEYS:
             words, faults = read_words(self.sheet.columns[self.require(stem)], CASE_KEYS[stem])
             self.fault(self.require(stem), faults)
@@ -110,12 +117,22 @@ class FeatureTable:
         self.fault(column, cells.faults)
         return cells.values * self._conversion(name, column)
 
+    def _default(self, name: str) -> float | None:
+        """In the feature's own unit."""
+        stem, _, choice = name.partition("=")
+        meaning = interpret(stem, {})
+        if meaning is None or (value := self._site.defaults.get(meaning.quantity.name)) is None:
+            return None
+        if isinstance(value, str):
+            return float(value == choice) if choice else None
+        return value / meaning.factor if meaning.factor else None
+
     def matrix(self, features: Sequence[str]) -> Floats:
         return np.column_stack([self.values(name) for name in features])
 
     def differs(self, name: str, value: Any) -> Flags:
         """The rows that state another value for a case key."""
-        if self.find(name) is None:
+        if self.find(name) is None and name not in self._site.defaults:
             return np.zeros(len(self.ids), dtype=bool)
         if isinstance(value, str):
             return np.asarray(self.values(f"{name}={value}") == 0)

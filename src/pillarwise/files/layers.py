@@ -8,23 +8,31 @@ import ezdxf
 import pandas as pd
 import shapely
 
-from pillarwise.assessment.register import FORMAT, Register, records
+from pillarwise.assessment.register import FORMAT, NOT_ASSESSED, REMOVED, Register, records
 from pillarwise.files.dxf import METRES
 from pillarwise.version import VERSION
 
-_SHOWN = ["id", "risk", "p_failure", "fos", "state", "stress", "strength", "panel_stress",
-          "tributary_stress", "cascade_step", "followers", "action", "reason"]  # fmt: skip
-_COLOURS = {"critical": 1, "high": 30, "moderate": 2, "low": 5, "not assessed": 8}
+_SHOWN = [
+    *("id", "risk", "p_failure", "fos", "state", "observed", "stress", "strength", "panel_stress"),
+    *(
+        "tributary_stress",
+        "stress_from",
+        "shed_stress",
+        "cascade_step",
+        "followers",
+        "action",
+        "reason",
+    ),
+]
+_COLOURS = {"critical": 1, "high": 30, "moderate": 2, "low": 5, NOT_ASSESSED: 8, REMOVED: 9}
 
 
 def _rated(register: Register) -> tuple[pd.DataFrame, Any, Any]:
     """The register's rows, the outlines that they belong to, and the boundary."""
-    placement = register.placement
-    assert placement is not None
-    shapes = shapely.transform(
-        [*placement.plan.outlines, placement.plan.boundary], lambda p: p / placement.unit
-    )
-    shapes = shapely.orient_polygons(shapes)
+    drawn = register.map
+    assert drawn is not None
+    in_metres = [*drawn.outlines, shapely.union_all(drawn.boundaries)]
+    shapes = shapely.orient_polygons(shapely.transform(in_metres, lambda p: p / drawn.unit))
     return register.on_plan().filter(_SHOWN), shapes[:-1], shapes[-1]
 
 
@@ -49,14 +57,13 @@ def write_geojson(register: Register, path: Path) -> None:
 
 def write_dxf(register: Register, path: Path) -> None:
     """A layer for each risk, one for the names, one for the FoS and one for the boundary."""
-    assert register.placement is not None
+    assert register.map is not None
     rows, outlines, boundary = _rated(register)
     codes = {metres: code for code, metres in METRES.items()}
-    document = ezdxf.new("R2010", units=codes[register.placement.unit])
-    space, layers = (
-        document.modelspace(),
-        {risk: "PILLARS_" + risk.upper().replace(" ", "_") for risk in _COLOURS},
-    )
+    document = ezdxf.new("R2010", units=codes[register.map.unit])
+    space = document.modelspace()
+    layers = {risk: "PILLARS_" + risk.upper().replace(" ", "_") for risk in _COLOURS}
+    layers[REMOVED] = "REMOVED"  # not named as pillars are, so that it is not read back as rock
     for risk, layer in layers.items():
         document.layers.add(layer, color=_COLOURS[risk])
     for layer in ("BOUNDARY", "LABELS", "FOS"):

@@ -3,14 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
+from pillarwise.assessment.intake import Drawn
 from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.placement import Placement, place_drawn
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, located
 from pillarwise.files.cells import text_of
 from pillarwise.files.disk import read_bytes, source_of
 from pillarwise.files.drawing import Drawing, checked_plan, place_of
 from pillarwise.files.headings import interpret, key
+from pillarwise.files.reread import without_results
 from pillarwise.files.sheets import Row, Sheet, TableLike
 from pillarwise.files.tables import id_columns, inventory_of, mapped_columns, read_table
 from pillarwise.rock.units import FACTORS
@@ -19,7 +20,7 @@ from pillarwise.wording import counted
 
 def read_plan(
     path: Path, properties: TableLike | None, site: Site
-) -> tuple[Sheet, Inventory, Placement]:
+) -> tuple[Sheet, Inventory, Drawn]:
     """A row for each outline, and then one, which is a fault, for each row of the table without one."""
     data, unit = read_bytes(path), FACTORS["m"].get(site.plan.unit or "")
     with located(path.name):
@@ -32,7 +33,7 @@ def read_plan(
 
             drawing = read_geojson(data, site.reading, unit)
         plan, warnings = checked_plan(drawing, unit is not None)
-    table = None if properties is None else read_table(properties, site.reading)
+    table = None if properties is None else without_results(read_table(properties, site.reading))
     sheet = _own_sheet(drawing) if table is None else _joined(drawing, table, site, warnings)
     sheet.source = source_of(path, data) | {
         f"properties_{k}": v for k, v in (table.source if table else {}).items()
@@ -46,7 +47,7 @@ def read_plan(
     )
     inventory = inventory_of(sheet, site.reading)
     inventory.warnings += warnings
-    return sheet, inventory, place_drawn(inventory, plan, drawing.unit or 1.0)
+    return sheet, inventory, Drawn(plan, drawing.unit or 1.0)
 
 
 def _own_sheet(drawing: Drawing) -> Sheet:
@@ -73,8 +74,9 @@ def _own_sheet(drawing: Drawing) -> Sheet:
         labels[0] if labels else f"at {place_of(shape)}"
         for labels, shape in zip(drawing.labels, drawing.pillars, strict=True)
     ]
-    return Sheet(
-        ["id", *headings.values()], [ids, *columns], list(range(1, len(ids) + 1)), "", decimal="."
+    rows = list(range(1, len(ids) + 1))
+    return without_results(
+        Sheet(["id", *headings.values()], [ids, *columns], rows, "", decimal=".")
     )
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from pillarwise.assessment import changes
-from pillarwise.assessment.register import FORMAT, Register
+from pillarwise.assessment.register import FORMAT, NOT_ASSESSED, REMOVED, Register
 from pillarwise.assessment.site import Reading, Site
+from pillarwise.decisions import comparison
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, read_bytes
 from pillarwise.files.features import FeatureTable
@@ -20,21 +20,26 @@ _FILLS = {
     "critical": "#f4b6b6",
     "high": "#fbd5a5",
     "moderate": "#fdf2b3",
-    "not assessed": "#d9d9d9",
+    NOT_ASSESSED: "#d9d9d9",
 }
-_NUMBER_FORMATS = {"p_failure": "0.0E+00", "fos": "0.00", "stress": "0.0", "strength": "0.0"}
+_CHANCE = '[<0.0001]"under 0.0001";0.0000'
+_NUMBER_FORMATS = {
+    **dict.fromkeys(
+        ["p_failure", "p_unstable", "p_stable", "model_p_failure", "model_p_stable"], _CHANCE
+    ),
+    **dict.fromkeys(["probability", "low", "high", "chance"], _CHANCE),
+    "fos": "0.00",
+    "stress": "0.0",
+    "strength": "0.0",
+}
 _WIDTHS = {"reason": 70, "why": 70, "text": 130, "flags": 24, "method": 16, "risk": 13}
 _SHEET_ROWS = 1_048_575
 
 
-def flat_table(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> pd.DataFrame:
-    """Every input row: those not assessed come first, so that they cannot pass for low risks."""
-    parts = [
-        not_assessed.assign(risk="not assessed"),
-        pillars.assign(flags=pillars["flags"].map(" ".join)),
-    ]
-    table = pd.concat([part for part in parts if len(part)], ignore_index=True)
-    return table.reindex(columns=pillars.columns)
+def flat_table(register: Register) -> pd.DataFrame:
+    """Every input row, with its flags as text."""
+    rows = register.every_row()
+    return rows.assign(flags=rows["flags"].map(" ".join, na_action="ignore"))
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -46,7 +51,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def write_register_csv(register: Register, path: Path) -> None:
-    table = flat_table(register.pillars, register.not_assessed)
+    table = flat_table(register)
     write_csv(table.assign(version=VERSION, format=FORMAT), path)
 
 
@@ -55,11 +60,12 @@ def write_register_xlsx(register: Register, path: Path) -> None:
     from rustpy_xlsxwriter import Format, write_worksheets
 
     lines = [("format", str(FORMAT)), ("version", VERSION), *register.source.items()]
+    lines += [("finding", text) for text in register.findings]
     lines += [("warning", text) for text in register.warnings]
     lines += [("assumption", text) for text in register.assumptions]
     lines += [("input", text) for text in register.understood]
     sheets = {
-        "Register": flat_table(register.pillars, register.not_assessed),
+        "Register": flat_table(register),
         "Basis": pd.DataFrame(lines, columns=["kind", "text"]),
         **{name: table for name, table in register.tables.items() if 0 < len(table) <= _SHEET_ROWS},
     }
@@ -73,6 +79,7 @@ def write_register_xlsx(register: Register, path: Path) -> None:
         for risk, colour in _FILLS.items()
     ]
     formats = {name: Format().set_num_format(code) for name, code in _NUMBER_FORMATS.items()}
+    formats["text"] = Format().set_text_wrap()
     write_worksheets(
         list(sheets.items()),
         buffer := io.BytesIO(),
@@ -82,25 +89,46 @@ def write_register_xlsx(register: Register, path: Path) -> None:
         column_widths={
             s: [_WIDTHS.get(n, max(12, len(n) + 3)) for n in t.columns] for s, t in sheets.items()
         },
-        column_formats={"Register": formats, "Basis": {"text": Format().set_text_wrap()}},
+        column_formats={
+            sheet: {name: formats[name] for name in table.columns if name in formats}
+            for sheet, table in sheets.items()
+        },
         conditional_formats={"Register": {"risk": fills}},
     )
     path.write_bytes(buffer.getvalue())
 
 
 def read_register(source: PathLike | Register) -> pd.DataFrame:
-    """What `changes` needs of a register: its CSV, its XLSX, the output of --json, or itself."""
+    """What a comparison needs of a register: its CSV, its XLSX, the output of --json, or itself."""
+    rows = _stored_rows(source)
+    rows = rows.reindex(
+        columns=[*dict.fromkeys([*rows.columns, "observed", "reason", "flags", "fos"])]
+    )
+    # For a row that was not assessed, 0.1.0 kept the observation in the reason alone.
+    in_reason = rows["reason"].astype(str).str.extract(r"It is observed as (\w+)$")[0]
+    observed = rows["observed"].astype(object).fillna("").map(plain_word)
+    return rows.assign(observed=observed.where(observed != "", in_reason))
+
+
+def _stored_rows(source: PathLike | Register) -> pd.DataFrame:
     needed = ("id", "risk", "fos", "flags")
     if isinstance(source, Register):
-        return flat_table(source.pillars, source.not_assessed)
+        return flat_table(source)
     refusal = InputError(f"{Path(source).name} is not a register that this pillarwise can read")
     if Path(source).suffix.lower() == ".json":
         try:
             stored = json.loads(read_bytes(Path(source)))
-            table = pd.DataFrame(stored["pillars"] if stored["format"] == FORMAT else None)
-            return table.assign(flags=table["flags"].map(" ".join)).astype(
-                dict.fromkeys(["fos", *table.filter(changes.NUMBERS)], float)
-            )
+            table = pd.DataFrame(stored["pillars"])
+            if stored["format"] != FORMAT:
+                raise refusal
+            floats = dict.fromkeys(["fos", *table.filter(comparison.NUMBERS)], float)
+            parts = [
+                table.reindex(columns=[*dict.fromkeys([*table.columns, *needed])]).astype(floats),
+                pd.DataFrame(stored["not_assessed"]).assign(risk=NOT_ASSESSED),
+                pd.DataFrame(stored.get("removed", [])).assign(risk=REMOVED),
+            ]
+            table = pd.concat(parts, ignore_index=True)
+            return table.assign(flags=table["flags"].map(" ".join, na_action="ignore"))
         except (ValueError, LookupError, TypeError):
             raise refusal from None
     sheet = read_sheet(
@@ -115,9 +143,13 @@ def read_register(source: PathLike | Register) -> pd.DataFrame:
     ):
         raise refusal
     table = pd.DataFrame(
-        {n: cells.words(place[n]) for n in ("id", "risk", "flags", *changes.WORDS) if n in place}
+        {
+            n: cells.words(place[n])
+            for n in ("id", "risk", "flags", "reason", *comparison.WORDS)
+            if n in place
+        }
     )
-    numbers = {n: cells.cells(place[n]).values for n in ("fos", *changes.NUMBERS) if n in place}
+    numbers = {n: cells.cells(place[n]).values for n in ("fos", *comparison.NUMBERS) if n in place}
     return table.assign(
         id=table["id"].str.replace(r"^'(?=[-=+@])", "", regex=True),
         risk=table["risk"].map(plain_word),

@@ -1,6 +1,7 @@
 """Site files."""
 
 from collections.abc import Mapping
+from datetime import date, datetime
 from typing import Any
 
 from pillarwise.assessment.site import RISKS, PlanRules, Reading, Scenario, Site
@@ -22,6 +23,22 @@ SITE_KEYS = by_name(
     Q("formula", "The strength formula that always takes part in the rating", kind="choice",
       words={n: (n.replace("_", "-"),) for n, m in METHODS.items() if m.may_govern}, default=Site.formula),
     Q("model_sd", "Standard deviation of ln(true FoS / computed FoS)", "", 0.05, 1, default=Site.model_sd),
+    Q("reference_gsi", "GSI of the rock behind the formulas; only poorer rock is corrected", "", 40, 95,
+      default=Site.reference_gsi),
+    Q("band_factor", "Share of strength that a weak band of unknown make leaves", "fraction", 0.01, 1,
+      default=Site.band_factor),
+    Q("band_sd", "Standard deviation of the logarithm of that", "", 0, 2, default=Site.band_sd),
+    Q("joint_factor", "Median factor on the strength of a slender pillar with no ldf, in its "
+                      "probabilities", "fraction", 0.01, 1, default=Site.joint_factor),
+    Q("joint_sd", "Standard deviation of the logarithm of that", "", 0, 2, default=Site.joint_sd),
+    Q("wide_room_share", "Share of its cover from which a room makes the risk moderate", "fraction",
+      0.01, 1, default=Site.wide_room_share),
+    Q("residual_none_up_to", "The w/h up to which a failed pillar carries nothing", "", 0, 100,
+      default=Site.residual_none_up_to),
+    Q("residual_full_from", "The w/h from which a failed pillar keeps its whole strength", "", 0, 1000,
+      default=Site.residual_full_from),
+    Q("today", "The date from which scenarios count, as 2024-06-30; the day of the run if absent",
+      kind="text"),
     Q("sheet", "Sheet of the workbook to read", kind="text"),
     Q("decimal", "Decimal mark, where a table leaves it open", kind="choice",
       words={".": ("point",), ",": ("comma",)}),
@@ -95,10 +112,27 @@ def read_site(source: SiteLike) -> Site:
             raise InputError("[risk] limits must rise from moderate to high to critical")
         keys = checked(document, SITE_KEYS)
         reading = Reading(columns, *(keys.pop(n, None) for n in ("sheet", "decimal", "encoding")))
-        return Site(
-            risk_limits=limits, defaults=parts["defaults"], reading=reading, plan=PlanRules(**parts["plan"]),
-            inspection=parts["inspection"], scenarios=scenarios, **keys,
-        )  # fmt: skip
+        if "today" in keys:
+            keys["today"] = _date(keys["today"])
+        site = Site(
+            risk_limits=limits,
+            defaults=parts["defaults"],
+            reading=reading,
+            plan=PlanRules(**parts["plan"]),
+            inspection=parts["inspection"],
+            scenarios=scenarios,
+            **keys,
+        )
+        if not site.residual_none_up_to < site.residual_full_from:
+            raise InputError("residual_none_up_to must be under residual_full_from")
+        return site
+
+
+def _date(text: str) -> date:
+    try:
+        return datetime.fromisoformat(text).date()
+    except ValueError:
+        raise InputError(f"today: {text!r} is not a date; write it as 2024-06-30") from None
 
 
 def _columns(given: Mapping[str, Any]) -> dict[str, str]:
@@ -134,6 +168,4 @@ def _scenario(table: Mapping[str, Any], number: int) -> Scenario:
             value for key, value in keys.items() if key != "name" and not key.endswith("_year")
         ):
             raise InputError("nothing happens in it. No rate has a default: give your own")
-        return Scenario(
-            years=tuple(sorted({0.0, *map(SCENARIO_KEYS["years"].check, years)})), **keys
-        )
+        return Scenario(years=tuple(sorted(set(map(SCENARIO_KEYS["years"].check, years)))), **keys)

@@ -9,12 +9,14 @@ from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.cells import NumberColumn, read_words, settle_marks, text_of
+from pillarwise.files.dates import as_iso
 from pillarwise.files.headings import Meaning, interpret, key
 from pillarwise.files.sheets import Sheet, TableLike, read_sheet
 from pillarwise.rock.quantities import COLUMNS
 
 # A mine's `Level` is a depth and Liang's is a state, so these are judged by what they hold.
 MAY_BE_OBSERVED = {"level", "status", "condition", "stability", "class", "label", "inspection"}
+_DATES = ("surveyed", "earlier_surveyed")
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
 
 
@@ -131,6 +133,8 @@ def _fill(
         faulty = np.zeros(len(inventory), dtype=bool)
         faulty[list(faults)] = True
         inventory.fault(faulty, name, faults.__getitem__)
+    if dates := [name for name in _DATES if name in inventory.headings]:
+        inventory.words.update(zip(dates, as_iso([inventory.words[n] for n in dates]), strict=True))
     return marks
 
 

@@ -14,7 +14,7 @@ from pillarwise.learning import ordinal
 from pillarwise.learning.folds import random_folds
 from pillarwise.learning.learner import Parameter, Scaling, Settings
 from pillarwise.rock.arrays import Floats, Indices
-from pillarwise.rock.formulas import SLENDER, esterhuizen, lunder_pakalnis, width_to_height
+from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.probability import MODEL_SD, STABLE_ABOVE
 
 MECHANICS = ("width", "height", "ucs", "stress")
@@ -36,15 +36,13 @@ SPACE = {
 
 
 def formula_fos(inputs: Floats) -> Floats:
-    """The FoS that `assess` gives by default, from the MECHANICS."""
+    """The FoS by the default field formulas, from the MECHANICS."""
     width, height, ucs, stress = inputs[:, :4].T
-    slender = width_to_height(width, height) <= SLENDER
-    lower = np.where(slender, esterhuizen(width, height, ucs), np.inf)
-    return np.asarray(np.minimum(lunder_pakalnis(width, height, ucs), lower) / stress)
+    return np.asarray(lowest(field_strengths("lunder_pakalnis", width, height, ucs)) / stress)
 
 
 def formula_alone(inputs: Floats, levels: int) -> Floats:
-    """The class probabilities that `assess` gives by default."""
+    """The class probabilities that the default model error gives about that FoS."""
     score = np.log(_MIDDLE / formula_fos(inputs)) / MODEL_SD
     return ordinal.chances(score, _formula_cuts(levels))
 

@@ -32,7 +32,8 @@ ORIGINS = {
 class Cases:
     """Rows to learn from. `outputs` are numbers, or positions in `levels`, which run from best to worst.
 
-    In a table of `pillars` the first features are the mechanics. `held` has what a sweep kept fixed.
+    In a table of `pillars` the first features are the mechanics. `held` has what was the same in
+    every row: the fixed keys of a sweep, or the rock of such a table.
     """
 
     target: str
@@ -102,6 +103,10 @@ class Model:
         low, high = np.nanmin(known, 0), np.nanmax(known, 0)
         slack = 1e-9 * np.maximum(np.abs(low), np.abs(high))
         return np.asarray((inputs < low - slack) | (inputs > high + slack))
+
+    def outside(self, inputs: Floats) -> Flags:
+        """The rows that are beyond the range of a feature, or far from every training row."""
+        return np.asarray(self.beyond(inputs).any(1) | self.nearest(inputs, 1)[1])
 
     def nearest(self, inputs: Floats, count: int = 3) -> tuple[Indices, Flags]:
         """The nearest training rows, and whether even those are far: more than one and a half times

@@ -1,77 +1,142 @@
-"""The domino effect: a pillar past its strength drops to its residual load, and sheds the rest."""
+"""The load on each pillar of a plan, and the cascade: a pillar past its strength drops to its
+residual load, and sheds the rest (safety rule 7)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from pillarwise.panel.seam import Seam, Workings
-from pillarwise.progress import listener
-from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.panel.elastic import Elastic
+from pillarwise.panel.shedding import Areas
+from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, filled
 
-SHED_MARGIN, CONDENSED_MARGIN = 1.1, 1.15
-"""On the load that is shed. A coarse grid sheds too little, and condensing to pillars still less."""
-_CONDENSED_ACROSS = 3  # cells
-
-Elastic = Callable[[Flags], Floats]
-"""From the pillars that are down to the elastic stress on each."""
+_SAME = 1.005  # a plan's concentration within this of the rooms' own is that, but for its sampling
+_LEAST_CONCENTRATION = 1.01
 
 
 @dataclass(frozen=True)
-class Chain:
-    """`steps` is the round in which each pillar fails, or 0. `stresses` is the elastic stress at
-    which it does, or at the end."""
+class Bearing(ByPillar):
+    """What settles each pillar's load, besides its neighbours. NaN is what the input does not give.
+
+    `areas` are those of the pillars themselves [m2], and `concentration` is by each one's own
+    rooms. `virgin` is the stress across the seam, and `given` a stated pillar stress [MPa]. Where
+    `arching` is credited, the elastic load governs even if it is the lighter.
+    """
+
+    areas: Floats
+    concentration: Floats
+    virgin: Floats
+    given: Floats
+    arching: Flags
+
+
+@dataclass(frozen=True)
+class Stresses(ByPillar):
+    """Each pillar's tributary concentration, its elastic stress, and the stress that governs [MPa]."""
+
+    concentration: Floats
+    elastic: Floats
+    governing: Floats
+
+    def where(self, chosen: Flags, others: "Stresses") -> "Stresses":
+        """These for the chosen pillars, and the `others` for the rest."""
+        pairs = zip(vars(self).values(), vars(others).values(), strict=True)
+        return Stresses(*(np.where(chosen, mine, theirs) for mine, theirs in pairs))
+
+
+@dataclass(frozen=True)
+class Cascade:
+    """`steps` is the round in which each pillar fails, or 0. `stresses` are those under which it
+    does, or else those at the end. `down` has the pillars that were down before, too."""
 
     steps: Indices
-    stresses: Floats
+    stresses: Stresses
+    down: Flags
 
 
-def follow(elastic: Elastic, limits: Floats, down: Flags) -> Chain:
-    """Fail every pillar whose elastic stress is over its limit, until none is.
+@dataclass(frozen=True)
+class Roof:
+    """Shares its weight among the pillars that stand: by tributary areas, and elastically.
 
-    That the ground then finds a balance says nothing of safety: an elastic roof never caves.
+    `missing` pillars are down from the start and carry nothing. Without a depth, `elastic` gives NaN.
     """
-    steps, down, step = np.zeros(len(down), dtype=np.intp), down.copy(), 0
-    stresses = elastic(down).copy()
-    while (failing := ~down & (stresses > limits)).any():
-        steps[failing] = step = step + 1
-        down |= failing
-        if not down.all():
-            stresses[~down] = np.maximum(stresses, elastic(down))[~down]
-    return Chain(steps, stresses)
 
+    bearing: Bearing
+    missing: Flags
+    areas: Areas
+    elastic: Elastic
 
-def by_increments(coarse: Seam, stresses: Floats, down: Flags, residual: Floats) -> Elastic:
-    """Today's fine `stresses`, plus what a coarser grid says that further failures shed."""
-    before = coarse.stresses(down, residual)
+    @cached_property
+    def intact(self) -> Stresses:
+        """With every pillar standing, the missing ones too. A given stress is taken to be for this."""
+        nobody = np.zeros(len(self.missing), dtype=bool)
+        elastic = self.elastic(nobody, np.zeros(len(nobody)))
+        governing = self._computed(self._intact_concentration, elastic)
+        return Stresses(self._intact_concentration, elastic, filled(self.bearing.given, governing))
 
-    def elastic(now: Flags) -> Floats:
-        if np.array_equal(now, down):
-            return stresses
-        listener().pulse(f"Following a cascade: {now.sum():,} pillars are down")
-        return stresses + SHED_MARGIN * (coarse.stresses(now, residual) - before)
+    @cached_property
+    def start(self) -> Stresses:
+        """Without the missing pillars, and before anything fails."""
+        none = np.zeros(len(self.missing))
+        return self._stresses(self.missing, none, self.elastic(self.missing, none))
 
-    return elastic
+    def follow(
+        self, strength: Floats, residual: Floats, failed: Flags, until: int | None = None
+    ) -> Cascade:
+        """Fail every pillar whose load is over its strength, until none is, or pillar `until` has.
 
+        Pillars that have `failed` already carry their `residual` stress, as later failures do. The
+        elastic solve is dear, so it is made only when tributary loads fail no more. That the ground
+        then finds a balance says nothing of safety: an elastic roof never caves.
+        """
+        down, crushed = self.missing | failed, self.missing
+        residual = np.where(self.missing, 0.0, residual)
+        steps = np.zeros(len(down), dtype=np.intp)
+        elastic = self.start.elastic
+        met = self.start
+        while not down.all() and (until is None or not down[until]):
+            met = self._stresses(down, residual, elastic).where(~down, met)
+            failing = ~down & (met.governing > strength)
+            crushing = down & ~crushed & (elastic > residual)
+            if failing.any():
+                steps[failing] = steps.max() + 1
+                down = down | failing
+            elif crushing.any():
+                crushed = crushed | crushing
+                elastic = np.maximum(elastic, self.elastic(crushed, residual))
+            else:
+                break
+        return Cascade(steps, met, down)
 
-def condensed(workings: Workings, stresses: Floats, down: Flags, residual: Floats) -> Elastic:
-    """The same with one unknown a pillar, and without ride: a small dense solve for each question."""
-    from scipy.linalg import solve
-
-    cell = float(np.percentile(workings.plan.widths, 20)) / _CONDENSED_ACROSS
-    relief = Seam(workings, max(cell, workings.usual_cell), ride=False).relief(down)
-    areas, excess = workings.plan.areas[~down], (stresses - residual)[~down].clip(0)
-    forces = areas[:, None] * relief
-    forces = (forces + forces.T) / 2
-
-    def elastic(now: Flags) -> Floats:
-        lost, after = np.flatnonzero(now[~down]), stresses.copy()
-        if len(lost):
-            rows = forces[lost]
-            crushed = solve(
-                rows[:, lost], (areas * excess)[lost], assume_a="sym", check_finite=False
+    def _stresses(self, down: Flags, residual: Floats, elastic: Floats) -> Stresses:
+        given = self.bearing.given
+        bearable = np.nan_to_num(residual * self.bearing.areas / self.bearing.virgin)
+        concentration = self._concentration(self.areas(down, bearable))
+        governing = self._computed(concentration, elastic)
+        if not np.isnan(given).all():
+            governing = np.where(
+                np.isnan(given), governing, given + self._shed(concentration, elastic)
             )
-            after[~down] -= CONDENSED_MARGIN * (crushed @ rows / areas).clip(max=0)
-        return after
+        return Stresses(concentration, elastic, governing)
 
-    return elastic
+    def _shed(self, concentration: Floats, elastic: Floats) -> Floats:
+        """What failures add to a given stress; more in proportion, where that is over the computed one."""
+        intact = self.intact
+        shed = self._computed(concentration - intact.concentration, elastic - intact.elastic)
+        before = self._computed(intact.concentration, intact.elastic)
+        return np.asarray(shed.clip(0) * np.maximum(self.bearing.given / before, 1))
+
+    def _computed(self, concentration: Floats, elastic: Floats) -> Floats:
+        heavier = np.fmax(self.bearing.virgin * concentration, elastic)
+        return np.where(self.bearing.arching, filled(elastic, heavier), heavier)
+
+    def _concentration(self, ground: Floats) -> Floats:
+        """The heavier of what the plan gives and what a pillar's own rooms give."""
+        own = self.bearing.concentration
+        local = np.maximum(ground / self.bearing.areas, _LEAST_CONCENTRATION)
+        return np.where(local <= _SAME * own, own, local)
+
+    @cached_property
+    def _intact_concentration(self) -> Floats:
+        nobody = np.zeros(len(self.missing), dtype=bool)
+        return self._concentration(self.areas(nobody, np.zeros(len(nobody))))

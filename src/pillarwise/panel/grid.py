@@ -71,10 +71,8 @@ class Grid:
         return np.asarray(values @ self.cover / self.cover.sum(axis=0))
 
 
-def chosen_cell(plan: Plan, margin: float) -> float:
-    """Six cells across the narrower pillars; more in a small plan, and fewer in a vast one."""
-    low, high = np.reshape(plan.boundary.bounds, (2, 2))
-    area, width = float(np.prod(high - low + 2 * margin)), float(np.percentile(plan.widths, 20))
+def chosen_cell(area: float, width: float) -> float:
+    """Six cells across a `width`; more on a grid of small `area`, and fewer on a vast one."""
     across = np.clip(np.floor(width * np.sqrt(_USUAL_CELLS / area)), _USUAL_ACROSS, _MOST_ACROSS)
     affordable = np.floor(width * np.sqrt(MAX_CELLS / 4 / area))
     return width / float(max(min(across, affordable), _FEWEST_ACROSS))

@@ -1,4 +1,4 @@
-"""Outlines of pillars within a mined area: their checks, their sizes and who carries what."""
+"""Outlines of pillars within a mined area: their sizes, and who adjoins whom."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from pillarwise.panel.tributary import SectionTributary, Tributary
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
 Shapes: TypeAlias = NDArray[Any]
@@ -16,15 +17,18 @@ Shapes: TypeAlias = NDArray[Any]
 MAX_PILLARS = 200_000
 MAX_VERTICES = 5_000_000
 _OVERLAP = 0.02  # of the smaller pillar: less is a drawing's slack
-_MOST_POINTS = 5000  # along the boundary, besides its share of the pillars' own
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Coordinates are in metres. The `boundary` covers the pillars; its holes are solid rock."""
+    """Coordinates are in metres. The `boundary` covers the pillars; its holes are solid rock.
+
+    In a plan of endless ribs, `section` is a line across them all, and their ends mean nothing.
+    """
 
     outlines: Shapes
     boundary: Any
+    section: Any = None
 
     def __len__(self) -> int:
         return len(self.outlines)
@@ -39,77 +43,65 @@ class Plan:
 
     @cached_property
     def widths(self) -> Floats:
-        return least_widths(self.outlines)
+        return inscribed_widths(self.outlines)
+
+    @property
+    def lengths(self) -> Floats:
+        """Of a rectangle with the same width and area, and never under the width."""
+        return np.asarray(np.maximum(self.areas / self.widths, self.widths).round(6))
 
     @property
     def effective_widths(self) -> Floats:
         """Wagner's 4A/C. It is reported, and never used for strength."""
         return np.asarray(4 * self.areas / shapely.length(self.outlines))
 
-    @property
-    def extraction(self) -> Floats:
-        """The mined share of the ground that is nearer to each pillar than to any other rock."""
-        return np.asarray(1 - self.areas / np.maximum(self._nearest[0], self.areas))
+    @cached_property
+    def gaps(self) -> Floats:
+        return gaps_between(self.outlines)
 
-    @property
-    def neighbours(self) -> Indices:
-        """The pairs (2, count) of pillars that face each other across a room."""
-        return self._nearest[1]
+    @cached_property
+    def tributary(self) -> Tributary:
+        if self.section is not None:
+            return SectionTributary.along(self.section, self.outlines, self.boundary)
+        return Tributary.of(self.outlines, self.boundary, self.gaps)
 
     def groups(self, members: Flags) -> Indices:
         """A number for each of the `members`, shared by those that adjoin; -1 for other pillars."""
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
-        pairs = self.neighbours[:, members[self.neighbours].all(0)]
+        neighbours = self.tributary.neighbours
+        pairs = neighbours[:, members[neighbours].all(0)]
         links = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), (len(self), len(self)))
         return np.where(members, connected_components(links, directed=False)[1], -1)
 
-    def group_sizes(self, members: Flags) -> Indices:
-        """For each pillar, the number of `members` in its group; 0 if it is not one."""
-        groups = self.groups(members) + 1
-        return np.asarray(np.bincount(groups)[groups] * members)
+    def group_sizes(self, members: Flags, through: Flags) -> Indices:
+        """For each of the `members`, how many are in its group; 0 for other pillars.
 
-    @cached_property
-    def _nearest(self) -> tuple[Floats, Indices]:
-        """Sum the Voronoi cells of points along every wall, by the cotangent rule on their Delaunay
-        triangles. That needs no clipping, and a regular grid cannot upset it."""
-        from scipy.spatial import Delaunay
-
-        spacing = np.maximum(self.widths / 3.5, shapely.length(self.outlines) / 400)
-        along = max(
-            float(np.median(spacing)), self.boundary.length / (_MOST_POINTS + 4 * len(self))
-        )
-        frame = shapely.box(*self.boundary.buffer(20 * along, quad_segs=1).bounds)
-        walls = shapely.segmentize(
-            [*self.outlines, self.boundary, frame], [*spacing, along, 10 * along]
-        )
-        points, owners = shapely.get_coordinates(walls, return_index=True)
-        first = np.unique((points @ [1, 1j]).round(4), return_index=True)[1]
-        points, owners = points[first] - points[0], np.minimum(owners[first], len(self))
-        points += np.random.default_rng(0).uniform(
-            -1e-6, 1e-6, points.shape
-        )  # spares Qhull the ties
-        triangles = Delaunay(points).simplices
-        corners, who = (points @ [1, 1j])[triangles], owners[triangles]
-        after, before = (np.roll(corners, k, 1) - corners for k in (-1, 1))
-        angles = before * after.conj()
-        opposite = np.abs(after - before) ** 2 * angles.real / np.abs(angles.imag) / 8
-        ends = np.roll(who, 1, 1).ravel(), np.roll(who, -1, 1).ravel()
-        areas = sum(np.bincount(end, opposite.ravel(), len(self) + 1) for end in ends)
-        low, high = np.minimum(*ends), np.maximum(*ends)
-        facing = np.unique((low * len(self) + high)[(low < high) & (high < len(self))])
-        return np.asarray(areas)[:-1], np.array(np.divmod(facing, len(self)))
+        Members also adjoin `through` pillars that are not counted, as they do across a gap.
+        """
+        groups = self.groups(members | through) + 1
+        return np.asarray(np.bincount(groups, members).astype(np.intp)[groups] * members)
 
 
-def least_widths(outlines: Shapes) -> Floats:
-    """The narrowest band that holds each outline; for a hollow one, such as an L, no more than the
-    widest circle that fits in it."""
+def inscribed_widths(outlines: Shapes) -> Floats:
+    """The diameter of the widest circle that fits in each outline."""
     widths = shapely.length(shapely.minimum_width(outlines))
-    hollow = shapely.area(outlines) < 0.93 * shapely.area(shapely.convex_hull(outlines))
-    circles = shapely.maximum_inscribed_circle(outlines[hollow], widths[hollow] / 500)
-    widths[hollow] = np.minimum(widths[hollow], 2 * shapely.length(circles))
+    # In a rectangle that is its least width, and the search for a circle is slow.
+    irregular = shapely.area(outlines) < 0.9999 * shapely.area(shapely.oriented_envelope(outlines))
+    radii = shapely.maximum_inscribed_circle(outlines[irregular], widths[irregular] / 2000)
+    widths[irregular] = np.minimum(widths[irregular], 2 * shapely.length(radii))
     return np.asarray(widths).round(6)
+
+
+def gaps_between(outlines: Shapes) -> Floats:
+    """The distance from each outline to the nearest other one; NaN if there is none."""
+    (outline, _), distances = shapely.STRtree(outlines).query_nearest(
+        outlines, return_distance=True, exclusive=True, all_matches=False
+    )
+    gaps = np.full(len(outlines), np.nan)
+    gaps[outline] = distances
+    return gaps
 
 
 def overlaps(outlines: Shapes) -> Indices:
@@ -129,11 +121,44 @@ def surroundings(outlines: Shapes, rooms: Floats) -> Any:
 
     A gap the size of a pillar counts as mined too, since one may have been robbed there.
     """
-    reach = 0.6 * float(np.median(least_widths(outlines)))
+    reach = 0.6 * float(np.median(shapely.length(shapely.minimum_width(outlines))))
     grown = shapely.disjoint_subset_union_all(
         shapely.buffer(outlines, rooms + reach, join_style="mitre")
     )
-    filled = shapely.union_all(
-        shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(grown)))
+    whole = shapely.union_all(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(grown))))
+    return whole.buffer(-reach, join_style="mitre").simplify(1e-3)
+
+
+def resized(plan: Plan, widths: Floats, lengths: Floats) -> Plan:
+    """The plan with its outlines brought to other widths and lengths about the same centres.
+
+    Every wall moves by half the change in width. An outline is then stretched along itself, if that
+    has not given it its length. If no size differs, the plan itself is returned.
+    """
+    loss = plan.widths - widths
+    stretch = lengths / (plan.lengths - loss)
+    moved = np.flatnonzero(np.abs(loss) > 1e-4)
+    stretched = np.flatnonzero(np.abs(stretch - 1) > 1e-4)
+    if not len(moved) and not len(stretched):
+        return plan
+    outlines = plan.outlines.copy()
+    offset = shapely.buffer(outlines[moved], -loss[moved] / 2, join_style="mitre", mitre_limit=2.5)
+    for i, shape in zip(moved, offset, strict=True):
+        if shape.is_empty:
+            shape = plan.outlines[i].point_on_surface().buffer(widths[i] / 2)
+        elif shape.geom_type == "MultiPolygon":
+            shape = max(shape.geoms, key=lambda part: part.area)
+        outlines[i] = shape
+    for i in stretched:
+        outlines[i] = _stretched(outlines[i], stretch[i])
+    return Plan(outlines, plan.boundary)
+
+
+def _stretched(outline: Any, factor: float) -> Any:
+    sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(outline))[:3], axis=0)
+    longer = max(sides, key=np.linalg.norm)
+    along = longer / np.linalg.norm(longer)
+    centre = shapely.get_coordinates(outline.centroid)
+    return shapely.transform(
+        outline, lambda points: points + (factor - 1) * np.outer((points - centre) @ along, along)
     )
-    return filled.buffer(-reach, join_style="mitre").simplify(1e-3)

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from pillarwise.rock.arrays import Flags, Floats, Numbers
 from pillarwise.threads import thread_count
 
 _MARGIN = 5  # seam heights of solid rock round the boundary
+_STUMP = 4  # times its own width: the room beside a stump
 _SHEAR = 1 / (2 + 2 * POISSON)
 
 
@@ -36,17 +38,32 @@ class Workings:
         return _MARGIN * float(np.median(self.heights))
 
     @property
+    def extent(self) -> float:
+        """The area [m2] that a grid must cover."""
+        low, high = np.reshape(self.plan.boundary.bounds, (2, 2))
+        return float(np.prod(high - low + 2 * self.margin))
+
+    @cached_property
+    def usual_width(self) -> float:
+        """That of the narrower pillars. Mere stumps between wide rooms do not set the grid."""
+        width = np.percentile(self.plan.widths, 20)
+        rooms = np.median(np.nan_to_num(self.plan.gaps))
+        return float(max(width, min(rooms / _STUMP, 3 * width + 1)))
+
+    @property
     def usual_cell(self) -> float:
-        return chosen_cell(self.plan, self.margin)
+        return chosen_cell(self.extent, self.usual_width)
 
 
 class Seam:
     """The workings on one grid."""
 
-    def __init__(self, workings: Workings, cell: float, ride: bool = True) -> None:
+    def __init__(
+        self, workings: Workings, cell: float, ride: bool = True, threads: int | None = None
+    ) -> None:
         self.workings, self.grid = workings, Grid.of(workings.plan, cell, workings.margin)
         depth = max(workings.depth, 2 * cell)  # the surface's terms are sampled once a cell
-        self._ground = Ground(self.grid.shape, (cell, cell), depth, ride, thread_count())
+        self._ground = Ground(self.grid.shape, (cell, cell), depth, ride, threads or thread_count())
         self._stiffness = workings.stiffness_ratio * (1 - POISSON**2) / workings.heights
         self._abutment = self.grid.abutment * self.grid.spread(self._stiffness)
         self._virgin = self.grid.spread(workings.virgin)

@@ -5,20 +5,33 @@ from collections.abc import Iterator
 import pandas as pd
 
 from pillarwise.assessment.register import Register
+from pillarwise.assessment.writeup.inspections import RATED
 from pillarwise.report.document import Section
 from pillarwise.report.pages import Figure, figure, line
+from pillarwise.report.tables import rounded
 
 _CURVES = 6
 
+_DIGITS = {
+    **dict.fromkeys(["stress", "stress_before", "strength", "panel_stress"], 1),
+    **dict.fromkeys(["fos", "fos_before", "added_failures"], 2),
+    **dict.fromkeys(["applied_factor", "applied_sd", "factor_in_use"], 2),
+}
+"""As in the register, so that no figure is printed in two ways."""
+
 _TABLES = {
+    "what_if": (
+        "What the removal does",
+        "The other pillars that now fail, or are at a higher risk. Stress is in MPa.",
+    ),
     "changes": (
         "Since the earlier register",
-        "The pillars that have got worse, and what has changed for each.",
+        "Every change of risk or observation, and every fall in FoS, with what has changed.",
     ),
     "cascade": (
         "Failures under today's load",
-        "Step 1 fails outright; each later step fails under what the earlier ones shed. Stress "
-        "and strength are in MPa.",
+        "Step 1 fails outright; each later step fails under what the earlier ones shed. Stress is "
+        "the load that fails it; that and strength are in MPa.",
     ),
     "key_pillars": (
         "Key pillars",
@@ -36,7 +49,11 @@ _TABLES = {
     "calibration": (
         "Calibration to the inspections",
         "True strength over computed, and the scatter about that, with 90 % intervals. "
-        "--calibrate uses the applied values.",
+        "A full calibration uses the applied values.",
+    ),
+    "calibrated": (
+        "Ratings that the calibration moved",
+        "Each with the risk and FoS that it would have without.",
     ),
     "disagreements": (
         "Pillars that disagree",
@@ -46,35 +63,28 @@ _TABLES = {
 }
 
 
-def finding(register: Register) -> str:
-    """The result in a few sentences."""
-    counts, skipped, pillars = register.counts, len(register.not_assessed), register.pillars
-    sentences = [
-        f"Of {len(pillars) + skipped:,} pillars, {counts['critical']:,} "
-        f"{'is' if counts['critical'] == 1 else 'are'} at critical risk and {counts['high']:,} at "
-        "high risk."
-    ]
-    if skipped:
-        sentences.append(f"{skipped:,} could not be assessed, and must not be taken as safe.")
-    if closed := int(pillars["action"].isin(["exclude", "fill"]).sum()):
-        sentences.append(
-            f"Keep people away from {', '.join(pillars['id'][: min(closed, 4)])}"
-            + (f" and {closed - 4:,} more." if closed > 4 else ".")
-        )
-    return " ".join(sentences)
-
-
 def further_sections(
     register: Register, most_rows: int, with_figures: bool = True
 ) -> Iterator[Section]:
     for name, (title, text) in _TABLES.items():
         if len(table := register.tables.get(name, pd.DataFrame())):
-            table = _compact_fits(table) if name == "calibration" else table
-            more = f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all." * (
-                len(table) > most_rows
-            )
+            if name == "calibration":
+                table = _compact_fits(table[table["method"] == RATED].drop(columns="method"))
+            elif name == "cascade":
+                table = table.drop(columns="panel_stress")
+            if len(table) > most_rows:
+                text += (
+                    f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all."
+                )
             figures = _ageing(register) if name == "scenarios" and with_figures else {}
-            yield Section(title, [text + more], {name: table.head(most_rows).round(3)}, figures)
+            yield Section(title, [text], {name: _rounded(table.head(most_rows))}, figures)
+
+
+def _rounded(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        name: rounded(table[name], digits) for name, digits in _DIGITS.items() if name in table
+    }
+    return table.assign(**columns).astype(dict.fromkeys(columns, float))
 
 
 def _compact_fits(fits: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +99,7 @@ def _compact_fits(fits: pd.DataFrame) -> pd.DataFrame:
         )
         for name in ("factor", "sd")
     }
-    return fits.assign(**spans).filter(regex="(?<!_low)(?<!_high)$").astype({"damaged": int})
+    return fits.assign(**spans).filter(regex="(?<!_low)(?<!_high)$")
 
 
 def _ageing(register: Register) -> dict[str, Figure]:

@@ -8,7 +8,7 @@ import pandas as pd
 from pillarwise.assessment.actions import ACTIONS
 from pillarwise.report.document import Section
 from pillarwise.rock.formulas import METHODS
-from pillarwise.wording import those_that_apply
+from pillarwise.wording import chance, those_that_apply
 
 if TYPE_CHECKING:
     from pillarwise.simulation.solution import Solution
@@ -29,38 +29,70 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
     )  # fmt: skip
 
 
-def views(pillar: Mapping[str, Any]) -> pd.DataFrame:
-    """The formulas, the simulation and the trained model, side by side."""
+def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
+    """The formulas, the simulation and the trained model, side by side. `formula` is the site's."""
+    applies = {formula, "simulation"}
+    if "slender" in pillar["flags"] or pillar.get("ldf") is not None:
+        applies.add("esterhuizen")
+
+    def role(name: str) -> str:
+        if name == pillar["method"]:
+            return "governs"
+        return "" if name in applies else "does not apply"
+
     rows = [
-        {"view": METHODS[name].title, "strength_MPa": round(strength, 1),
-         "fos": round(strength / pillar["stress"], 2),
-         "finding": "governs" * (name == pillar["method"])}
+        {
+            "view": METHODS[name].title,
+            "strength_MPa": round(strength, 1),
+            "fos": round(strength / pillar["stress"], 2),
+            "finding": role(name),
+        }
         for name, strength in pillar["strengths"].items()
         if METHODS[name].may_govern or name == "simulation"
-    ]  # fmt: skip
+    ]
     if "simulation" not in pillar["strengths"]:
         rows.append({"view": METHODS["simulation"].title, "finding": "needs gsi"})
-    state = pillar.get("model_state")
-    learned = f"{state}, P(failure) {pillar['model_p_failure']:.3f}" if state else "none applied"
+    learned = "outside its data" if "model_outside" in pillar["flags"] else "none applied"
+    if state := pillar.get("model_state"):
+        learned = f"{state}, P(failure) {chance(pillar['model_p_failure'])}"
     return pd.DataFrame([*rows, {"view": "Trained model", "finding": learned}])
 
 
+def simulation_in_words(solution: "Solution") -> str:
+    """For a simulation at the rated FoS. It gives no figure that the register has another of."""
+    if solution.fields is None:
+        return f"The simulation gave no answer ({solution.status})."
+    if solution.status == "collapse":
+        return "Collapse: simulated with its rated strength, the pillar cannot carry its load."
+    if solution.fos is not None and solution.fos < 1:
+        return (
+            "The simulation is at the point of collapse. Its FoS is under 1, so treat it as failed."
+        )
+    core = "runs" if solution.fields.core_yielded else "does not run"
+    return (
+        "Equilibrium: simulated with its rated strength, the pillar carries its load, and yield "
+        f"{core} through its core."
+    )
+
+
 def pillar_section(
-    pillar: Mapping[str, Any], solution: "Solution | None", remark: str = ""
+    pillar: Mapping[str, Any], formula: str, solution: "Solution | None", remark: str = ""
 ) -> Section:
     sizes = f"It is {pillar['width']:.3g} m wide and {pillar['height']:.3g} m high. "
     page = Section(
         f"Pillar {pillar['id']}: {pillar['risk']}",
-        [sizes + pillar["reason"], " ".join(advice(pillar))],
-        {"views": views(pillar)},
+        [
+            f"{sizes}{pillar['reason']} P(failure): {chance(pillar['p_failure'])}.",
+            " ".join(advice(pillar)),
+        ],
+        {"views": views(pillar, formula)},
     )
     if solution is None:
         page.text.append(remark)
         return page
     from pillarwise.report import sections
-    from pillarwise.report.simulation_page import finding
 
-    page.text.append(f"Simulated directly, without calibration. {finding(solution)}")
+    page.text.append(simulation_in_words(solution))
     if solution.fields is not None:
         page.figures = {
             "Plastic zone": sections.plastic_zone(solution.fields),

@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.actions import ACTIONS
-from pillarwise.assessment.assumptions import NOT_CHECKED
-from pillarwise.assessment.register import Register
+from pillarwise.assessment.register import REMOVED, Register
 from pillarwise.report.document import Section
-from pillarwise.report.findings import finding, further_sections
+from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import INK, RISK_COLOURS, Figure, figure, plain, render
+from pillarwise.report.tables import rounded
 from pillarwise.rock.formulas import METHODS, SLENDER, lunder_pakalnis
 
 _MOST_POINTS = 2500  # for each risk; more would slow the page and show nothing new
 _SYMBOLS = {"critical": "x", "high": "triangle-up", "moderate": "square", "low": "circle"}
 _SHOWN = ["id", "risk", "p_failure", "fos", "state", "observed", "width_to_height", "stress",
           "yielded_fraction", "action", "reason"]  # fmt: skip
+_DIGITS = {"fos": 2, "width_to_height": 2, "yielded_fraction": 2, "stress": 1, "panel_stress": 1}
 _ON_PLAN = ["id", "risk", "fos", "stress", "panel_stress", "cascade_step", "observed"]
 
 
@@ -26,7 +27,6 @@ def register_page(register: Register, worst: Sequence[Section] = ()) -> str:
     return render(
         "register.html",
         register=register,
-        finding=finding(register),
         graph=stability_graph(pillars),
         thinned=max(register.counts.values()) > _MOST_POINTS,
         columns=register_columns(register),
@@ -35,7 +35,6 @@ def register_page(register: Register, worst: Sequence[Section] = ()) -> str:
         worst=worst,
         methods=METHODS,
         actions={name: text for name, text in ACTIONS.items() if (pillars["action"] == name).any()},
-        not_checked=NOT_CHECKED,
     )
 
 
@@ -46,12 +45,12 @@ def register_columns(register: Register) -> dict[str, list[Any]]:
 
 def plan_data(register: Register) -> dict[str, Any] | None:
     """What plan.js draws. Each outline is its x and its y, with a gap after each ring."""
-    if register.placement is None:
+    if (drawn := register.map) is None:
         return None
     import shapely
 
-    plan = register.placement.plan
-    shapes = shapely.simplify([*plan.outlines, plan.boundary], float(np.median(plan.widths)) / 100)
+    size = float(np.median(shapely.area(drawn.outlines))) ** 0.5
+    shapes = shapely.simplify([*drawn.outlines, *drawn.boundaries], size / 100)
     parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
     rings, part = shapely.get_rings(parts, return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
@@ -61,21 +60,23 @@ def plan_data(register: Register) -> dict[str, Any] | None:
     ):
         for axis, values in zip(outlines[owner], corners.T.tolist(), strict=True):
             axis += [*values, None]
-    rows = register.on_plan().reindex(columns=[*_ON_PLAN, "flags"])
-    columns = {name: _compact(rows[name]) for name in _ON_PLAN}
-    columns["removed"] = [
-        isinstance(flags, tuple) and "removed" in flags for flags in rows["flags"]
-    ]
-    return columns | {
-        "outlines": outlines[:-1],
-        "boundary": outlines[-1],
-        "centres": plan.centres.round(2).T.tolist(),
+    rows, count = register.on_plan(), len(drawn.ids)
+    return {
+        **{name: _compact(rows[name]) for name in _ON_PLAN},
+        "removed": (rows["risk"] == REMOVED).tolist(),
+        "outlines": outlines[:count],
+        "boundaries": outlines[count:],
+        "mines": drawn.names,
+        "mine": drawn.plans,
+        "centres": shapely.get_coordinates(shapely.centroid(drawn.outlines)).round(2).T.tolist(),
     }
 
 
 def _compact(column: pd.Series) -> list[Any]:
+    if column.name in _DIGITS:
+        return rounded(column.astype(float), _DIGITS[str(column.name)])
     if pd.api.types.is_float_dtype(column):
-        return [float(f"{value:.4g}") if value == value else None for value in column.tolist()]
+        return [float(f"{value:.6g}") if value == value else None for value in column.tolist()]
     return column.fillna("").tolist()
 
 

@@ -7,7 +7,8 @@ from pillarwise.report.pages import INK, RISK_COLOURS, Figure, figure, render
 from pillarwise.simulation.solution import Solution
 
 
-def simulation_page(solution: Solution) -> str:
+def simulation_page(solution: Solution, rating: str = "") -> str:
+    """`rating` says what `assess` gives for the same pillar."""
     views: dict[str, Figure] = {}
     if (fields := solution.fields) is not None:
         cuts = {"across the middle": False} | ({} if fields.mesh.plane else {"at mid-height": True})
@@ -19,6 +20,7 @@ def simulation_page(solution: Solution) -> str:
         "simulation.html",
         solution=solution,
         finding=finding(solution),
+        rating=rating,
         views=views,
         curve=stress_closure(solution),
         inputs=_flat(document["inputs"]),

@@ -5,15 +5,44 @@ from typing import Any
 import pandas as pd
 
 from pillarwise.assessment.register import records
+from pillarwise.wording import chance
+
+_CHANCES = ("p_failure", "probabilities", "chance", "collapse")
+"""The columns, and the rows of a summary, that hold probabilities."""
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
     return list(table.select_dtypes(exclude="number").columns)
 
 
+def rounded(column: pd.Series, digits: int) -> list[float | None]:
+    """Exactly as a reason prints them, with None for gaps."""
+    return [round(value, digits) if value == value else None for value in column.tolist()]
+
+
 def cells(table: pd.DataFrame) -> list[list[str]]:
     """A table as it is printed."""
-    return [[_printed(value) for value in row.values()] for row in records(table)]
+    return [
+        [
+            _printed(_as_chance(value) if _is_chance(name, row) else value)
+            for name, value in row.items()
+        ]
+        for row in records(table)
+    ]
+
+
+def _is_chance(name: str, row: dict[str, Any]) -> bool:
+    if "at_least" in row:
+        return name != "at_least"
+    if row.get("quantity") in _CHANCES:
+        return name != "quantity"
+    return name in _CHANCES
+
+
+def _as_chance(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: chance(part) for name, part in value.items()}
+    return None if value is None else chance(value)
 
 
 def _printed(value: Any) -> str:

@@ -7,10 +7,11 @@ each has been checked.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
-from pillarwise.rock.arrays import Floats, Numbers
+from pillarwise.rock.arrays import Columns, Floats, Numbers, filled
 
 
 def lunder_pakalnis(width: Floats, height: Floats, ucs: Floats) -> Floats:
@@ -76,6 +77,15 @@ class Method:
     ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     may_govern: bool = False
 
+    def limits(self, quantity: str) -> tuple[float, float]:
+        return self.ranges.get(quantity, (0.0, np.inf))
+
+    def held(self, width: Floats, height: Floats, ucs: Floats) -> tuple[Floats, Floats, Floats]:
+        """The same pillars, but no wider, lower or stronger than any behind the method."""
+        height = np.maximum(height, self.limits("height")[0])
+        width = np.minimum(width, self.limits("width_to_height")[1] * height)
+        return width, height, np.minimum(ucs, self.limits("ucs")[1])
+
 
 FORMULAS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
     formula.__name__: formula
@@ -99,7 +109,7 @@ METHODS = {
     "platmine_merensky": Method("PlatMine Merensky", _NO_LIMIT_OF_ITS_OWN),
     "platmine_ug2": Method("PlatMine UG2", _NO_LIMIT_OF_ITS_OWN),
     "simulation": Method(
-        "3D simulation", _NO_LIMIT_OF_ITS_OWN, {_RATIO: (0.25, 5), "gsi": (15, 95)}
+        "3D simulation", _NO_LIMIT_OF_ITS_OWN, {_RATIO: (0.25, 4.5), "gsi": (15, 95)}
     ),
 }
 
@@ -110,3 +120,28 @@ SLENDER = 0.8
 def width_to_height(width: Numbers, height: Numbers) -> Floats:
     """w/h, rounded so that 2.4 / 3 and 24 ft / 30 ft fall on the limit 0.8 and not beside it."""
     return np.asarray(width / height).round(9)
+
+
+def field_strengths(
+    formula: str, width: Floats, height: Floats, ucs: Floats, ldf: Numbers = np.nan
+) -> Columns:
+    """Strength [MPa] by each formula that anchors a rating; infinite where it does not apply.
+
+    The site's `formula` always applies. Esterhuizen's does too where a pillar is slender or has an
+    `ldf`. A pillar that is too wide or too strong for a formula is taken at that formula's limit.
+    """
+
+    def by(name: str) -> Floats:
+        return FORMULAS[name](*METHODS[name].held(width, height, ucs))
+
+    if formula == "esterhuizen":
+        return {formula: by(formula) * filled(ldf, 1.0)}
+    strengths = {formula: by(formula)}
+    applies = (width_to_height(width, height) <= SLENDER) | ~np.isnan(ldf)
+    if applies.any():
+        strengths["esterhuizen"] = np.where(applies, by("esterhuizen") * filled(ldf, 1.0), np.inf)
+    return strengths
+
+
+def lowest(strengths: Mapping[str, Floats]) -> Floats:
+    return reduce(np.minimum, strengths.values())

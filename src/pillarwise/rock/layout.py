@@ -1,8 +1,7 @@
-"""From what a user gives to a pillar's plan and load, always on the heavier side.
+"""From what a user gives to a pillar's sizes and load, always on the heavier side.
 
 The input has `width` or `width_to_height`, and so on, with NaN for what is not given. `length` is
-infinite for a rib. Everything broadcasts, so that sampled inputs take the same path. A
-`load_factor` is the whole-mine load over the tributary one.
+infinite for a rib. Everything broadcasts, so that sampled inputs take the same path.
 """
 
 from collections.abc import Mapping
@@ -11,12 +10,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.rock import load
-from pillarwise.rock.arrays import Flags, Floats, Numbers
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Numbers, filled
+from pillarwise.rock.formulas import SLENDER, width_to_height
+
+_LEAST_LEFT = 0.001  # of a width, however much of it is lost
 
 
 @dataclass(frozen=True)
-class Layout:
-    """Lengths in m, stresses in MPa; NaN where the input does not settle a value."""
+class Layout(ByPillar):
+    """A pillar as one of an endless regular layout.
+
+    Lengths in m, stresses in MPa; NaN where the input does not settle a value.
+    """
 
     width: Floats
     length: Floats
@@ -32,36 +37,75 @@ class Layout:
     def room_width(self) -> Floats:
         return load.room_width_for(self.width, self.length, self.concentration)
 
+    @property
+    def width_to_height(self) -> Floats:
+        return width_to_height(self.width, self.height)
+
+    @property
+    def slender(self) -> Flags:
+        return self.width_to_height <= SLENDER
+
+
+def sizes_of(given: Mapping[str, Numbers]) -> tuple[Floats, Floats, Floats]:
+    """The least width, the length and the height."""
+    side = filled(given["width"], given["width_to_height"] * given["height"])
+    height = filled(given["height"], side / given["width_to_height"])
+    other_side = filled(given["length"], side)
+    return np.minimum(side, other_side), np.maximum(side, other_side), height
+
 
 def resolve(given: Mapping[str, Numbers]) -> Layout:
-    def first(name: str, otherwise: Numbers) -> Floats:
-        return np.where(np.isnan(given[name]), otherwise, given[name])
-
-    side = first("width", given["width_to_height"] * given["height"])
-    height = first("height", side / given["width_to_height"])
-    other_side = first("length", side)
-    width, length = np.minimum(side, other_side), np.maximum(side, other_side)
+    width, length, height = sizes_of(given)
     concentration = np.fmax(
         load.concentration(width, length, given["room_width"]), 1 / (1 - given["extraction"])
     )
-    ratio = first("stress_ratio", load.assumed_stress_ratio(given["dip"]))
+    ratio = filled(given["stress_ratio"], load.assumed_stress_ratio(given["dip"]))
     vertical = load.vertical_stress(given["depth"], given["density"])
     normal = load.normal_stress(vertical, ratio, given["dip"])
     tributary = normal * concentration
-    stress = first("stress", tributary * given.get("load_factor", 1.0))
     return Layout(
-        width, length, height, concentration, normal, given["dip"], ratio, tributary, stress
+        width=width,
+        length=length,
+        height=height,
+        concentration=concentration,
+        virgin_normal=normal,
+        dip=given["dip"],
+        stress_ratio=ratio,
+        tributary_stress=tributary,
+        stress=filled(given["stress"], tributary),
     )
 
 
-def seam_stresses(plan: Layout) -> tuple[Floats, Floats, Floats]:
+def narrowed(given: Mapping[str, Floats], loss: Numbers) -> Columns:
+    """The inputs of pillars that have lost so much width [m], at fixed centres.
+
+    Every wall retreats by half the loss. So the rooms widen, and the same load rests on less rock.
+    A negative loss widens a pillar, at most until it nearly fills its rooms.
+    """
+    width, length, height = sizes_of(given)
+    spare = filled(given["room_width"], np.inf) * (1 - _LEAST_LEFT)
+    loss = np.clip(loss, -spare, (1 - _LEAST_LEFT) * width)
+    area_left = (1 - loss / width) * (1 - loss / length)
+    return {
+        **given,
+        "width": width - loss,
+        "length": np.where(np.isnan(given["length"]), np.nan, length - loss),
+        "height": height,
+        "width_to_height": given["width_to_height"] * np.nan,
+        "room_width": given["room_width"] + loss,
+        "extraction": np.maximum(1 - (1 - given["extraction"]) * area_left, _LEAST_LEFT),
+        "stress": given["stress"] / area_left,
+    }
+
+
+def seam_stresses(pillar: Layout) -> tuple[Floats, Floats, Floats]:
     """Virgin stress along the dip, along the strike and across the seam, without the shear.
 
     A given pillar stress under the tributary one, or without a depth, scales all three to suit.
     """
-    across = np.fmin(plan.virgin_normal, plan.stress / plan.concentration)
-    vertical = across / load.normal_stress(1.0, plan.stress_ratio, plan.dip)
-    horizontal = vertical * plan.stress_ratio
+    across = np.fmin(pillar.virgin_normal, pillar.stress / pillar.concentration)
+    vertical = across / load.normal_stress(1.0, pillar.stress_ratio, pillar.dip)
+    horizontal = vertical * pillar.stress_ratio
     return vertical + horizontal - across, horizontal, across
 
 

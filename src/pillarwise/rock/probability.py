@@ -72,8 +72,3 @@ def _lattice(count: int, inputs: int) -> Floats:
     # Staggered, so that no point has every input at its lowest.
     stagger = np.round(np.arange(inputs)[:, None] * 0.618 * count)
     return np.asarray(ndtri(((np.array(chosen) + stagger) % count + 0.5) / count))
-
-
-def moved(chance: Floats, loss: Floats, spread: Floats) -> Floats:
-    """A probability of failure after ln(FoS) falls by `loss`, where `spread` is the sd of that."""
-    return np.asarray(ndtr(ndtri(chance.clip(max=1 - 1e-16)) + loss / spread)).clip(_LEAST)

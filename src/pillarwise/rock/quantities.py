@@ -7,6 +7,7 @@ from pillarwise.errors import InputError, did_you_mean
 from pillarwise.rock.quantity import Quantity as Q
 
 STATES = ("stable", "unstable", "failed")
+DAMAGED = STATES[1:]
 
 # fmt: off
 _PILLAR = [
@@ -65,7 +66,8 @@ _INVENTORY = [
       aliases=("observed state", "observed condition", "observed stability", "stability level"),
       words={"stable": (), "unstable": ("instable",), "failed": ("failure", "collapsed")}),
     Q("consequence", "Weight of a failure, for ranking", "", 1e-9, 1e12),
-    Q("residual_stress", "Mean stress that the pillar still carries once failed; 0 if absent", "MPa",
+    Q("residual_stress",
+      "Mean stress that the pillar still carries once failed; by its w/h if absent", "MPa",
       0, 2000, ("residual load", "residual strength")),
     Q("surveyed", "Date of the survey that gave width, as 2024-06-30 or 2024", kind="text",
       aliases=("survey date",)),
@@ -138,7 +140,7 @@ CASE_KEYS = {q.name: q for q in _PILLAR + _MODEL}
 
 
 _DESIGNED = ("height", "room_width", "depth", "ucs", "shape", "length", "gsi", "mi", "disturbance",
-             "density", "dip", "stress_ratio", "ldf", "width")  # fmt: skip
+             "density", "dip", "stress_ratio", "ldf", "weak_band", "width")  # fmt: skip
 DESIGN_KEYS = {name: COLUMNS[name] for name in _DESIGNED[:-1]}
 DESIGN_KEYS |= {f"{name}_sd": COLUMNS[f"{name}_sd"] for name in _DESIGNED if name in SCATTERED}
 """The flags of `design`."""

@@ -49,14 +49,14 @@ def as_finished(
             cancel.set()
 
 
-def solve_each(cases: Iterable[Case], label: str = "Simulating") -> dict[Case, Outcome]:
+def solve_each(cases: Iterable[Case]) -> dict[Case, Outcome]:
     """Solve each distinct case once."""
     distinct = list(dict.fromkeys(cases))
     if not distinct:
         return {}
     listener().notice(f"Simulating {len(distinct):,} cases directly: roughly {duration(distinct)}.")
     finished = as_finished(_outcome, distinct, thread_count())
-    return dict(listener().track(finished, len(distinct), label))
+    return dict(listener().track(finished, len(distinct), "Simulating"))
 
 
 def duration(cases: list[Case]) -> str:

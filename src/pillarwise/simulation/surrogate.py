@@ -5,7 +5,6 @@ Pillars are Columns with the GEOMETRY, `ucs`, `gsi` and `mi`; for yield, `stress
 """
 
 import json
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -47,21 +46,6 @@ class Surrogate:
         standing = np.mean([network(inputs) for network in self.yield_networks], 0)
         return np.where(pillars["stress"] > strength, 1.0, standing)
 
-    def change_from(self, pillars: Columns) -> Callable[[Columns], Floats]:
-        """A function from these pillars, changed, to the factor on their strength.
-
-        Beyond the domain, strength is taken to fall in proportion to w/h and to GSI, which is
-        faster than it does, and never to rise.
-        """
-        old, lost = _held_inside(pillars)
-        before = self.strength(old)
-
-        def change(changed: Columns) -> Floats:
-            new, losing = _held_inside(changed)
-            return np.asarray(self.strength(new) / before * np.minimum(losing / lost, 1).prod(0))
-
-        return change
-
     def to_dict(self) -> dict[str, Any]:
         networks = {
             "strength": self.strength_network.to_dict(),
@@ -97,19 +81,6 @@ def covers(pillars: Columns) -> Flags:
         if name in values
     ]
     return np.asarray(np.all(within, 0) & (pillars.get("disturbance", 0) == 0))
-
-
-def _held_inside(pillars: Columns) -> tuple[Columns, Floats]:
-    """The nearest pillars in the domain, and the true w/h and GSI over theirs."""
-    values = _ratios(pillars)
-    held = {name: values[name].clip(*DOMAIN[name]) for name in list(DOMAIN)[:4]}
-    width = pillars["width"]
-    inside = (
-        pillars
-        | held
-        | {"height": width / held["width_to_height"], "room_width": width * held["room_to_width"]}
-    )
-    return inside, np.array([values[name] / held[name] for name in ("width_to_height", "gsi")])
 
 
 def strength_inputs(pillars: Columns) -> Floats:

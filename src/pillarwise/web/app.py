@@ -110,6 +110,7 @@ class App:
             "columns": tab.columns,
             "pillar": tab.pillar,
             "assess": lambda asked: tab.start(tab.assess, asked),
+            "what_if": lambda asked: tab.start(tab.what_if, asked),
             "simulate": lambda asked: tab.start(tab.simulate, asked),
             "job": lambda _: tab.job and tab.job.report,
             "cancel": lambda _: tab.stop(),

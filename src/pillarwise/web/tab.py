@@ -9,19 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pillarwise.assessment.register import Register, pillar_records
 from pillarwise.assessment.site import Site
+from pillarwise.decisions.effects import effects_of
+from pillarwise.decisions.sliders import Slid, Sliders, slid
 from pillarwise.errors import InputError
 from pillarwise.files.cells import text_of
 from pillarwise.files.disk import writing
 from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.sites import read_site
 from pillarwise.files.tables import mapped_columns, meanings_of, read_table
-from pillarwise.report.findings import finding, further_sections
+from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import templates
-from pillarwise.report.pillar_page import advice, views
+from pillarwise.report.pillar_page import advice, simulation_in_words, views
 from pillarwise.report.register_page import plan_data, register_columns, stability_graph
 from pillarwise.web.jobs import Job
+from pillarwise.wording import chance
 from pillarwise.workflows import details
 from pillarwise.workflows.assess import assess, is_plan, write_register
 
@@ -44,6 +49,8 @@ class Tab:
         self.files: dict[str, Path] = {}
         self.job: Job | None = None
         self._register: Register | None = None
+        self._sliders: Sliders | None = None
+        self._sliding = threading.Lock()  # the sliders go on from the solves of their evaluation
 
     def close(self) -> None:
         self.stop()
@@ -112,7 +119,7 @@ class Tab:
         if source is None:
             raise InputError("open a table or a plan first")
         without = [str(name) for name in asked.get("without", [])]
-        self._register = None
+        self._register = self._sliders = None
         register = assess(
             source, self._site(asked), properties=self.files.get("table") if "plan" in self.files else None,
             model=self.files.get("model"), calibrate=bool(asked.get("calibrate")), without=without,
@@ -123,7 +130,7 @@ class Tab:
         self._register = register
         further = [_html("section", part) for part in further_sections(register, 25)]
         return {
-            "summary": _html("summary", register, finding(register)),
+            "summary": _html("summary", register),
             "further": "".join([_html("not_assessed", register.not_assessed), *further]),
             "basis": _html("bullets", register.assumptions + register.understood),
             "columns": register_columns(register),
@@ -137,37 +144,68 @@ class Tab:
             raise InputError("there is no assessment yet")
         return self._register
 
-    def _row(self, asked: Asked) -> dict[str, Any]:
-        pillars = self.register.pillars
-        found = pillar_records(pillars[pillars["id"] == asked["id"]])
-        if not found:
-            raise InputError(
-                f"pillar '{asked['id']}' was not assessed; see the list below the register"
-            )
-        return found[0]
-
     def pillar(self, asked: Asked) -> dict[str, Any]:
-        """A pillar as it is rated, or with the `changes` of the sliders."""
-        row = self._row(asked)
-        if changes := asked.get("changes"):
-            row = details.rated_at_once(details.varied(row, changes), self.register.site)
-        return {
-            "pillar": row,
-            "views": _html("listing", views(row)),
-            "advice": [] if changes else advice(row),
-        }
+        """A pillar as it is rated, or at once with the `changes` of the sliders."""
+        register = self.register
+        row = register.position_of(asked["id"])
+        if not (changes := asked.get("changes")):
+            (record,) = pillar_records(register.pillars[register.pillars["id"] == asked["id"]])
+            return self._detail(record) | {"advice": advice(record)}
+        quick = self._slid(register, row, changes)
+        record = details.record_of(register.evaluation, quick.mine, quick.ratings, 0, at_once=True)
+        if quick.unfinished:
+            record |= dict.fromkeys(
+                ["risk", "p_failure", "p_unstable", "p_stable", "yielded_fraction"]
+            )
+        return self._detail(record | {"unfinished": quick.unfinished})
+
+    def what_if(self, asked: Asked, cancel: threading.Event) -> dict[str, Any]:
+        """The same by a whole evaluation, which also says what becomes of the other pillars."""
+        today, row = self.register.evaluation, self.register.position_of(asked["id"])
+        then = today.what_if(slid(today.mine, row, asked["changes"]))
+        record = details.record_of(then, then.mine, then.ratings, row)
+        effects = effects_of(today.ratings, then.ratings, np.arange(len(today.mine.pillars)) == row)
+        others = f"With this change, {effects.in_words}" if today.plans else ""
+        return self._detail(record | {"unfinished": False}) | {"others": others}
 
     def simulate(self, asked: Asked, cancel: threading.Event) -> dict[str, Any]:
         from pillarwise.report import sections, simulation_page
 
-        solution = details.simulated(
-            details.varied(self._row(asked), asked.get("changes") or {}), cancel
-        )
+        evaluation, row = self.register.evaluation, self.register.position_of(asked["id"])
+        if changes := asked.get("changes"):
+            evaluation = evaluation.what_if(slid(evaluation.mine, row, changes))
+        solution = details.simulated_as_rated(evaluation.ratings, row, self.register.site, cancel)
         solid = None if solution.fields is None else sections.plastic_zone_in_3d(solution.fields)
         return {
-            "finding": simulation_page.finding(solution),
+            "finding": simulation_in_words(solution),
             "solid": solid,
             "curve": simulation_page.stress_closure(solution),
+        }
+
+    def _slid(self, register: Register, row: int, changes: Mapping[str, float]) -> Slid:
+        with self._sliding:
+            sliders = self._sliders
+            if (
+                sliders is None
+                or sliders.row != row
+                or sliders.evaluation is not register.evaluation
+            ):
+                sliders = self._sliders = Sliders(register.evaluation, row)
+            return sliders.at(changes)
+
+    def _detail(self, record: dict[str, Any]) -> dict[str, Any]:
+        """The figures are worded here, so that they round as those in the reason do."""
+        p_failure, yielded = record["p_failure"], record["yielded_fraction"]
+        bound = "≤ " if record.get("unfinished") else ""
+        return {
+            "pillar": record,
+            "figures": {
+                "fos": f"{bound}{record['fos']:.2f}",
+                "p": "unknown" if p_failure is None else chance(p_failure),
+                "yielded": "n/a" if yielded is None else f"{100 * round(yielded, 2):.0f} %",
+            },
+            "views": _html("listing", views(record, self.register.site.formula)),
+            "advice": [],
         }
 
     def download(self, name: str) -> bytes:

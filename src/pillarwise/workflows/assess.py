@@ -1,36 +1,43 @@
 """`assess`: a table or a plan of pillars to a ranked register and a report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
+from pillarwise.assessment.intake import mine_of
 from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.learned import FOREIGN
-from pillarwise.assessment.pipeline import Choices, build_register
 from pillarwise.assessment.register import Register
+from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
+from pillarwise.assessment.writeup import register_of
+from pillarwise.decisions import edits
+from pillarwise.decisions.comparison import carry_damage, changes_addendum
+from pillarwise.decisions.effects import effects_of
+from pillarwise.decisions.scenarios import scenarios_addendum
 from pillarwise.errors import InputError, located
 from pillarwise.files import registers
-from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer, write_all
+from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
 from pillarwise.files.features import FeatureTable
 from pillarwise.files.models import read_model
+from pillarwise.files.outputs import OF_A_REGISTER, write_folder
+from pillarwise.files.reread import without_results
 from pillarwise.files.sheets import Sheet, TableLike
 from pillarwise.files.sites import SiteLike, read_site
 from pillarwise.files.tables import inventory_of, read_table
 from pillarwise.learning.model import Model
 from pillarwise.rock.quantities import COLUMNS, STATES
+from pillarwise.wording import listed
 
-OUTPUTS = (
-    "register.csv",
-    "register.xlsx",
-    "report.html",
-    "register.geojson",
-    "register.dxf",
-    "ageing.csv",
-)
+if TYPE_CHECKING:
+    from pillarwise.assessment.collapse import Outlook
+
+OUTPUTS = ("register.csv", "register.xlsx", "report.html", *OF_A_REGISTER)
 PAGES = 3
 """The worst pillars that get a page of their own in the report."""
 
@@ -69,8 +76,9 @@ def assess(
     inputs = [table, site, properties, model, compare]
     if out is not None:
         refuse_overwrite([Path(out, name) for name in OUTPUTS], inputs)
-    rules, drawn = read_site(site), None
+    rules = read_site(site)
     rules = replace(rules, reading=replace(rules.reading, sheet=sheet or rules.reading.sheet))
+    drawn = None
     if is_plan(table):
         from pillarwise.files.plans import read_plan
 
@@ -78,19 +86,32 @@ def assess(
     elif properties is not None:
         raise InputError("a table of properties goes with a plan, in DXF or GeoJSON")
     else:
-        inventory = inventory_of(cells := read_table(table, rules.reading), rules.reading)
-    trained = None if model is None else _third_view(read_model(model), cells, inventory, rules)
+        cells = without_results(read_table(table, rules.reading))
+        inventory = inventory_of(cells, rules.reading)
+    trained = None if model is None else read_model(model)
+    if trained is not None:
+        _read_features(trained, cells, inventory, rules)
     earlier = None if compare is None else registers.read_register(compare)
-    names = [without] if isinstance(without, str) else without
-    choices = Choices(simulate, calibrate, trained, earlier, drawn, cascades, names, seed)
-    register = build_register(inventory, rules, choices)
+    if earlier is not None:
+        carry_damage(inventory, earlier)
+
+    mine = mine_of(inventory, rules, drawn)
+    names = [without] if isinstance(without, str) else list(without)
+    edited = edits.without(mine, names) if names else None
+    with_outlook = _outlook_wanted(sum(len(p.rows) for p in mine.placements), cascades)
+    today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate))
+    register = _register(
+        today, today if edited is None else today.what_if(edited), with_outlook, seed
+    )
+    if earlier is not None:
+        register = register.with_addendum(changes_addendum(register.every_row(), earlier))
     if out is not None:
-        write_register(register, Path(out), pages)
+        write_register(register, Path(out), pages, inputs=inputs)
     return register
 
 
-def _third_view(model: Model, sheet: Sheet, inventory: Inventory, site: Site) -> Model:
-    """Check the model, and put those of its features that are no quantities beside the inputs."""
+def _read_features(model: Model, sheet: Sheet, inventory: Inventory, site: Site) -> None:
+    """Check the model, and add those of its features that are no quantities to the inventory."""
     if model.cases.levels != list(STATES):
         raise InputError(
             f"assess takes a model of the levels {', '.join(STATES)}; for this one, use predict"
@@ -99,14 +120,46 @@ def _third_view(model: Model, sheet: Sheet, inventory: Inventory, site: Site) ->
     with located("the model needs more"):
         for name in model.cases.features:
             if name != "weak_band" and not (name in COLUMNS and COLUMNS[name].numeric):
-                inventory.numbers[FOREIGN + name] = table.values(name)
-    return model
+                inventory.features[name] = table.values(name)
+    for i, causes in table.faults.items():
+        inventory.faults[i] = list(dict.fromkeys([*inventory.faults[i], *causes]))
+
+
+def _outlook_wanted(placed: int, cascades: bool | None) -> bool:
+    if not placed:
+        if cascades:
+            raise InputError("cascades need a plan, or a table with x and y")
+        return False
+    from pillarwise.assessment.collapse import wanted
+
+    return wanted(placed, cascades)
+
+
+def _register(today: Evaluation, shown: Evaluation, with_outlook: bool, seed: int) -> Register:
+    """The register of the mine that is `shown`: today's, or a what-if without some of its pillars."""
+    outlook: Outlook | None = None
+    if with_outlook:
+        from pillarwise.assessment.collapse import outlook_of
+
+        outlook = outlook_of(shown, seed)
+    addenda, preface = [scenarios_addendum(shown)], []
+    if (removed := shown.mine.pillars.removed).any():
+        names = shown.mine.pillars.ids[removed].tolist()
+        effects = effects_of(today.ratings, shown.ratings, removed)
+        preface.append(f"Without {listed(names)}, {effects.in_words}")
+        warning = f"This is a what-if, without {listed(names, 50)}."
+        addenda.append(Addendum(tables={"what_if": effects.table}, warnings=[warning]))
+    return register_of(shown, outlook, preface, addenda)
 
 
 def write_register(
-    register: Register, out: Path, pages: int = PAGES, only: str | None = None
+    register: Register,
+    out: Path,
+    pages: int = PAGES,
+    only: str | None = None,
+    inputs: Collection[object] = (),
 ) -> None:
-    """Write every output that applies into a folder, or `only` one of them."""
+    """Write every output that applies into a folder, or `only` one of them. No input is deleted."""
     from pillarwise.report.register_page import register_page
     from pillarwise.workflows.details import worst_pillars
 
@@ -117,7 +170,7 @@ def write_register(
             register_page(register, worst_pillars(register, pages))
         )(path),
     }
-    if register.placement is not None:
+    if register.map is not None:
         from pillarwise.files.layers import write_dxf, write_geojson
 
         writers |= {
@@ -126,4 +179,5 @@ def write_register(
         }
     if "ageing" in register.tables:
         writers["ageing.csv"] = partial(registers.write_csv, register.tables["ageing"])
-    write_all({out / name: write for name, write in writers.items() if only in (None, name)})
+    chosen = {name: write for name, write in writers.items() if only in (None, name)}
+    write_folder(out, chosen, inputs, replaces=OF_A_REGISTER)

@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.assessment.assumptions import NOT_CHECKED
+from pillarwise.assessment.evaluation import Methods
 from pillarwise.assessment.register import pillar_records
-from pillarwise.assessment.site import Site
-from pillarwise.assessment.sizing import Target, least_widths, rate_widths, widest
+from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.writeup import register_of
+from pillarwise.decisions.design import Brief, Target
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
 from pillarwise.files.sites import SiteLike, read_site
@@ -18,7 +19,7 @@ from pillarwise.report.pages import Figure
 from pillarwise.report.pillar_page import views
 from pillarwise.rock.quantities import DESIGN_KEYS, checked
 from pillarwise.rock.quantity import Quantity
-from pillarwise.simulation.surrogate import DOMAIN
+from pillarwise.wording import chance
 from pillarwise.workflows.documents import protect, publish
 
 _TARGETS = {
@@ -60,64 +61,44 @@ def design(
     if not goals:
         raise InputError("give a target: --target-fos or --target-p-failure")
     rules, target = read_site(site), Target(**goals)
-    values = {name: value for name, value in rules.defaults.items() if name in DESIGN_KEYS}
-    values, rules = values | checked(quantities, DESIGN_KEYS), replace(rules, defaults={})
+    given = checked(quantities, DESIGN_KEYS)
+    values = {name: value for name, value in rules.defaults.items() if name in DESIGN_KEYS} | given
     if missing := [name for name in ("height", "room_width", "depth", "ucs") if name not in values]:
         raise InputError(f"a design needs {', '.join(missing)}")
-    most = widest(values)
-    width = least_widths(np.array([values["depth"]]), values, rules, target, simulate, most)
-    (pillar,) = pillar_records(
-        rate_widths(np.nan_to_num(width, nan=most), values, rules, simulate=simulate)
-    )
-    if np.isnan(width[0]):
+    brief = Brief(given, rules, Methods(Simulator(direct=simulate)))
+    width = brief.least_width(target)
+    register = register_of(brief.evaluated([width or brief.widest]))
+    if register.pillars.empty:
+        raise InputError(register.not_assessed["reason"][0].partition(": ")[2])
+    (pillar,) = pillar_records(register.pillars)
+    figures = f"FoS {pillar['fos']:.2f} and p_failure {chance(pillar['p_failure'])}"
+    if width is None:
         raise InputError(
-            f"the target is impossible: even {most:g} m wide, the most that is tried, this pillar has "
-            f"FoS {pillar['fos']:.2f} and p_failure {pillar['p_failure']:.2g}"
+            f"the target is impossible: even {brief.widest:g} m wide, the most that is tried, this "
+            f"pillar has {figures}"
         )
     text = [
-        f"A width of {pillar['width']:.2f} m allows an extraction of {pillar['extraction']:.1%}, with FoS "
-        f"{pillar['fos']:.2f} and p_failure {pillar['p_failure']:.2g}. Its risk is {pillar['risk']}.",
+        f"A width of {width:.2f} m allows an extraction of {pillar['extraction']:.1%}, with {figures}. "
+        f"Its risk is {pillar['risk']}.",
         pillar["reason"],
-        f"The load is tributary, and the model error has sd {rules.model_sd:g}. {NOT_CHECKED}",
+        f"The load is tributary, and the model error has sd {rules.model_sd:g}. {register.not_checked}",
     ]
-    figures = (
-        {}
-        if out is None
-        else {"FoS over depth and width": _chart(values, rules, target, pillar["width"])}
-    )
+    charts = {}
+    if out is not None:
+        charts["FoS over depth and width"] = _chart(brief, target, width, pillar["depth"])
     facts = {name: pillar[name] for name in _SHOWN} | {"inputs": values, "target": goals}
-    return publish(
-        Document(
-            "Pillar design", [Section("Design", text, {"views": views(pillar)}, figures)], facts
-        ),
-        out,
-    )
+    section = Section("Design", text, {"views": views(pillar, rules.formula)}, charts)
+    return publish(Document("Pillar design", [section], facts), out)
 
 
-def _chart(values: dict[str, Any], site: Site, target: Target, width: float) -> Figure:
-    """With a gsi, only the widths that the surrogate covers are drawn: the rest would take minutes."""
-    low, high = 0.4 * width, min(2 * width, widest(values))
-    if "gsi" in values:
-        ends = np.array(
-            [
-                np.multiply(DOMAIN["width_to_height"], values["height"]),
-                values["room_width"] / np.flip(DOMAIN["room_to_width"]),
-            ]
-        )
-        low, high = max(low, *ends[:, 0]), min(high, *ends[:, 1])
-    widths = np.linspace(
-        *((low, high) if low < high else (0.8 * width, width)), 40 if low < high else 3
+def _chart(brief: Brief, target: Target, width: float, depth: float) -> Figure:
+    """By the surrogate wherever it can answer. Depth does not move strength, so solves are few."""
+    widths = np.linspace(max(0.4 * width, 0.1), min(2 * width, brief.widest), 25)
+    depths = np.linspace(0.2, 2, 30) * depth
+    grid = replace(brief, methods=Methods()).evaluated(
+        np.tile(widths, len(depths)), depth=np.repeat(depths, len(widths))
     )
-    depths = np.linspace(0.2, 2, 30) * values["depth"]
-    grid = rate_widths(
-        np.tile(widths, len(depths)),
-        values | {"depth": np.repeat(depths, len(widths))},
-        site,
-        with_yield=False,
-    )
-    measure, goal = ("fos", target.fos) if target.fos else ("p_failure", target.p_failure)
     shape = len(depths), len(widths)
-    slack = np.log(grid[measure].to_numpy() / goal).reshape(shape)
-    return design_chart(
-        widths, depths, grid["fos"].to_numpy().reshape(shape), slack, (width, values["depth"])
-    )
+    fos, p_failure = grid.ratings.fos.reshape(shape), grid.ratings.p_failure.reshape(shape)
+    slack = np.log(fos / target.fos if target.fos else p_failure / target.p_failure)
+    return design_chart(widths, depths, fos, slack, (width, depth))

@@ -1,16 +1,17 @@
 """Writing a study's report."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer, write_all
+from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
+from pillarwise.files.outputs import write_folder
 from pillarwise.report.document import Document
 
 OUTPUTS = ("report.html", "result.json")
 
 
-def protect(out: PathLike | None, inputs: Iterable[object], more: Iterable[str] = ()) -> None:
+def protect(out: PathLike | None, inputs: Collection[object], more: Iterable[str] = ()) -> None:
     """Stop now if publishing to `out` would replace an input."""
     refuse_overwrite([] if out is None else [Path(out, name) for name in (*OUTPUTS, *more)], inputs)
 
@@ -22,5 +23,5 @@ def publish(
     if out is not None:
         texts = (document.page(), json.dumps(document.to_dict(), indent=1, allow_nan=False))
         writers = dict(zip(OUTPUTS, map(text_writer, texts), strict=True)) | (more or {})
-        write_all({Path(out, name): write for name, write in writers.items()})
+        write_folder(Path(out), writers)
     return document

@@ -32,23 +32,22 @@ def explain(
 ) -> Document:
     """Shapley values of each row: see `.explanations` and `.importance`.
 
-    For a classifier they explain the probability of `level`, by default the worst.
+    For a classifier they explain the probability of `level`, by default the worst. A row outside the
+    model's data is not explained.
     """
     protect(out, [model, table, site])
     trained = read_model(model)
     asked = read_question(trained, table, site)
     if len(asked.ids) > MAX_ROWS:
         raise InputError(f"explain takes at most {MAX_ROWS:,} rows; give it a sample, or the worst")
-    if not asked.sound.any():
-        raise InputError("\n".join(["no row can be explained:", *list(asked.faults.values())[:10]]))
-    ids = np.array(asked.ids)[asked.sound].tolist()
-    sections = explanation(trained, ids, asked.inputs[asked.sound], level)
-    if asked.faults:
-        left_out = pd.DataFrame(
-            {"id": asked.ids[i], "reason": why} for i, why in sorted(asked.faults.items())
-        )
+    answerable, ids = asked.answerable, np.array(asked.ids, dtype=object)
+    left_out = pd.DataFrame({"id": ids[~answerable], "reason": asked.reasons[~answerable]})
+    if not answerable.any():
+        raise InputError("\n".join(["no row can be explained:", *left_out["reason"].head(10)]))
+    sections = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
+    if len(left_out):
         sections.append(Section("Not explained", tables={"left_out": left_out}))
-    facts = {"origin": trained.cases.origin, "unanswered": len(asked.faults)}
+    facts = {"origin": trained.cases.origin, "unanswered": len(left_out)}
     return publish(Document(f"What drives {trained.cases.target}", sections, facts), out)
 
 
@@ -69,10 +68,8 @@ def explanation(
     base, values = shapley_values(function, inputs, model.background)
     sizes, totals = np.abs(values).mean(0), base + values.sum(1)
     importance = pd.DataFrame({"feature": names, "mean_absolute_value": sizes})
-    by_row = pd.DataFrame(
-        {"id": ids, "value": totals, "base": base, "outside": model.beyond(inputs).any(1),
-         "shapley": [dict(zip(names, row, strict=True)) for row in values.tolist()]}
-    )  # fmt: skip
+    shapley = [dict(zip(names, row, strict=True)) for row in values.tolist()]
+    by_row = pd.DataFrame({"id": ids, "value": totals, "base": base, "shapley": shapley})
     method = "Exact" if len(names) <= EXACT_UP_TO else "Sampled"
     text = (
         f"{method} Shapley values of {what}, against {len(model.background)} training rows. They show what "

@@ -6,15 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.pipeline import rated
+from pillarwise.assessment.evaluation import Methods, evaluate
+from pillarwise.assessment.intake import lone_pillars
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.site import Site
+from pillarwise.assessment.yielding import yielded_fractions
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
 from pillarwise.files.sites import SiteLike, read_site
 from pillarwise.files.studies import read_uncertain
 from pillarwise.report import learning as plots
 from pillarwise.report.document import Document, Section
-from pillarwise.rock.arrays import Floats
+from pillarwise.rock import layout
+from pillarwise.rock.arrays import Columns, Floats
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.simulation.case import overridden
 from pillarwise.workflows.documents import protect, publish
@@ -50,15 +55,21 @@ def montecarlo(
     random = np.random.default_rng(seed)
     drawn = {name: law.quantiles(random.random(samples)) for name, law in sorted(laws.items())}
     rules = read_site(site)
-    pillars = rated(Inventory.of(samples, overridden(keys, drawn)), rules, simulate)
-    unanswered = pillars["fos"].isna()
-    outputs = {
-        "p_failure": pillars["p_failure"].mask(unanswered, 1.0),
-        "fos": pillars["fos"],
-        "yielded_fraction": pillars["yielded_fraction"],
-        "collapse": pillars["fos"].fillna(0) < 1,
+    simulator = Simulator(direct=simulate)
+    ratings = evaluate(_sampled(keys, drawn, rules), Methods(simulator)).ratings
+    unanswered = ~ratings.rated
+    outputs = pd.DataFrame(
+        {
+            "p_failure": np.where(unanswered, 1.0, ratings.p_failure),
+            "fos": ratings.fos,
+            "yielded_fraction": yielded_fractions(ratings, rules, simulator),
+            "collapse": unanswered | (ratings.fos < 1),
+        }
+    )
+    known = {
+        str(name): values.astype(float)
+        for name, values in outputs.dropna(axis=1, how="all").items()
     }
-    known = {name: values.astype(float) for name, values in outputs.items() if values.notna().any()}
     summary = pd.DataFrame(_summary(name, values) for name, values in known.items())
     shares = pd.DataFrame(
         {"input": name}
@@ -73,9 +84,9 @@ def montecarlo(
         f"{samples:,} samples of independent inputs, with random seed {seed}. The mean p_failure includes a "
         f"model error of sd {rules.model_sd:g}; collapse is the share that fail by their inputs alone. The "
         "yielded fraction is 1 for a collapse, and is no probability.",
-        *[f"{unanswered.sum()} samples gave no answer, and count as failures."]
-        * bool(unanswered.any()),
     ]
+    if unanswered.any():
+        text.append(f"{unanswered.sum()} samples gave no answer, and count as failures.")
     figures: dict[str, Any] = {
         name: plots.histogram(np.asarray(known[name].dropna()), name)
         for name in ("yielded_fraction", "fos")
@@ -96,6 +107,18 @@ def montecarlo(
         Section("What matters", [most], {"sensitivity": shares}),
     ]
     return publish(Document("An uncertain pillar", sections, facts), out)
+
+
+def _sampled(keys: Mapping[str, Any], drawn: Columns, site: Site) -> Mine:
+    """A pillar for each sample. A width varies at fixed centres; what is drawn does not follow it."""
+    mine = lone_pillars(len(next(iter(drawn.values()))), overridden(keys, drawn), site)
+    if drawn.keys().isdisjoint(("width", "width_to_height", "height")):
+        return mine
+    given, sizes = mine.pillars.numbers, mine.pillars.layout
+    usual = np.full(len(mine.pillars), keys.get("width", sizes.width.mean()))
+    moved = layout.narrowed({**given, "width": usual}, usual - sizes.width)
+    following = {"length", "room_width", "extraction", "stress"} - drawn.keys()
+    return mine.edited({name: moved[name] for name in following})
 
 
 def _summary(name: str, values: pd.Series) -> dict[str, Any]:

@@ -13,50 +13,64 @@ from pillarwise.files.disk import PathLike, refuse_overwrite, write_all
 from pillarwise.files.features import FeatureTable
 from pillarwise.files.models import read_model
 from pillarwise.files.registers import write_csv
+from pillarwise.files.reread import without_results
 from pillarwise.files.sheets import Sheet, TableLike
 from pillarwise.files.sites import SiteLike, read_site
 from pillarwise.files.tables import read_table
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import ORIGINS, Model
 from pillarwise.report.document import Document, Section
-from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.arrays import Flags, Floats, Words
 
 
 @dataclass(frozen=True)
 class Question:
-    """A table as a model's inputs. `faults` says, by position, why a row cannot be answered."""
+    """A table as a model's inputs.
+
+    A row is `readable` unless it has a fault, and may still lie `outside` the model's data. Either
+    way it gets no answer (safety rule 3), and `reasons` says why. They also name any gap that is filled.
+    """
 
     ids: list[str]
     rows: list[int]
     inputs: Floats
-    doubts: dict[str, Flags]
-    faults: dict[int, str]
+    readable: Flags
+    outside: Flags
+    reasons: Words
 
     @property
-    def sound(self) -> Flags:
-        return ~np.isin(np.arange(len(self.ids)), list(self.faults))
+    def answerable(self) -> Flags:
+        return self.readable & ~self.outside
 
 
 def question(model: Model, sheet: Sheet, site: Site) -> Question:
     """A gap is filled only where the model has learned with gaps in that column."""
-    table, cases = FeatureTable(sheet, site), model.cases
+    table, cases = (
+        FeatureTable(without_results(sheet) if model.cases.pillars else sheet, site),
+        model.cases,
+    )
     if cases.pillars:
         table.as_pillars(ignore=[cases.target])
     inputs = table.matrix(cases.features)
-    gaps, beyond = np.isnan(inputs), model.beyond(inputs)
-    doubts = {
-        f"{name} is outside the training range": beyond[:, j]
-        for j, name in enumerate(cases.features)
-    }
-    doubts |= {f"{name} is missing": gaps[:, j] for j, name in enumerate(cases.features)}
-    doubts |= {
-        f"{name} was always {value} in training": table.differs(name, value)
-        for name, value in cases.held.items()
-    }
+    beyond = dict(zip(cases.features, model.beyond(inputs).T, strict=True))
+    doubts = {f"{name} is outside the training range": rows for name, rows in beyond.items()}
+    for name, value in cases.held.items():
+        doubts[f"{name} was always {value} in training"] = table.differs(name, value)
     faults = {i: "; ".join(causes) for i, causes in table.faults.items()}
     for i, j in np.argwhere(model.lacks(inputs)).tolist():
         faults.setdefault(i, f"row {sheet.rows[i]}: {cases.features[j]} is missing")
-    return Question(table.ids, sheet.rows, inputs, doubts, faults)
+    readable = ~np.isin(np.arange(len(inputs)), list(faults))
+    within = readable & ~np.any(list(doubts.values()), axis=0)
+    far = np.zeros(len(inputs), dtype=bool)
+    far[within] = model.outside(inputs[within])
+    doubts["it is far from every training row"] = far
+    for name, gaps in zip(cases.features, np.isnan(inputs).T, strict=True):
+        doubts[f"{name} is missing"] = gaps
+    reasons = np.full(len(inputs), "", dtype=object)
+    for text, rows in doubts.items():
+        reasons[rows] = [f"{so_far}; {text}" if so_far else text for so_far in reasons[rows]]
+    reasons[list(faults)] = list(faults.values())
+    return Question(table.ids, sheet.rows, inputs, readable, readable & (far | ~within), reasons)
 
 
 def read_question(model: Model, table: TableLike, site: SiteLike) -> Question:
@@ -73,61 +87,53 @@ def predict(
 ) -> Document:
     """Predict each row, in order: see `.predictions`. With `out`, write them as CSV.
 
-    A row that is `outside` the model's data has every level `plausible`. One that cannot be
-    predicted has no `value`, and a `reason`.
+    A row that is `outside` the model's data, or cannot be read, has no `value`, and a `reason`.
     """
     refuse_overwrite([] if out is None else [Path(out)], [model, table, site])
     trained = read_model(model)
     cases, asked = trained.cases, read_question(trained, table, site)
-    sound = asked.sound
-    found = trained.predict(asked.inputs[sound])
-    nearest, far = trained.nearest(asked.inputs[sound])
-    doubts = {text: where[sound] for text, where in asked.doubts.items()}
-    doubts["it is far from every training row"] = far & ~np.any(list(doubts.values()), axis=0)
-    reasons = np.full(len(found), "", dtype=object)
-    for text, where in doubts.items():
-        reasons[where] += f"; {text}"
-    outside = reasons != ""
-    columns = _levels(trained, found, outside) if cases.levels else {"value": found}
-    shown = (
-        np.array(cases.levels)[cases.outputs]
-        if cases.levels
-        else [f"{v:.4g}" for v in cases.outputs]
-    )
-    labels = np.array(
-        [f"{name} ({value})" for name, value in zip(cases.ids, shown, strict=True)], dtype=object
-    )
-    columns |= {
-        "outside": outside,
-        "reason": np.array([r[2:] for r in reasons], dtype=object),
-        "nearest": labels[nearest].tolist(),
-    }
-    answers = pd.DataFrame(columns, np.flatnonzero(sound)).reindex(range(len(sound)))
-    answers.loc[list(asked.faults), "reason"] = list(asked.faults.values())
-    answers = pd.concat([pd.DataFrame({"id": asked.ids, "row": asked.rows}), answers], axis=1)
+    answered, readable = np.flatnonzero(asked.answerable), np.flatnonzero(asked.readable)
+    found = trained.predict(asked.inputs[answered])
+    parts = [
+        pd.DataFrame({"id": asked.ids, "row": asked.rows}),
+        pd.DataFrame(_levels(trained, found) if cases.levels else {"value": found}, answered),
+        pd.DataFrame({"outside": asked.outside[readable]}, readable),
+        pd.DataFrame({"reason": asked.reasons}),
+        pd.DataFrame({"nearest": _nearest(trained, asked.inputs[readable])}, readable),
+    ]
+    answers = pd.concat(parts, axis=1)
+    if cases.levels:  # where there is any doubt, no level can be ruled out
+        in_doubt = asked.readable & (asked.reasons != "")
+        every_level = pd.Series([cases.levels] * len(answers), dtype=object)
+        answers["plausible"] = every_level.where(in_doubt, answers["plausible"])
     if out is not None:
-        write_all(
-            {
-                Path(out): partial(
-                    write_csv, _flat(answers, cases.levels).assign(origin=cases.origin)
-                )
-            }
-        )
+        flat = _flat(answers, cases.levels).assign(origin=cases.origin)
+        write_all({Path(out): partial(write_csv, flat)})
+    unanswered = len(answers) - len(answered)
     count = (
-        f"{outside.sum():,} of {len(sound):,} rows lie outside its data, and {len(asked.faults):,} "
-        "have no prediction."
+        f"{unanswered:,} of {len(answers):,} rows have no prediction; {asked.outside.sum():,} of them lie "
+        "outside its data."
     )
     section = Section(
         f"Predicted {cases.target}", [ORIGINS[cases.origin], count], {"predictions": answers}
     )
-    return Document(
-        "Predictions", [section], {"origin": cases.origin, "unanswered": len(asked.faults)}
-    )
+    return Document("Predictions", [section], {"origin": cases.origin, "unanswered": unanswered})
 
 
-def _levels(model: Model, chances: Floats, outside: Flags) -> dict[str, Any]:
+def _nearest(model: Model, inputs: Floats) -> list[list[str]]:
+    """The nearest training cases to each row, with their outcomes."""
+    cases = model.cases
+    if cases.levels:
+        outcomes = [cases.levels[level] for level in cases.outputs]
+    else:
+        outcomes = [f"{value:.4g}" for value in cases.outputs]
+    labels = [f"{name} ({outcome})" for name, outcome in zip(cases.ids, outcomes, strict=True)]
+    return list(np.array(labels, dtype=object)[model.nearest(inputs)[0]].tolist())
+
+
+def _levels(model: Model, chances: Floats) -> dict[str, Any]:
     levels, called = model.cases.levels, likeliest(chances)
-    plausible = (chances >= model.thresholds) | outside[:, None]
+    plausible = chances >= model.thresholds
     plausible[np.arange(len(called)), called] = True
     first, last = plausible.argmax(1).tolist(), likeliest(plausible.astype(float)).tolist()
     return {

@@ -1,17 +1,16 @@
 // The chosen pillar: its three views, the sliders, and its simulation.
-const sliding = { changes: {}, busy: false, again: false };
+const sliding = { changes: {}, busy: false, again: false, settled: null };
 
-function showPillar({ pillar, views, advice }) {
-  const changed = "unfinished" in pillar;
-  element("name").textContent = `${state.picked.id}: ${changed ? "what if" : `${pillar.risk} risk`}`;
-  element("name").className = changed ? "" : pillar.risk;
-  element("fos").textContent = (pillar.unfinished ? "≤ " : "") + pillar.fos.toFixed(2);
-  element("p").textContent = pillar.p_failure === null ? "unknown" : chance(pillar.p_failure);
-  element("yielded").textContent = pillar.yielded_fraction === null ? "n/a" : `${Math.round(100 * pillar.yielded_fraction)} %`;
+function showPillar({ pillar, figures, views, advice }) {
+  const changed = "unfinished" in pillar, risk = `${pillar.risk ?? "unknown"} risk`;
+  element("name").textContent = `${state.picked.id}${changed ? ", what if" : ""}: ${risk}`;
+  element("name").className = pillar.risk ?? "";
+  for (const [name, text] of Object.entries(figures)) element(name).textContent = text;
   element("why").textContent = pillar.unfinished
-    ? "Outside the surrogate's range, so only the formulas are shown. Simulate it for the rest."
-    : [pillar.reason, ...advice, changed ? "By mechanics alone: no observation, calibration or trained model." : ""].join(" ");
+    ? "Outside the surrogate's range, so only the formulas are shown until you let go of the slider."
+    : [pillar.reason, ...advice].join(" ");
   element("views").innerHTML = views; // escaped by the server
+  element("others").textContent = "";
 }
 
 function showSliders(pillar) {
@@ -30,6 +29,7 @@ function showSliders(pillar) {
       shown.value = (sliding.changes[name] = Number(input.value)).toFixed(digits);
       return follow();
     });
+    input.onchange = guarded(settle);
     label.append(text, input, shown);
     return label;
   }));
@@ -43,12 +43,23 @@ async function follow() {
   try {
     while (sliding.again) {
       sliding.again = false;
+      sliding.settled = null;
       const { changes } = sliding, answer = await ask("pillar", { id: state.picked.id, changes });
-      if (changes === sliding.changes) showPillar(answer);
+      if (changes === sliding.changes && !sliding.settled) showPillar(answer);
     }
   } finally {
     sliding.busy = false;
   }
+}
+
+// Once a slider is let go, the whole mine is evaluated, to say what becomes of the other pillars.
+async function settle() {
+  const { changes } = sliding, asked = JSON.stringify(changes);
+  const answer = await runJob("what_if", { id: state.picked.id, changes });
+  if (!answer || changes !== sliding.changes || asked !== JSON.stringify(changes)) return;
+  sliding.settled = asked;
+  showPillar(answer);
+  element("others").textContent = answer.others;
 }
 
 async function pick(id) {
@@ -69,7 +80,7 @@ element("remove").onclick = guarded(() => {
 element("simulate").onclick = guarded(async () => {
   const { id } = state.picked, changed = Object.keys(sliding.changes).length;
   const result = await runJob("simulate", { id, changes: sliding.changes }), box = element("simulation");
-  if (!result) return;
+  if (!result || id !== state.picked.id) return;
   box.hidden = false;
   box.children[0].textContent = `Simulation of ${id}${changed ? ", as the sliders had it" : ""}`;
   box.children[1].textContent = result.finding;

@@ -84,10 +84,10 @@ async function assess() {
   element("removed").hidden = !state.without.length;
   element("removed").firstElementChild.textContent = `Removed: ${state.without.join(", ")}.`;
   element("mapped").hidden = !result.plan;
-  element("remove").hidden = !result.plan?.panel_stress.some((value) => value !== null);
+  element("remove").hidden = !result.plan;
   element("calibrating").hidden = !result.columns.observed.some(Boolean);
   element("graph").hidden = Boolean(result.plan);
-  if (!state.without.length) state.before = result.plan?.panel_stress;
+  if (!state.without.length) state.before = result.plan?.stress;
   result.plan ? showPlan(result.plan, guarded(pick), state.without.length ? state.before : null) : drawFigure(element("graph"), result.graph);
   showRegister(result.columns, 15, guarded((id) => pick(id).then(() => element("detail").scrollIntoView({ block: "nearest" }))));
   drawFigures(element("further"));

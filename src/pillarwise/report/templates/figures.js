@@ -1,6 +1,6 @@
 // Figures, on the screen and on paper.
 const element = (id) => document.getElementById(id);
-const chance = (p) => (p >= 0.001 ? p.toFixed(3) : p >= 1e-9 ? p.toExponential(0) : "< 1e-9");
+const chance = (p) => (p < 0.0001 ? "under 0.0001" : p.toFixed(p < 0.001 ? 4 : 3));
 
 function drawFigure(box, { data, layout }) {
   return Plotly.react(box, data, layout, { responsive: true, displaylogo: false, showSendToCloud: false });

@@ -1,10 +1,13 @@
 // The plan. Every colouring darkens as things get worse, so that it also reads in grey.
 let markOnPlan = () => {};
 
-// `before` holds the whole-mine stresses from before any pillar was removed.
+// `before` holds the governing stresses from before any pillar was removed.
 function showPlan(plan, onPick, before) {
-  const [panel, cascade, moved] = [...element("colouring").options].slice(-3);
-  panel.hidden = cascade.hidden = plan.panel_stress.every((value) => value === null);
+  const [panel, , moved] = [...element("colouring").options].slice(-3);
+  panel.hidden = plan.panel_stress.every((value) => value === null);
+  const mine = element("mine"), chosen = Math.min(Math.max(mine.selectedIndex, 0), plan.mines.length - 1);
+  mine.replaceChildren(...plan.mines.map((name, k) => new Option(name || "unnamed", k, false, k === chosen)));
+  element("choosing").hidden = plan.mines.length < 2;
   moved.hidden = !before;
   if (element("colouring").selectedOptions[0].hidden) element("colouring").value = "risk";
   let marked = -1;
@@ -24,8 +27,8 @@ function showPlan(plan, onPick, before) {
     stress: banded(plan.stress),
     panel: banded(plan.panel_stress),
     moved: {
-      names: ["gains under 1 %", "1 to 3 %", "3 to 6 %", "6 to 12 %", "over 12 %"],
-      of: (i) => [1.01, 1.03, 1.06, 1.12].filter((gain) => plan.panel_stress[i] > gain * before[i]).length,
+      names: ["gains under 2 %", "2 to 10 %", "10 to 20 %", "20 to 50 %", "over 50 %"],
+      of: (i) => [1.02, 1.1, 1.2, 1.5].filter((gain) => plan.stress[i] > gain * before[i]).length,
     },
     cascade: {
       names: ["standing", "fails later", "fails at this step", "has failed"],
@@ -44,35 +47,36 @@ function showPlan(plan, onPick, before) {
     const mode = element("colouring").value, { names, of } = colourings[mode];
     const classes = [...names.map((name, k) => [name, RAMP[k]]), UNKNOWN].map(([name, fillcolor]) => shape([[], []], { name, fillcolor, showlegend: false }));
     classes.at(-1).fillpattern = { shape: "x", size: 4, fgcolor: "#22303c", bgcolor: "#fff" };
-    plan.outlines.forEach(([x, y], i) => {
-      if (plan.removed[i]) return;
+    const shown = plan.id.map((_, i) => i).filter((i) => plan.mine[i] === mine.selectedIndex && !plan.removed[i]);
+    shown.forEach((i) => {
+      const [x, y] = plan.outlines[i];
       const trace = classes.at(plan.fos[i] === null ? -1 : of(i));
       trace.x.push(...x);
       trace.y.push(...y);
     });
     element("stepping").hidden = mode !== "cascade";
     element("stepping").lastElementChild.value = lastStep ? `${slider.value} of ${lastStep}` : "nothing more fails under today's load";
-    const [x, y] = plan.centres, axis = { showgrid: false, zeroline: false, tickformat: ",", automargin: true };
-    const picks = { x, y, text: labels, hoverinfo: "text", mode: "markers", marker: { color: "rgba(0,0,0,0)" }, showlegend: false };
+    const [x, y] = plan.centres.map((values) => shown.map((i) => values[i])), axis = { showgrid: false, zeroline: false, tickformat: ",", automargin: true };
+    const picks = { x, y, text: shown.map((i) => labels[i]), customdata: shown, hoverinfo: "text", mode: "markers", marker: { color: "rgba(0,0,0,0)" }, showlegend: false };
     const used = classes.filter((trace) => trace.x.length);
     const keys = used.map(({ name, fillcolor }) => ({ name, x: [null], y: [null], mode: "markers", marker: { symbol: name === UNKNOWN[0] ? "square-x" : "square", size: 13, color: fillcolor, line: { width: 1 } } }));
-    const outlined = marked < 0 ? [] : [shape(plan.outlines[marked], { fill: "none", showlegend: false, line: { color: "#0a58ca", width: 3 } })];
+    const outlined = !shown.includes(marked) ? [] : [shape(plan.outlines[marked], { fill: "none", showlegend: false, line: { color: "#0a58ca", width: 3 } })];
     return drawFigure(element("plan"), {
-      data: [shape(plan.boundary, { fillcolor: "#fff", showlegend: false }), ...used, ...keys, ...outlined, ...(x.length <= 20000 ? [picks] : [])],
+      data: [shape(plan.boundaries[mine.selectedIndex], { fillcolor: "#fff", showlegend: false }), ...used, ...keys, ...outlined, ...(x.length <= 20000 ? [picks] : [])],
       layout: {
-        height: 480, margin: { l: 50, r: 10, t: 30, b: 40 }, plot_bgcolor: "#b9c2ca", hovermode: "closest", uirevision: String(x[0]),
+        height: 480, margin: { l: 50, r: 10, t: 30, b: 40 }, plot_bgcolor: "#b9c2ca", hovermode: "closest", uirevision: String([mine.selectedIndex, plan.centres[0][0]]),
         font: { family: "system-ui, sans-serif", size: 13 }, legend: { orientation: "h", y: 1.01, yanchor: "bottom", itemclick: false, itemdoubleclick: false }, showlegend: true,
         xaxis: { ...axis, title: { text: "x, m (grey is solid rock)" } }, yaxis: { ...axis, title: { text: "y, m" }, scaleanchor: "x" },
       },
     });
   }
 
-  markOnPlan = (id) => { marked = plan.id.indexOf(id); draw(); };
+  markOnPlan = (id) => { marked = plan.id.indexOf(id); mine.selectedIndex = plan.mine[marked] ?? mine.selectedIndex; draw(); };
   slider.max = lastStep;
   slider.value = Math.min(1, lastStep);
-  element("colouring").onchange = slider.oninput = draw;
+  element("colouring").onchange = mine.onchange = slider.oninput = draw;
   draw().then((box) => {
     box.removeAllListeners("plotly_click");
-    if (onPick) box.on("plotly_click", ({ points }) => onPick(plan.id[points[0].pointIndex]));
+    if (onPick) box.on("plotly_click", ({ points }) => onPick(plan.id[points[0].customdata]));
   });
 }

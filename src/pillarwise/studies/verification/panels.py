@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import ellipk
 from shapely import affinity
 
-from pillarwise.panel import cascade
+from pillarwise.panel.elastic import CONDENSED_MARGIN, by_increments, condensed
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.plan import Plan, rectangles, surroundings
 from pillarwise.panel.seam import Seam, Workings
@@ -15,6 +16,7 @@ from pillarwise.rock.arrays import Floats
 from pillarwise.studies.verification.check import Check
 
 _ENDLESS = 1e6  # m: one cell this long is a section
+_MOST_EXCESS = CONDENSED_MARGIN - 1  # the margin itself, were all of a load shed by others
 
 
 def regular_panel(rows: int, columns: int, depth: float, angle: float = 0) -> Workings:
@@ -98,34 +100,30 @@ def layouts(quick: bool) -> Iterator[Check]:
 
 
 def cascades(quick: bool) -> Iterator[Check]:
-    """The quick solves must never put less on a survivor than the full one."""
+    """A quick solve must put no less on a survivor than the full one does, and not much more."""
     count = 9 if quick else 20
+    nobody, none = np.zeros(count**2, dtype=bool), np.zeros(count**2)
+    distance = np.abs(np.indices((count, count)) - count // 2).max(0).ravel()
+    losses = [distance <= reach for reach in (0, 1, count // 4, count // 2 - 2)]
     for ratio in (4.0,) if quick else (1.0, 4.0):
-        panel, standing = (
-            regular_panel(count, count, 14 * count / ratio, angle=10),
-            np.zeros(count**2, dtype=bool),
-        )
+        panel = regular_panel(count, count, 14 * count / ratio, angle=10)
         full = Seam(panel, 1.0)
-        stresses, none = full.stresses(standing), np.zeros(count**2)
-        quickly = {
-            "coarse grid": cascade.by_increments(Seam(panel, 2.0), stresses, standing, none),
-            "condensed": cascade.condensed(panel, stresses, standing, none),
-        }
-        distance = np.abs(np.indices((count, count)) - count // 2).max(0).ravel()
-        losses = [distance <= reach for reach in (0, 1, count // 4, count // 2 - 2)]
+        stresses = full.stresses(nobody)
         truths = [full.stresses(down) for down in losses]
+        quickly = {
+            "coarse grid": by_increments(cache(partial(Seam, panel, 2.0)), stresses, nobody),
+            "condensed": condensed(panel, stresses, nobody),
+        }
         for name, elastic in quickly.items():
-            least = min(
-                (elastic(down)[~down] / true[~down]).min()
-                for down, true in zip(losses, truths, strict=True)
+            errors = np.concatenate(
+                [
+                    elastic(down, none)[~down] / true[~down] - 1
+                    for down, true in zip(losses, truths, strict=True)
+                ]
             )
-            yield Check(
-                f"Cascade, {name}, span / depth {ratio:g}: worst shortfall",
-                "full solve",
-                0,
-                min(least - 1, 0),
-                0.002,
-            )
+            title = f"Cascade, {name}, span / depth {ratio:g}"
+            yield Check(f"{title}: worst shortfall", "full solve", 0, min(errors.min(), 0), 0.002)
+            yield Check(f"{title}: worst excess", "full solve", 0, errors.max(), _MOST_EXCESS)
 
 
 def _worst(changes: Floats) -> float:

@@ -1,0 +1,145 @@
+"""The one way from a Mine to its ratings: rock, calibration, loads and cascades, then risk."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.calibration import Calibration, Factors, calibrate
+from pillarwise.assessment.cautions import LARGE_COLLAPSE
+from pillarwise.assessment.loading import loads_of
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.posterior import Inspections
+from pillarwise.assessment.rating import Ratings, Resistance, rate
+from pillarwise.assessment.rock_mass import rock_mass
+from pillarwise.assessment.scatter import allowances
+from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.site import Site
+from pillarwise.assessment.unknowns import with_domain_gsi, with_worst_values
+from pillarwise.errors import InputError
+from pillarwise.learning.model import Model
+from pillarwise.rock.arrays import Flags, Floats, filled
+from pillarwise.rock.quantities import STATES
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.plan_loading import PlanLoading
+    from pillarwise.panel.cascade import Cascade
+
+
+@dataclass(frozen=True)
+class Methods:
+    """How a mine is evaluated. `calibrate` asks for all that its inspections say, good news included."""
+
+    simulator: Simulator = field(default_factory=Simulator)
+    model: Model | None = None
+    calibrate: bool = False
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`plans` and `cascades` go with the mine's placements."""
+
+    mine: Mine
+    methods: Methods
+    calibration: Calibration
+    plans: "tuple[PlanLoading, ...]"
+    cascades: "tuple[Cascade, ...]"
+    ratings: Ratings
+
+    def what_if(self, edited: Mine) -> "Evaluation":
+        """An edit of this mine, by the same methods and with the calibration held (safety rule 1)."""
+        return evaluate(edited, self.methods, self.calibration)
+
+    def uncalibrated(self) -> Ratings:
+        """The ratings as they would be if the inspections moved none but their own pillars."""
+        none = Factors.none(len(self.mine.pillars), self.mine.site)
+        resistance = replace(self.ratings.resistance, factors=none)
+        return _rated(self.mine, resistance, self.plans, self.methods)[1]
+
+
+def evaluate(
+    mine: Mine, methods: Methods | None = None, calibration: Calibration | None = None
+) -> Evaluation:
+    """Rate every pillar. Without a `calibration`, one is fitted to the mine's own inspections."""
+    methods, site = methods or Methods(), mine.site
+    pillars = with_domain_gsi(with_worst_values(mine.pillars))
+    rock = rock_mass(pillars, rooms_of(mine, pillars), site, methods.simulator)
+    resistance = Resistance(pillars, rock, Factors.none(len(pillars), site))
+    plans = _plans(mine, resistance)
+    if calibration is None:
+        inspections = _inspections(resistance, plans, site)
+        if methods.calibrate and (inspections.states < 0).all():
+            raise InputError("calibration needs an observed state for some pillar")
+        calibration = calibrate(pillars, inspections, site, methods.calibrate)
+    resistance = replace(resistance, factors=calibration.factors)
+    cascades, ratings = _rated(mine, resistance, plans, methods)
+    return Evaluation(mine, methods, calibration, plans, cascades, ratings)
+
+
+def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
+    """The rooms to simulate [m]: a pillar's own, or its gap on the plan, or else as wide as itself."""
+    rooms = pillars.layout.room_width
+    for placement in mine.placements:
+        if np.isnan(rooms[placement.rows]).any():
+            rooms[placement.rows] = filled(rooms[placement.rows], placement.standing.gaps)
+    return filled(rooms, pillars.layout.width)
+
+
+def slender_clusters(mine: Mine, slender: Flags) -> Flags:
+    """The slender pillars in groups that could collapse together.
+
+    Where positions are not given, those of one domain may stand side by side (safety rule 5).
+    """
+    pillars = mine.pillars
+    slender = slender & ~pillars.removed
+    in_domain = np.bincount(pillars.domains, slender)[pillars.domains]
+    sizes = np.where(mine.placed, 0, in_domain)
+    for placement in mine.placements:
+        rows = placement.rows
+        if slender[rows].sum() >= LARGE_COLLAPSE:
+            sizes[rows] = placement.plan.group_sizes(slender[rows], through=pillars.removed[rows])
+    return np.asarray(slender & (sizes >= LARGE_COLLAPSE))
+
+
+def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
+    if not mine.placements:
+        return ()
+    from pillarwise.assessment.plan_loading import PlanLoading
+
+    pillars = resistance.pillars
+    unloaded = np.isnan(filled(pillars.numbers["stress"], pillars.layout.virgin_normal))
+    lost = pillars.faulty | unloaded | np.isnan(resistance.strengths(mine.site).governing)
+    return tuple(
+        PlanLoading(placement, pillars.take(placement.rows), lost[placement.rows], mine.site)
+        for placement in mine.placements
+    )
+
+
+def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: Site) -> Inspections:
+    """Damage counts even in a row that is not rated, by its stand-in values; stability does not."""
+    pillars = resistance.pillars
+    states = pd.Index(STATES).get_indexer(pd.Index(pillars.words["observed"]))
+    states[(pillars.incomplete | pillars.faulty) & (states == 0)] = -1
+    stress, weights = pillars.layout.stress.copy(), np.ones(len(pillars))
+    for plan in plans:
+        rows = plan.placement.rows
+        if (states[rows] >= 0).any():
+            stress[rows], weights[rows] = plan.inspected_loads(), plan.event_shares()
+    joint_factor, further_sd = allowances(pillars, site)
+    log_fos = np.log(resistance.strengths(site).governing / stress * joint_factor)
+    states[np.isnan(log_fos)] = -1
+    return Inspections(log_fos, further_sd, states, weights)
+
+
+def _rated(
+    mine: Mine, resistance: Resistance, plans: "Sequence[PlanLoading]", methods: Methods
+) -> "tuple[tuple[Cascade, ...], Ratings]":
+    pillars = resistance.pillars
+    strength = resistance.strengths(mine.site).governing
+    cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
+    loads = loads_of(pillars, plans, cascades)
+    clustered = slender_clusters(mine, pillars.layout.slender)
+    return cascades, rate(resistance, loads, clustered, mine.site, methods.model)

@@ -1,0 +1,140 @@
+"""From an inventory, as a reader leaves it, to a Mine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.inventory import Inventory, require, settle
+from pillarwise.assessment.mine import Account, Mine
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import Site
+from pillarwise.assessment.unknowns import domain_gsi
+from pillarwise.errors import InputError
+from pillarwise.rock.arrays import Flags, Indices, Words, filled
+from pillarwise.rock.quantities import COLUMNS
+from pillarwise.wording import counted
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.placement import Placement
+    from pillarwise.panel.plan import Plan
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A plan in metres, whose outlines are an inventory's first rows. `unit` is the drawing's own."""
+
+    plan: "Plan"
+    unit: float
+
+
+def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Mine:
+    """Complete and check an inventory, and place its pillars. The inventory is used up."""
+    if drawn is not None:
+        _take_sizes(inventory, drawn.plan)
+    measured_gsi = inventory.numbers["gsi"].copy()
+    settle(inventory, site)
+    pillars = _frozen(inventory)
+    if "gsi" in site.defaults and pillars.given("domain").any():
+        # A default for the whole site does not outweigh what was measured in a poorer domain.
+        quartile = domain_gsi(pillars.edited({"gsi": measured_gsi}))
+        by_domain = np.isnan(measured_gsi) & pillars.given("domain")
+        by_domain &= quartile < pillars.numbers["gsi"]
+        pillars = pillars.edited({"gsi": np.where(by_domain, np.nan, pillars.numbers["gsi"])})
+    unsized = np.isnan(pillars.layout.width + pillars.layout.height)
+    placements = _placements(inventory, replace(pillars, incomplete=unsized), site, drawn)
+    mine = Mine(pillars, site, placements)
+    faulty = ~inventory.sound
+    require(inventory, site, mine.placed)
+    account = Account(
+        faults={i: "; ".join(causes) for i, causes in inventory.faults.items()},
+        stated=frozenset({*inventory.headings, *inventory.defaults_used}),
+        defaults_used=inventory.defaults_used,
+        source=inventory.source,
+        understood=tuple(inventory.understood),
+        warnings=tuple(inventory.warnings),
+    )
+    pillars = replace(pillars, faulty=faulty, incomplete=~inventory.sound & ~faulty)
+    return replace(mine, pillars=pillars, account=account)
+
+
+def lone_pillars(count: int, values: Mapping[str, Any], site: Site) -> Mine:
+    """Pillars that have nothing to do with each other, from checked values. Any fault is an error."""
+    mine = mine_of(Inventory.of(count, values), site)
+    if mine.account.faults:
+        causes = next(iter(mine.account.faults.values()))
+        raise InputError(causes.replace(causes.partition("column ")[0] + "column ", ""))
+    apart = np.arange(count)
+    return replace(mine, pillars=replace(mine.pillars, mines=apart, domains=apart))
+
+
+def _frozen(inventory: Inventory) -> Pillars:
+    words = dict(inventory.words)
+    mines, words["mine"] = _grouped(words["mine"])
+    if len(set(words["mine"]) - {""}) == 1:
+        mines[:] = 0  # a name that is typed only once is still that of the whole table
+    domains, words["domain"] = _grouped(words["domain"])
+    nobody: Flags = np.zeros(len(inventory), dtype=bool)
+    return Pillars(
+        rows=inventory.rows,
+        numbers=inventory.numbers,
+        words=words,
+        features=inventory.features,
+        mines=mines,
+        domains=pd.factorize(mines * (domains.max() + 1) + domains, sort=True)[0],
+        incomplete=nobody,
+        faulty=~inventory.sound,
+        carried=np.isin(np.arange(len(inventory)), inventory.carried),
+        removed=nobody,
+    )
+
+
+def _grouped(names: Words) -> tuple[Indices, Words]:
+    """A number for each name, whatever its case; and the name in its commonest spelling."""
+    places, spellings = pd.factorize(names)
+    commonest_first = spellings[np.argsort(-np.bincount(places), kind="stable")]
+    usual = {name.casefold(): name for name in reversed(commonest_first)}
+    respelled = np.array([usual[name.casefold()] for name in spellings], dtype=object)
+    return pd.factorize(respelled, sort=True)[0][places], respelled[places]
+
+
+def _take_sizes(inventory: Inventory, plan: "Plan") -> None:
+    """A pillar has the sizes of its outline, unless the table says that it is now smaller."""
+    given, rows = inventory.numbers, np.arange(len(plan))
+    stated = given["width"][rows]
+    if differ := int((np.abs(stated / plan.widths - 1) > 0.1).sum()):
+        inventory.warnings.append(
+            f"For {counted(differ, 'pillar')} the width in the table and on the plan differ by over 10 %; "
+            "the lesser is used."
+        )
+    width = np.fmin(stated, plan.widths)
+    length = filled(given["length"][rows], plan.lengths - (plan.widths - width))
+    given["width"][rows] = width
+    given["length"][rows] = np.minimum(length, plan.lengths)
+    given["x"][rows], given["y"][rows] = plan.centres.T
+    given["width_to_height"][rows] = np.nan
+    inventory.words["shape"][rows] = ""
+    from_outline = dict.fromkeys(("width", "length", "x", "y"), "outline")
+    inventory.headings = from_outline | inventory.headings
+    sliver = np.isin(np.arange(len(inventory)), rows[plan.widths < COLUMNS["width"].low])
+    inventory.fault(sliver, "width", lambda i: COLUMNS["width"].impossible(plan.widths[i]))
+
+
+def _placements(
+    inventory: Inventory, pillars: Pillars, site: Site, drawn: Drawn | None
+) -> "tuple[Placement, ...]":
+    if drawn is not None:
+        from pillarwise.assessment.placement import DrawnPlacement
+
+        return (DrawnPlacement.of(np.arange(len(drawn.plan)), drawn.plan, drawn.unit, pillars),)
+    if not (site.plan.whole_mine and (pillars.given("x") & pillars.given("y")).any()):
+        return ()
+    from pillarwise.assessment.positions import place_by_position
+
+    positions = place_by_position(pillars)
+    overlapping = np.isin(np.arange(len(pillars)), list(positions.faults))
+    inventory.fault(overlapping, "x", positions.faults.__getitem__)
+    inventory.warnings += positions.warnings
+    return positions.placements

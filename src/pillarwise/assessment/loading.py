@@ -1,0 +1,52 @@
+"""The loads on a mine's pillars: lone ones by their own rooms, and those on a plan by its roof."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.rock.arrays import ByPillar, Columns, Floats, Indices
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.plan_loading import PlanLoading
+    from pillarwise.panel.cascade import Cascade
+
+
+@dataclass(frozen=True)
+class Loads(ByPillar):
+    """`stress` governs [MPa]. `concentration` is tributary area over pillar area, on the rock that
+    stands. `elastic` is the whole-mine stress, or NaN. `step` is the round of a cascade in which a
+    pillar fails, or 0; its loads are then those that fail it."""
+
+    stress: Floats
+    concentration: Floats
+    elastic: Floats
+    step: Indices
+
+
+def loads_of(
+    pillars: Pillars, plans: "Sequence[PlanLoading]", cascades: "Sequence[Cascade]"
+) -> Loads:
+    lone = pillars.layout
+    loads = Loads(
+        stress=lone.stress.copy(),
+        concentration=lone.concentration.copy(),
+        elastic=np.full(len(pillars), np.nan),
+        step=np.zeros(len(pillars), dtype=np.intp),
+    )
+    for plan, cascade in zip(plans, cascades, strict=True):
+        for name, values in vars(plan.loads(cascade)).items():
+            getattr(loads, name)[plan.placement.rows] = values
+    return loads
+
+
+def as_loaded(pillars: Pillars, loads: Loads) -> Columns:
+    """The inputs, with the extraction that the plan gives where that is the heavier.
+
+    A change in the load that these give is a change in the same proportion of the governing load.
+    """
+    by_plan = ~(loads.concentration <= pillars.layout.concentration)
+    extraction = np.where(by_plan, 1 - 1 / loads.concentration, pillars.numbers["extraction"])
+    return {**pillars.numbers, "extraction": extraction}

@@ -1,0 +1,57 @@
+"""A mine: everything that its ratings rest on, and nothing that follows from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import Site
+from pillarwise.rock.arrays import Flags, Floats
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.placement import Placement
+
+_SHAPING = ("width", "length", "room_width", "extraction")
+
+
+@dataclass(frozen=True)
+class Account:
+    """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
+    names the columns that the input or a default gives."""
+
+    faults: Mapping[int, str] = field(default_factory=dict)
+    stated: frozenset[str] = frozenset()
+    defaults_used: Mapping[str, str] = field(default_factory=dict)
+    source: Mapping[str, str] = field(default_factory=dict)
+    understood: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mine:
+    """`placements` puts pillars on plans: one for each mine that the input names, or none."""
+
+    pillars: Pillars
+    site: Site
+    placements: "tuple[Placement, ...]" = ()
+    account: Account = field(default_factory=Account)
+
+    @property
+    def placed(self) -> Flags:
+        placed = np.zeros(len(self.pillars), dtype=bool)
+        for placement in self.placements:
+            placed[placement.rows] = True
+        return placed
+
+    def edited(self, numbers: Mapping[str, Floats]) -> "Mine":
+        """The mine that the input would give with these columns typed in, outlines included."""
+        pillars = self.pillars.edited(numbers)
+        if all(
+            np.array_equal(pillars.numbers[name], self.pillars.numbers[name], equal_nan=True)
+            for name in _SHAPING
+        ):
+            return replace(self, pillars=pillars)
+        placements = tuple(placement.fitted_to(pillars) for placement in self.placements)
+        return replace(self, pillars=pillars, placements=placements)

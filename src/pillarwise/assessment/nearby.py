@@ -1,0 +1,39 @@
+"""The FoS of pillars whose own inputs move while their surroundings stay: for scatter and margins."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from pillarwise.assessment.loading import Loads, as_loaded
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import Site
+from pillarwise.assessment.strengths import ByKind, strengths_of
+from pillarwise.rock import layout
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats
+
+
+@dataclass(frozen=True)
+class Nearby(ByPillar):
+    """`given` are the inputs as they are, under the governing `stress`. Everything broadcasts."""
+
+    given: Columns
+    stress: Floats
+    banded: Flags
+    factors: ByKind
+
+    @staticmethod
+    def of(pillars: Pillars, loads: Loads, factors: ByKind) -> "Nearby":
+        return Nearby(as_loaded(pillars, loads), loads.stress, pillars.banded, factors)
+
+    @cached_property
+    def sizes(self) -> layout.Layout:
+        return layout.resolve(self.given)
+
+    def under(self, values: Columns, ratio: Floats, site: Site) -> tuple[Floats, Floats]:
+        """Strength and load [MPa] with other inputs, and another ratio for the rock mass."""
+        sizes = layout.resolve(values)
+        strengths = strengths_of(values, sizes, self.banded, ratio, self.factors, site)
+        return strengths.governing, sizes.stress * (self.stress / self.sizes.stress)
+
+    def fos(self, values: Columns, ratio: Floats, site: Site) -> Floats:
+        strength, stress = self.under(values, ratio, site)
+        return strength / stress

@@ -1,0 +1,71 @@
+"""Pillars as columns that cannot be changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+
+from pillarwise.rock import layout
+from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, Words
+
+
+@dataclass(frozen=True)
+class Pillars(ByPillar):
+    """Every declared column, with NaN or "" for what is not given.
+
+    `rows` are the row numbers of the source, and `features` the further columns that a trained model
+    takes. `mines` and `domains` number the groups that the pillars belong to; no domain spans two
+    mines. A row that is `incomplete` lacks a value, and one that is `faulty` has one that cannot be
+    used: neither is rated. Damage is `carried` where only an earlier register reports it. `removed`
+    pillars are taken away in a what-if.
+    """
+
+    rows: Indices
+    numbers: Mapping[str, Floats]
+    words: Mapping[str, Words]
+    features: Mapping[str, Floats]
+    mines: Indices
+    domains: Indices
+    incomplete: Flags
+    faulty: Flags
+    carried: Flags
+    removed: Flags
+
+    def __post_init__(self) -> None:
+        for name, value in list(vars(self).items()):
+            if isinstance(value, Mapping):
+                object.__setattr__(self, name, MappingProxyType(dict(value)))
+            for column in value.values() if isinstance(value, Mapping) else [value]:
+                column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def edited(self, numbers: Mapping[str, Floats]) -> "Pillars":
+        """The same pillars with some columns replaced."""
+        return replace(self, numbers={**self.numbers, **numbers})
+
+    def given(self, name: str) -> Flags:
+        return ~np.isnan(self.numbers[name]) if name in self.numbers else self.words[name] != ""
+
+    def seen(self, state: str) -> Flags:
+        return np.asarray(self.words["observed"] == state)
+
+    @property
+    def ids(self) -> Words:
+        return self.words["id"]
+
+    @cached_property
+    def layout(self) -> layout.Layout:
+        return layout.resolve(self.numbers)
+
+    @cached_property
+    def banded(self) -> Flags:
+        return np.asarray(self.words["weak_band"] == "yes")
+
+    @property
+    def joints_unknown(self) -> Flags:
+        """Slender, with no joint factor: one unmapped joint could halve its strength."""
+        return self.layout.slender & ~self.given("ldf")

@@ -1,0 +1,132 @@
+"""The loads on the pillars of one plan (safety rules 1, 3 and 7)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.placement import Placement
+from pillarwise.assessment.site import Site
+from pillarwise.panel.cascade import Bearing, Cascade, Roof
+from pillarwise.panel.elastic import by_increments
+from pillarwise.panel.seam import Seam, Workings
+from pillarwise.panel.shedding import Shedding
+from pillarwise.rock.arrays import Flags, Floats, filled
+
+_MANY_CELLS = 1_600_000  # with more, a cascade is followed on a grid that is coarser still
+
+
+def residual_stress(pillars: Pillars, strength: Floats, site: Site) -> Floats:
+    """What each pillar carries once it has failed [MPa]: as given, or by how squat it is."""
+    squatness = (site.residual_none_up_to, site.residual_full_from)
+    share = np.interp(pillars.layout.width_to_height, squatness, (0, 1))
+    return np.minimum(filled(pillars.numbers["residual_stress"], share * strength), strength)
+
+
+def loads_on(roof: Roof, cascade: Cascade) -> Loads:
+    """A pillar that was down already is rated on the load that it had while all stood."""
+    stresses, was_down = cascade.stresses, cascade.down & (cascade.steps == 0)
+    if was_down.any():
+        stresses = roof.intact.where(was_down, stresses)
+    return Loads(stresses.governing, stresses.concentration, stresses.elastic, cascade.steps)
+
+
+@dataclass(frozen=True)
+class PlanLoading:
+    """Everything here runs over the plan's outlines. `lost` pillars have no strength to count on."""
+
+    placement: Placement
+    pillars: Pillars
+    lost: Flags
+    site: Site
+
+    @cached_property
+    def failed(self) -> Flags:
+        return self.pillars.seen("failed")
+
+    @cached_property
+    def missing(self) -> Flags:
+        """Rock that carries nothing: removed, lost, or failed with no residual load."""
+        spent = residual_stress(self.pillars, np.ones(len(self.pillars)), self.site) == 0
+        return np.asarray(self.pillars.removed | self.lost | (self.failed & spent))
+
+    @cached_property
+    def bearing(self) -> Bearing:
+        sizes, given = self.pillars.layout, self.pillars.numbers["stress"]
+        areas = self.placement.standing.areas
+        concentration = np.fmax(sizes.concentration, self.placement.plan.tributary.areas / areas)
+        return Bearing(
+            areas=areas,
+            concentration=sizes.concentration,
+            virgin=filled(sizes.virgin_normal, given / concentration),
+            given=given,
+            # Where an endless rib ends is not known, so nothing can be credited to its ends.
+            arching=self.site.plan.credit_arching & np.isfinite(sizes.length),
+        )
+
+    @cached_property
+    def workings(self) -> Workings | None:
+        """The elastic model, which needs a depth. Missing rock has no say in it."""
+        depths = self.pillars.numbers["depth"]
+        known = (
+            np.isfinite(depths + self.pillars.layout.height + self.bearing.virgin) & ~self.missing
+        )
+        if not (self.site.plan.whole_mine and known.any()):
+            return None
+        heights, virgin = self.pillars.layout.height, self.bearing.virgin
+        return Workings(
+            plan=self.placement.standing,
+            heights=filled(heights, float(np.median(heights[known]))),
+            virgin=filled(virgin, float(np.median(virgin[known]))),
+            depth=float(np.percentile(depths[known], 25)),
+            stiffness_ratio=self.site.plan.stiffness_ratio,
+        )
+
+    @cached_property
+    def cell(self) -> float:
+        assert self.workings is not None
+        return self.site.plan.cell or self.workings.usual_cell
+
+    @cached_property
+    def coarse_seam(self) -> Seam:
+        assert self.workings is not None
+        cells = self.workings.extent / self.cell**2
+        return Seam(self.workings, (3 if cells > _MANY_CELLS else 2) * self.cell)
+
+    @cached_property
+    def roof(self) -> Roof:
+        shedding = Shedding(self.placement.plan.tributary)
+        if self.workings is None:
+            return Roof(self.bearing, self.missing, shedding, _without_depth)
+        stresses = Seam(self.workings, self.cell).stresses(self.missing)
+        elastic = by_increments(lambda: self.coarse_seam, stresses, self.missing)
+        return Roof(self.bearing, self.missing, shedding, elastic)
+
+    def cascade(self, strength: Floats) -> Cascade:
+        residual = residual_stress(self.pillars, strength, self.site)
+        return self.roof.follow(strength, residual, self.failed)
+
+    def loads(self, cascade: Cascade) -> Loads:
+        return loads_on(self.roof, cascade)
+
+    def inspected_loads(self) -> Floats:
+        """The load that each inspection speaks of, so that none flatters the rock.
+
+        An unstable pillar carries what missing rock sheds. A failed one may have been the first to go,
+        and a stable one may have been seen before its neighbours went.
+        """
+        if not self.missing.any():
+            return self.roof.start.governing
+        unstable = self.pillars.seen("unstable") & ~self.missing
+        return self.roof.start.where(unstable, self.roof.intact).governing
+
+    def event_shares(self) -> Floats:
+        """Adjoining failures may be one event, since each loads the next: each is a share of it."""
+        sizes = self.placement.plan.group_sizes(self.failed, through=self.pillars.removed)
+        return 1 / np.maximum(sizes, 1)
+
+
+def _without_depth(crushed: Flags, residual: Floats) -> Floats:
+    return np.full(len(crushed), np.nan)

@@ -1,0 +1,116 @@
+"""Deciding which rows of a table go on a plan by their `x` and `y`, and which way they lie."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.placement import TablePlacement, outlines_of
+from pillarwise.assessment.unknowns import with_worst_values
+from pillarwise.errors import InputError
+from pillarwise.panel.plan import MAX_PILLARS, overlaps
+from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.wording import counted
+
+_OPT_OUT = "or set whole_mine = false under [plan] in a site file"
+_ALONG_Y, _ALONG_X = np.array([0.0, 1.0]), np.array([1.0, 0.0])
+
+
+@dataclass(frozen=True)
+class Positions:
+    """A placement for each mine that has two pillars or more; and `faults`, by position."""
+
+    placements: tuple[TablePlacement, ...]
+    faults: dict[int, str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One way to lay out a mine: the ribs that do not fit, and the other pairs that overlap."""
+
+    along: Floats
+    misfits: Flags
+    clashes: Indices
+
+    @property
+    def troubles(self) -> int:
+        return int(self.misfits.sum()) + len(self.clashes.T)
+
+
+def place_by_position(pillars: Pillars) -> Positions:
+    """Lengths lie along y, unless they only fit along x. Ribs in a straight row lie across it."""
+    sized = with_worst_values(pillars)
+    given = sized.numbers
+    usable = np.isfinite(given["x"] + given["y"] + sized.layout.width)
+    if usable.sum() > MAX_PILLARS:
+        raise InputError(
+            f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_OPT_OUT}"
+        )
+    placements, faults, misfits = [], {}, 0
+    for mine in np.flatnonzero(np.bincount(pillars.mines[usable]) > 1):
+        rows = np.flatnonzero(usable & (pillars.mines == mine))
+        best = _best_trial(sized.take(rows))
+        misfits += int(best.misfits.sum())
+        for one, other in [*rows[best.clashes].T.tolist(), *rows[best.clashes[::-1]].T.tolist()]:
+            faults[one] = (
+                f"at ({given['x'][one]:.1f}, {given['y'][one]:.1f}) it overlaps pillar "
+                f"'{pillars.ids[other]}'. Correct it, assess each level apart, {_OPT_OUT}"
+            )
+        if (~best.misfits).sum() > 1:
+            placements.append(TablePlacement.of(rows[~best.misfits], best.along, pillars))
+    warnings = []
+    if unplaced := int((~usable).sum()):
+        warnings.append(f"The plan leaves out {counted(unplaced, 'pillar')} with no position.")
+    if misfits:
+        warnings.append(
+            f"The plan leaves out {counted(misfits, 'rib')} that would run into other pillars, so no "
+            "load is shed on them. Give them a length."
+        )
+    return Positions(tuple(placements), faults, warnings)
+
+
+def _best_trial(pillars: Pillars) -> _Trial:
+    sizes = pillars.layout
+    endless = np.isinf(sizes.length)
+    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
+    directions = [_ALONG_Y]
+    if (sizes.length > sizes.width).any():
+        directions.append(_ALONG_X)
+    if endless.all():
+        offsets = centres - centres.mean(0)
+        off_the_row = np.linalg.eigh(offsets.T @ offsets).eigenvectors[:, 0]
+        if np.abs(offsets @ off_the_row).max() < sizes.width.min() / 2:
+            directions.insert(0, off_the_row)
+    else:
+        _refuse_heap(
+            centres[~endless, 0], centres[~endless, 1], (sizes.width * sizes.length)[~endless]
+        )
+    trials = (_trial(pillars, along) for along in directions)
+    return min(trials, key=lambda trial: trial.troubles)
+
+
+def _trial(pillars: Pillars, along: Floats) -> _Trial:
+    outlines = outlines_of(pillars, along)
+    endless = np.isinf(pillars.layout.length)
+    ribs, others = np.flatnonzero(endless), np.flatnonzero(~endless)
+    misfits = np.zeros(len(pillars), dtype=bool)
+    misfits[ribs[shapely.STRtree(outlines[others]).query(outlines[ribs], "intersects")[0]]] = True
+    sideways = pillars.numbers["x"] * along[1] - pillars.numbers["y"] * along[0]
+    in_order = ribs[np.argsort(sideways[ribs])]
+    meet = shapely.dwithin(outlines[in_order[:-1]], outlines[in_order[1:]], 0.01)
+    misfits[in_order[:-1][meet]] = misfits[in_order[1:][meet]] = True
+    return _Trial(along, misfits, others[overlaps(outlines[others])])
+
+
+def _refuse_heap(x: Floats, y: Floats, areas: Floats) -> None:
+    """Before any search for overlaps, which would take the square of the count."""
+    side = np.sqrt(np.median(areas))
+    _, counts = np.unique(np.floor(x / side) + 1j * np.floor(y / side), return_counts=True)
+    extent = (np.ptp(x) + side) * (np.ptp(y) + side)
+    if counts.max() > 50 or (len(x) > 3 and areas.sum() > 3 * extent):
+        raise InputError(
+            "by x and y the pillars overlap in a heap. Are those degrees of latitude, or numbers of rows "
+            f"and columns? Give them in metres, {_OPT_OUT}"
+        )

@@ -1,0 +1,108 @@
+"""The simulator as a rating uses it: the surrogate inside its domain, and the solver outside."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, taken
+from pillarwise.rock.formulas import METHODS
+from pillarwise.rock.layout import Layout
+from pillarwise.simulation.surrogate import DOMAIN, covers, default_surrogate
+
+if TYPE_CHECKING:
+    from pillarwise.simulation.batch import Outcome
+    from pillarwise.simulation.case import Case
+
+_NEEDS_SOLVER = "it lies outside the surrogate's domain"
+_UCS = 100.0  # MPa. Strength is proportional to UCS, so one solve serves any.
+
+
+def described(sizes: Layout, rooms: Floats, rock: Columns) -> Columns:
+    """Pillars as the simulator takes them, with the `gsi`, `mi` and `disturbance` of their `rock`.
+
+    Proportions beyond the method's range are held at its limit (safety rule 8).
+    """
+    ratio = np.clip(sizes.width / sizes.height, *METHODS["simulation"].limits("width_to_height"))
+    return {
+        "width": sizes.width,
+        "length": sizes.length,
+        "height": sizes.width / ratio,
+        "room_width": sizes.width * np.clip(rooms / sizes.width, *DOMAIN["room_to_width"]),
+        "ucs": np.full(len(ratio), _UCS),
+        **{name: rock[name] for name in ("gsi", "mi", "disturbance")},
+    }
+
+
+@dataclass(frozen=True)
+class Answers(ByPillar):
+    """`values` are NaN where there is `trouble`, which then says why."""
+
+    values: Floats
+    no_peak: Flags
+    trouble: Words
+
+    @staticmethod
+    def none(count: int) -> "Answers":
+        return Answers(np.full(count, np.nan), np.zeros(count, bool), np.full(count, "", object))
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """`direct` bypasses the surrogate. Without `may_solve`, what the surrogate lacks has no answer.
+
+    It remembers its solves, so that what-ifs on one mine share them.
+    """
+
+    direct: bool = False
+    may_solve: bool = True
+    _solved: "dict[Case, Outcome]" = field(default_factory=dict, repr=False)
+
+    def by_surrogate(self, pillars: Columns) -> Flags:
+        return covers(pillars) & (not self.direct)
+
+    def strengths(self, pillars: Columns, quick: Flags) -> Answers:
+        """Strength [MPa] in a compression test: by the surrogate for the `quick` pillars."""
+        answers = Answers.none(len(quick))
+        if quick.any():
+            answers.values[quick] = default_surrogate().strength(taken(pillars, quick))
+        unloaded = {"test": "compress", "stress": None, "initial_stress": (0.0, 0.0, 0.0)}
+        cases = {i: _keys(pillars, i) | unloaded for i in np.flatnonzero(~quick).tolist()}
+        for i, outcome in self._outcomes(cases, answers).items():
+            if outcome.strength is None:
+                answers.trouble[i] = "the compression test gave no strength"
+            else:
+                answers.values[i] = outcome.strength
+                answers.no_peak[i] = outcome.no_peak
+        return answers
+
+    def yields(self, pillars: Columns, initial: Floats) -> Answers:
+        """The yielded fraction by the solver, under a `stress`, mined from `initial` (3, count)."""
+        answers = Answers.none(initial.shape[1])
+        cases = {
+            i: _keys(pillars, i) | {"initial_stress": tuple(stresses)}
+            for i, stresses in enumerate(initial.T.tolist())
+        }
+        for i, outcome in self._outcomes(cases, answers).items():
+            answers.values[i] = outcome.yielded_fraction
+        return answers
+
+    def _outcomes(self, keys: dict[int, dict[str, Any]], answers: Answers) -> "dict[int, Outcome]":
+        """The outcomes of the cases that have an answer. The others' trouble goes into `answers`."""
+        if not keys:
+            return {}
+        from pillarwise.simulation.case import settled_case
+
+        cases = {i: settled_case(values) for i, values in keys.items()}
+        if self.may_solve:
+            from pillarwise.simulation.batch import solve_each
+
+            self._solved.update(solve_each(c for c in cases.values() if c not in self._solved))
+        outcomes = {i: self._solved[case] for i, case in cases.items() if case in self._solved}
+        for i in cases:
+            answers.trouble[i] = outcomes[i].trouble if i in outcomes else _NEEDS_SOLVER
+        return {i: outcome for i, outcome in outcomes.items() if not outcome.trouble}
+
+
+def _keys(pillars: Columns, i: int) -> dict[str, Any]:
+    return {name: round(float(column[i]), 9) for name, column in pillars.items()}

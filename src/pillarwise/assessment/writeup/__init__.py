@@ -1,0 +1,155 @@
+"""From an evaluation to its register: the same results, as tables and words. Nothing here rates."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.addendum import Addendum, joined
+from pillarwise.assessment.cautions import LARGE_COLLAPSE
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.register import Register
+from pillarwise.assessment.site import HIGH
+from pillarwise.assessment.writeup import basis
+from pillarwise.assessment.writeup.inspections import inspections_addendum
+from pillarwise.assessment.writeup.rows import pillar_rows, ranked
+from pillarwise.learning.model import ORIGINS
+from pillarwise.rock.arrays import Flags
+from pillarwise.rock.formulas import SLENDER
+from pillarwise.rock.quantities import DAMAGED
+from pillarwise.wording import agreeing, counted, listed, those_that_apply
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.collapse import Outlook
+
+
+def register_of(
+    evaluation: Evaluation,
+    outlook: "Outlook | None" = None,
+    preface: Sequence[str] = (),
+    addenda: Sequence[Addendum] = (),
+) -> Register:
+    """`preface` opens the findings. They go on with who must keep away, any large collapse, any
+    contradiction with the inspections, the count of each risk, and what the `addenda` found."""
+    mine, ratings = evaluation.mine, evaluation.ratings
+    own, plan_map = [_of_groups(evaluation)], None
+    if evaluation.plans:
+        from pillarwise.assessment.writeup import plans
+
+        plan_map = plans.map_of(evaluation)
+        own += [plans.loads_addendum(evaluation), plans.outlook_addendum(evaluation, outlook)]
+    own.append(inspections_addendum(evaluation))
+    everything = joined([*own, *addenda])
+    pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
+    not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
+    unchecked = basis.not_checked(evaluation, outlook is not None)
+    seed = None if outlook is None else outlook.seed
+    return Register(
+        pillars=pillars,
+        not_assessed=not_assessed,
+        removed=_listed_apart(evaluation, mine.pillars.removed),
+        findings=[
+            *preface,
+            *_keep_away(pillars, not_assessed),
+            *joined(own).findings,
+            _count(pillars, not_assessed),
+            *joined(addenda).findings,
+        ],
+        warnings=[*everything.warnings, *mine.account.warnings],
+        understood=list(mine.account.understood),
+        assumptions=basis.assumptions(evaluation, everything.basis, unchecked, seed),
+        not_checked=unchecked,
+        source=dict(mine.account.source),
+        site=mine.site,
+        tables=dict(everything.tables),
+        seed=seed,
+        map=plan_map,
+        evaluation=evaluation,
+    )
+
+
+def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
+    """Rows that are not ranked, each with its reason."""
+    pillars, faults = evaluation.mine.pillars, evaluation.mine.account.faults
+    troubles, observed = evaluation.ratings.resistance.rock.trouble, pillars.words["observed"]
+
+    def reason(i: int) -> str:
+        if pillars.removed[i]:
+            return "Taken away, as a what-if."
+        cause = f"the simulation gave no answer: {troubles[i]}" if troubles[i] else None
+        text = (
+            faults.get(i) or f"row {pillars.rows[i]}: {cause or 'the computation gave no number'}"
+        )
+        return f"{text}. It is observed as {observed[i]}" if observed[i] in DAMAGED else text
+
+    columns = {
+        "id": pillars.ids[rows],
+        "row": pillars.rows[rows],
+        "reason": pd.Series(list(map(reason, np.flatnonzero(rows).tolist())), dtype=object),
+        "observed": np.where(pillars.given("observed"), observed, np.nan)[rows],
+    }
+    return pd.DataFrame(columns)
+
+
+def _keep_away(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> list[str]:
+    closed = [
+        *pillars["id"][pillars["risk"] == "critical"].tolist(),
+        *not_assessed["id"][not_assessed["observed"].isin(DAMAGED)].tolist(),
+    ]
+    rooms = f"the rooms round {agreeing(len(closed), 'it', 'them')}"
+    return those_that_apply(
+        (closed, f"Keep people away from {listed(closed)}, and out of {rooms}.")
+    )
+
+
+def _count(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> str:
+    critical, high = (int((pillars["risk"] == risk).sum()) for risk in ("critical", "high"))
+    text = (
+        f"Of {counted(len(pillars) + len(not_assessed), 'pillar')}, {critical:,} "
+        f"{agreeing(critical, 'is', 'are')} at critical risk and {high:,} at high risk."
+    )
+    if len(not_assessed):
+        text += f" {len(not_assessed):,} could not be assessed, and must not be taken as safe."
+    return text
+
+
+def _of_groups(evaluation: Evaluation) -> Addendum:
+    """What many rows share, and no figure shows: slenderness, thin cover, a made-up model."""
+    ratings, model = evaluation.ratings, evaluation.methods.model
+    pillars, placed = ratings.pillars, evaluation.mine.placed
+    clustered = ratings.flagged("slender_cluster")
+    side_by_side, unplaced = int((clustered & placed).sum()), int((clustered & ~placed).sum())
+    slender = int((pillars.layout.slender & ~pillars.removed).sum())
+    thin = sum(
+        int((caution.where & ratings.rated).sum())
+        for caution in ratings.cautions
+        if caution.flag == "shallow_cover" and caution.least_risk == HIGH
+    )
+    history = f"Groups of {LARGE_COLLAPSE} or more have collapsed together, with an air blast"
+    return Addendum(
+        findings=those_that_apply(
+            (
+                side_by_side,
+                f"{side_by_side:,} slender pillars stand side by side, and could collapse together "
+                "whatever their FoS.",
+            ),
+            (
+                unplaced,
+                f"{unplaced:,} slender pillars are taken to stand side by side, since no positions are "
+                "given. They could collapse together whatever their FoS.",
+            ),
+            (
+                thin,
+                f"The rooms beside {counted(thin, 'pillar')} are wider than their cover: a roof fall could "
+                "reach the surface, and the roof is not checked.",
+            ),
+        ),
+        warnings=those_that_apply(
+            (
+                clustered.any() or (slender >= LARGE_COLLAPSE and not placed.all()),
+                f"Risk of massive collapse: {slender:,} pillars have w/h <= {SLENDER}. {history}.",
+            ),
+            (model is not None and model.cases.origin == "synthetic", ORIGINS["synthetic"]),
+        ),
+    )

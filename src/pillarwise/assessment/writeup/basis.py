@@ -1,0 +1,184 @@
+"""The basis of a register, in words (safety rule 11)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pillarwise.assessment import margins
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.scatter import scattered
+from pillarwise.learning.model import ORIGINS
+from pillarwise.rock.formulas import METHODS, SLENDER
+from pillarwise.rock.load import WORST_STRESS_RATIO
+from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
+from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
+from pillarwise.version import VERSION
+from pillarwise.wording import listed, those_that_apply
+
+_NEVER_CHECKED = ("roof spans", "crown pillars", "floor punching", "buckling", "rockburst")
+
+
+def not_checked(evaluation: Evaluation, with_outlook: bool) -> str:
+    plans = evaluation.plans
+    skipped = those_that_apply(
+        (not any(plan.workings for plan in plans), "whole-mine loads"),
+        (not plans, "the load that failures shed"),
+        (not with_outlook, "the chance of a collapse"),
+    )
+    names = [*_NEVER_CHECKED, *skipped]
+    return f"Not checked: {listed(names, len(names))}."
+
+
+def assumptions(
+    evaluation: Evaluation, further: Sequence[str], unchecked: str, seed: int | None
+) -> list[str]:
+    seeding = "No random numbers are drawn, so there is no seed."
+    if seed is not None:
+        seeding = f"Random seed {seed}."
+    defaults = evaluation.mine.account.defaults_used
+    return [
+        *_of_strength(evaluation),
+        *_of_probability(evaluation),
+        *_of_load(evaluation),
+        *further,
+        *_of_advice(evaluation),
+        *those_that_apply(
+            (defaults, f"Defaults used: {'; '.join(map(' '.join, defaults.items()))}.")
+        ),
+        "Unchecked against their original sources: the formulas' ranges, their acceptance limits other "
+        "than 1.4, and the formulas shown for comparison only.",
+        unchecked,
+        f"Computed by pillarwise {VERSION}. {seeding}",
+    ]
+
+
+def _of_strength(evaluation: Evaluation) -> list[str]:
+    site, ratings = evaluation.mine.site, evaluation.ratings
+    pillars, rock = ratings.pillars, ratings.resistance.rock
+    has = pillars.given
+    quick = int((rock.error_sd > 0).sum())
+    return those_that_apply(
+        (
+            True,
+            f"Strength starts from {METHODS[site.formula].title}, or from Esterhuizen where that is lower "
+            f"and ldf is given or w/h <= {SLENDER}. It uses the least width, which for an outline is its "
+            f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
+            f"{STABLE_ABOVE}.",
+        ),
+        (
+            has("gsi").any(),
+            f"The formulas are assumed to be for rock of GSI {site.reference_gsi:g}. Poorer or disturbed "
+            "rock lowers strength as it does in a 3D simulation; better rock does not raise it. Yield is "
+            "read at the rated FoS.",
+        ),
+        (has("gsi").any(), BY_RULE),
+        (has("gsi").any(), YIELD_IS_NO_PROBABILITY),
+        (
+            quick,
+            f"For {quick:,} of {has('gsi').sum():,} pillars with a GSI, that correction comes from a "
+            f"surrogate of the simulator. Its error, sd {rock.error_sd.max(initial=0):.3f}, is added to the "
+            "model error.",
+        ),
+        (
+            (has("gsi") & np.isnan(ratings.loads.concentration)).any(),
+            "Where the rooms are not known, the simulation takes them as wide as the pillar.",
+        ),
+        (not has("gsi").all(), "Where a domain has no gsi at all, good rock is assumed."),
+        (
+            pillars.banded.any(),
+            f"A weak band of unknown make is assumed to leave {site.band_factor:.0%} of the strength, with "
+            f"sd {site.band_sd:g} in its logarithm.",
+        ),
+        (
+            pillars.joints_unknown.any(),
+            "A slender pillar with no ldf keeps its FoS, but its probabilities assume a joint factor of "
+            f"median {site.joint_factor:g}, with sd {site.joint_sd:g} in its logarithm.",
+        ),
+        (
+            not (has("ldf") & has("weak_band")).all(),
+            "Otherwise, large joints and weak bands count only where ldf or weak_band reports them.",
+        ),
+        (evaluation.methods.model is not None, _of_model(evaluation)),
+    )
+
+
+def _of_model(evaluation: Evaluation) -> str:
+    if (model := evaluation.methods.model) is None:
+        return ""
+    return (
+        f"A model trained on {len(model.cases.ids):,} cases is the third view. Its probability of failure "
+        f"counts where it is the higher, so it can only worsen a rating. {ORIGINS[model.cases.origin]}"
+    )
+
+
+def _of_probability(evaluation: Evaluation) -> list[str]:
+    site, ratings = evaluation.mine.site, evaluation.ratings
+    moderate, high, critical = site.risk_limits
+    varied = [name for name, rows in scattered(ratings.pillars.numbers).items() if rows.any()]
+    assumed = evaluation.calibration.factors.model_sd == site.model_sd
+    return those_that_apply(
+        (
+            assumed.any(),
+            "Model error is an assumption, not fitted to this site: ln(true FoS / computed FoS) is "
+            f"normal with mean 0 and sd {site.model_sd:g}.",
+        ),
+        (True, "p_failure is the probability that load exceeds strength today, not a yearly rate."),
+        (
+            True,
+            f"Risk is moderate from a p_failure of {moderate:g}, high from {high:g} and critical from "
+            f"{critical:g}. Observed damage, weak bands, slenderness, dip and extrapolation raise it.",
+        ),
+        (
+            ratings.flagged("shallow_cover").any(),
+            "Until the roof is checked, risk is at least high beside a room that is wider than its cover, "
+            f"and is assumed moderate from {site.wide_room_share:.0%} of it.",
+        ),
+        (
+            varied,
+            f"Scatter in {', '.join(varied)} is normal, independent and held within the possible range. "
+            "A width varies at fixed centres.",
+        ),
+    )
+
+
+def _of_load(evaluation: Evaluation) -> list[str]:
+    pillars, placed = evaluation.ratings.pillars, evaluation.mine.placed
+    has = pillars.given
+    computed = ~has("stress")
+    return those_that_apply(
+        ((~computed & ~placed).any(), "A given stress is used as it is."),
+        (
+            (~computed & placed).any(),
+            "A given stress is taken to be for the mine with every pillar standing. It gains what "
+            "failures shed on it.",
+        ),
+        (
+            (computed & ~placed).any(),
+            "Where no stress is given, a pillar carries its tributary area of an endless regular layout. "
+            "Beside failed or robbed pillars it carries more.",
+        ),
+        ((computed & ~has("length")).any(), "A pillar with no length is square, not a rib."),
+        (
+            (has("room_width") & has("extraction")).any(),
+            "Where room_width and extraction are both given, the one with the heavier load is used.",
+        ),
+        (
+            ((pillars.numbers["dip"] > 0) & ~has("stress_ratio")).any(),
+            f"A dipping seam with no stress_ratio takes {WORST_STRESS_RATIO:g}, the worst of 0.5 to 2.",
+        ),
+    )
+
+
+def _of_advice(evaluation: Evaluation) -> list[str]:
+    intervals = evaluation.mine.site.inspection
+    months = ", ".join(f"{risk} {value:g}" for risk, value in intervals.items())
+    doubts = ", ".join(f"{name} {share:.0%}" for name, share in margins.USUAL_DOUBT.items())
+    return [
+        f"Months between inspections, from the site's table: {months}."
+        if months
+        else "No inspection intervals are given: they are the site's to set, under [inspection].",
+        "The measurement to make next is the one whose doubt moves the FoS most. Without an _sd, the "
+        f"doubt is taken as {doubts} and {margins.GSI_DOUBT:g} points of GSI; as {margins.ROCK_DOUBT:.0%} "
+        f"of strength for unmapped GSI, {margins.JOINT_DOUBT:.0%} for the unmapped joints of a slender "
+        f"pillar, and {margins.BAND_DOUBT:.0%} for a weak band.",
+    ]

@@ -1,0 +1,205 @@
+"""What the inspections add to a register: the calibration, what it moved, and what disagrees."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.calibration import ENOUGH, KINDS, LEAST_DAMAGED, Fit, estimates
+from pillarwise.assessment.cautions import Caution
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.posterior import FAILED, STABLE, UNSTABLE, Estimate
+from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.scatter import allowances
+from pillarwise.assessment.strengths import HIGHEST_FACTOR
+from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.formulas import FORMULAS, METHODS
+from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
+from pillarwise.wording import agreeing, counted, listed, those_that_apply
+
+RATED = "rated"
+"""In place of a method: the strength that rates the pillars, whichever view gives it."""
+_SURPRISE = 0.05
+
+
+def inspections_addendum(evaluation: Evaluation) -> Addendum:
+    calibration, ratings, site = evaluation.calibration, evaluation.ratings, evaluation.mine.site
+    if not calibration.fits:
+        return Addendum()
+    pillars, factors = ratings.pillars, calibration.factors
+    doubt = factors.doubt.of(pillars.layout.slender, pillars.banded)
+    strength = ratings.strengths.calibration
+    by_sd = factors.model_sd != site.model_sd
+    on_strength = (np.abs(strength - 1) > 1e-9) | (doubt < 1)
+    calibrated = (on_strength | by_sd) & ratings.rated
+    disagreements = _disagreements(evaluation)
+    tables = {"calibration": pd.DataFrame(_fit_rows(evaluation)), "disagreements": disagreements}
+    columns: dict[str, Any] = {}
+    # Seen to stand, but rated as having failed or as likely to.
+    alarmed = pillars.seen("stable") & (ratings.p_failure >= site.risk_limits[-1]) & ratings.rated
+    worse = disagreements[disagreements["than_computed"] == "worse"]
+    findings = _contradictions(
+        pillars.ids[alarmed].tolist(), worse["id"].tolist(), calibration.asked
+    )
+    if calibration.asked or calibrated.any():
+        columns = {"calibration_factor": strength, "model_sd": factors.model_sd}
+        tables["calibrated"] = _moved(ratings, evaluation.uncalibrated())
+        findings.append(_effect(tables["calibrated"], calibrated, strength * doubt))
+    return Addendum(
+        columns=columns,
+        remarks=[
+            Caution("calibrated", on_strength, ""),  # its factor is with the figures
+            Caution("calibrated", by_sd & ~on_strength, "Calibrated in its model error."),
+            Caution("seen_stable", alarmed, "It was seen to be stable, which contradicts this."),
+        ],
+        tables=tables,
+        findings=findings,
+        basis=[_basis(int((calibration.inspections.states >= 0).sum()), calibration.asked)],
+    )
+
+
+def _computed_fos(evaluation: Evaluation) -> Floats:
+    """Before calibration, and under the load that the inspection speaks of."""
+    joint_factor, _ = allowances(evaluation.ratings.pillars, evaluation.mine.site)
+    return np.asarray(np.exp(evaluation.calibration.inspections.log_fos) / joint_factor)
+
+
+def _fit_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
+    """A row for each fit, and for plain pillars one more for each method alone."""
+    calibration, ratings = evaluation.calibration, evaluation.ratings
+    pillars, strengths = ratings.pillars, ratings.strengths
+    computed = strengths.governing / strengths.calibration
+    sizes = pillars.layout.width, pillars.layout.height, pillars.numbers["ucs"]
+    alone = {name: FORMULAS[name](*sizes) for name in FORMULAS if METHODS[name].may_govern}
+    alone["simulation"] = np.where(pillars.given("gsi"), computed, np.nan)
+    for fit in calibration.fits:
+        yield _fit_row(evaluation, fit, RATED, fit.factor, fit.sd)
+        for name, strength in alone.items() if fit.kind == KINDS[0] else ():
+            rows = fit.rows[np.isfinite(strength[fit.rows])]
+            if len(rows):
+                seen = calibration.inspections.take(rows)
+                shift = np.log(strength[rows] / computed[rows])
+                found = estimates(replace(seen, log_fos=seen.log_fos + shift), evaluation.mine.site)
+                yield _fit_row(evaluation, replace(fit, rows=rows), name, *found)
+
+
+def _fit_row(
+    evaluation: Evaluation, fit: Fit, method: str, factor: Estimate, sd: Estimate
+) -> dict[str, Any]:
+    ratings, first = evaluation.ratings, fit.rows[0]
+    most = (
+        HIGHEST_FACTOR / ratings.resistance.rock.ratio[fit.rows].min()
+        if fit.kind == KINDS[0]
+        else 1
+    )
+    named = {"mine": ratings.pillars.words["mine"][first]} if ratings.pillars.mines.any() else {}
+    in_use = getattr(evaluation.calibration.factors.strength, fit.kind)[first]
+    return {
+        "method": method,
+        **named,
+        "domain": ratings.pillars.words["domain"][first],
+        "pillars": fit.kind,
+        "observations": len(fit.rows),
+        "damaged": int((evaluation.calibration.inspections.states[fit.rows] > STABLE).sum()),
+        "factor": factor.median,
+        "factor_low": factor.low,
+        "factor_high": factor.high,
+        "sd": sd.median,
+        "sd_low": sd.low,
+        "sd_high": sd.high,
+        "applied_factor": min(fit.asked.strength, most),
+        "applied_sd": fit.asked.model_sd,
+        "factor_in_use": min(in_use, most),
+    }
+
+
+def _disagreements(evaluation: Evaluation) -> pd.DataFrame:
+    """The pillars whose state, or one further from the computed, had under a 5 % chance."""
+    pillars, states = evaluation.ratings.pillars, evaluation.calibration.inspections.states
+    fos = _computed_fos(evaluation)
+    failed, not_stable = (
+        ndtr(np.log(limit / fos) / evaluation.mine.site.model_sd)
+        for limit in (FAILED_BELOW, STABLE_ABOVE)
+    )
+    or_worse = np.select([states == FAILED, states == UNSTABLE], [failed, not_stable], 1.0)
+    or_better = np.select([states == STABLE, states == UNSTABLE], [1 - not_stable, 1 - failed], 1.0)
+    table = pd.DataFrame(
+        {
+            "id": pillars.ids,
+            "domain": pillars.words["domain"],
+            "observed": pillars.words["observed"],
+            "fos": fos,
+            "than_computed": np.where(or_worse < or_better, "worse", "better"),
+            "chance": np.minimum(or_worse, or_better).clip(1e-300),
+            "weak_band": pillars.banded,
+        }
+    )
+    odd = table[(table["chance"] < _SURPRISE) & evaluation.ratings.rated]
+    return odd.sort_values(["than_computed", "chance"], ascending=[False, True], ignore_index=True)
+
+
+def _moved(after: Ratings, before: Ratings) -> pd.DataFrame:
+    """The pillars whose risk the calibration changed, those that rose first."""
+    table = pd.DataFrame(
+        {
+            "id": after.pillars.ids,
+            "risk_before": before.risks,
+            "risk": after.risks,
+            "fos_before": before.fos,
+            "fos": after.fos,
+            "moved": np.where(after.levels > before.levels, "up", "down"),
+        }
+    )
+    order = np.lexsort((after.fos, -after.levels, after.levels < before.levels))
+    moved = (after.levels != before.levels) & after.rated
+    return table.take(order[moved[order]]).reset_index(drop=True)
+
+
+def _effect(moved: pd.DataFrame, calibrated: Flags, factors: Floats) -> str:
+    if not calibrated.any():
+        return "The calibration changed nothing."
+    least, most = (f"{end(factors[calibrated]):.2f}" for end in (np.min, np.max))
+    span = least if least == most else f"{least} to {most}"
+    up, down = (int((moved["moved"] == way).sum()) for way in ("up", "down"))
+    effects = those_that_apply(
+        (up, f"raises the risk of {counted(up, 'pillar')}"),
+        (down, f"lowers the risk of {counted(down, 'pillar')}"),
+    )
+    return (
+        f"Calibration to the inspections puts strength at {span} times the computed one, which "
+        f"{' and '.join(effects) or 'changes no risk'}."
+    )
+
+
+def _contradictions(alarmed: list[str], damaged: list[str], asked: bool) -> list[str]:
+    remedy = "Check their inputs" + ("" if asked else ", and consider calibrating")
+    return those_that_apply(
+        (
+            damaged,
+            f"The inspections contradict the computed strengths: {listed(damaged)} "
+            f"{agreeing(len(damaged), 'is', 'are')} more damaged than computed. Find the cause before "
+            "relying on the ratings of pillars like them.",
+        ),
+        (
+            alarmed,
+            f"The inspections contradict the ratings: {counted(len(alarmed), 'pillar')} seen to be "
+            f"stable {agreeing(len(alarmed), 'is', 'are')} rated critical ({listed(alarmed)}). {remedy}.",
+        ),
+    )
+
+
+def _basis(count: int, asked: bool) -> str:
+    if asked:
+        return (
+            f"Strength and model error are calibrated to {count:,} inspected pillars, by domain. A factor "
+            f"over 1 needs {ENOUGH} observations, is taken at its lower 5 % bound, and stops at "
+            f"{HIGHEST_FACTOR} times the formula. Slender and banded pillars get none."
+        )
+    return (
+        f"Where the {count:,} inspected pillars show a domain to be weaker than computed, with at least "
+        f"{LEAST_DAMAGED} damaged, its ratings are lowered. Good news is not used without --calibrate."
+    )

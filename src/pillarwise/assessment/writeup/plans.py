@@ -1,0 +1,251 @@
+"""What a plan adds to a register: its loads, today's cascade, key pillars and collapses."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment import collapse
+from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.cautions import LARGE_COLLAPSE, Caution
+from pillarwise.assessment.collapse import SAMPLES, Outlook
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.placement import DrawnPlacement
+from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
+from pillarwise.assessment.register import Map
+from pillarwise.learning.metrics import share_interval
+from pillarwise.panel.cascade import Cascade
+from pillarwise.panel.elastic import SHED_MARGIN
+from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.wording import agreeing, counted, those_that_apply
+
+_SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
+_KEY_PILLARS = 15
+
+
+def map_of(evaluation: Evaluation) -> Map:
+    placements, pillars = evaluation.mine.placements, evaluation.mine.pillars
+    first = placements[0]
+    return Map(
+        outlines=np.concatenate([placement.standing.outlines for placement in placements]),
+        ids=[name for placement in placements for name in pillars.ids[placement.rows]],
+        plans=[k for k, placement in enumerate(placements) for _ in placement.rows],
+        names=[pillars.words["mine"][placement.rows[0]] for placement in placements],
+        boundaries=[placement.standing.boundary for placement in placements],
+        unit=first.unit if isinstance(first, DrawnPlacement) else 1.0,
+    )
+
+
+def loads_addendum(evaluation: Evaluation) -> Addendum:
+    ratings, site = evaluation.ratings, evaluation.mine.site
+    pillars, loads = ratings.pillars, ratings.loads
+    plans = evaluation.plans
+
+    def by_pillar(by_plan: list[Any], otherwise: Any = np.nan) -> Any:
+        values = np.full(len(pillars), otherwise)
+        for plan, part in zip(plans, by_plan, strict=True):
+            values[plan.placement.rows] = part
+        return values
+
+    endless = np.isinf(pillars.layout.length)
+    areas = by_pillar([plan.placement.standing.areas for plan in plans])
+    effective = by_pillar([plan.placement.standing.effective_widths for plan in plans])
+    errors = by_pillar([_grid_errors(plan) for plan in plans])
+    residual = residual_stress(pillars, ratings.strengths.governing, site)
+    elastic = np.where(pillars.seen("failed"), np.minimum(residual, loads.elastic), loads.elastic)
+    caving = by_pillar(list(map(_caving, plans, evaluation.cascades)), False) & ratings.rated
+    unrated = ~ratings.rated & ~pillars.removed
+    beside = [plan.placement.plan.tributary.beside(unrated[plan.placement.rows]) for plan in plans]
+    narrow = [
+        plan.workings is not None and plan.pillars.layout.width < 2 * plan.cell for plan in plans
+    ]
+    failing = (loads.step > 0) & ratings.rated
+    steps = {
+        "step": loads.step,
+        "id": pillars.ids,
+        "stress": loads.stress,
+        "strength": ratings.strengths.governing,
+        "panel_stress": loads.elastic,
+    }
+    lost = int(by_pillar([plan.lost & ~plan.pillars.removed for plan in plans], False).sum())
+    return Addendum(
+        columns={
+            "area": np.where(endless, np.nan, areas),
+            "effective_width": np.where(endless, 2 * pillars.layout.width, effective),
+            "panel_stress": elastic,
+            "grid_error": errors,
+            "cascade_step": np.where(loads.step > 0, loads.step, np.nan),
+        },
+        remarks=[
+            Caution("may_reach_surface", caving, "It lies in a failed area wider than its depth."),
+            Caution(
+                "beside_unrated",
+                by_pillar(beside, False),
+                "A neighbour could not be assessed, and is taken at its worst.",
+            ),
+            Caution("coarse_grid", by_pillar(narrow, False), "It is too narrow for the grid."),
+        ],
+        tables={
+            "cascade": pd.DataFrame(steps)[failing].sort_values(
+                "step", kind="stable", ignore_index=True
+            )
+        },
+        findings=_cascade_findings(loads.step[failing], int(caving.sum())),
+        warnings=_warnings(evaluation, lost, int((unrated & evaluation.mine.placed).sum()) - lost),
+        basis=_basis(evaluation, errors[ratings.rated]),
+    )
+
+
+def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendum:
+    standing = sum(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
+    if outlook is None:
+        text = (
+            "Key pillars and the probability of a collapse were not computed. Ask with --cascades, for "
+            f"up to {collapse.MAX_PILLARS:,} pillars."
+        )
+        unknown = "The chance of a large collapse was not computed."
+        return Addendum(
+            basis=[text], findings=those_that_apply((standing >= LARGE_COLLAPSE, unknown))
+        )
+    keys = pd.DataFrame(
+        {
+            "id": evaluation.mine.pillars.ids,
+            "followers": outlook.followers,
+            "added_failures": outlook.added_failures,
+        }
+    ).dropna()
+    keys = keys.sort_values(["followers", "added_failures"], ascending=False, ignore_index=True)
+    collapses = _collapses(outlook, standing)
+    shared = evaluation.mine.site.plan.shared_error
+    return Addendum(
+        columns={"followers": outlook.followers},
+        remarks=[
+            Caution(
+                "key_pillar", outlook.followers > 0, "A key pillar: if it is lost, others follow."
+            )
+        ],
+        tables={
+            "key_pillars": keys.head(_KEY_PILLARS).astype({"followers": int}),
+            "collapse": collapses,
+        },
+        findings=_collapse_findings(collapses),
+        basis=[
+            f"Collapse probabilities come from {SAMPLES:,} samples of every pillar's strength, with "
+            f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group of "
+            "adjoining pillars that fail, besides those seen as failed."
+        ],
+    )
+
+
+def _grid_errors(plan: PlanLoading) -> Floats:
+    if plan.workings is None:
+        return np.full(len(plan.pillars), np.nan)
+    fine = np.where(plan.missing, np.nan, plan.roof.start.elastic)
+    return np.asarray(np.abs(plan.coarse_seam.stresses(plan.missing) / fine - 1))
+
+
+def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
+    """The fallen pillars of any group that leaves an open span wider than its depth."""
+    if plan.workings is None or not cascade.down.any():
+        return np.zeros(len(plan.pillars), dtype=bool)
+    groups = plan.placement.plan.groups(cascade.down)
+    too_wide = plan.coarse_seam.open_spans(cascade.down) > plan.pillars.numbers["depth"]
+    return np.isin(groups, groups[too_wide])
+
+
+def _collapses(outlook: Outlook, standing: int) -> pd.DataFrame:
+    """Half a sample is added to each count, since none in a thousand is not never."""
+    counts = {size: int((outlook.largest >= size).sum()) for size in _SIZES if size <= standing}
+    rows = [
+        (size, (count + 0.5) / (SAMPLES + 1), *share_interval(count, SAMPLES))
+        for size, count in counts.items()
+    ]
+    return pd.DataFrame(rows, columns=["at_least", "probability", "low", "high"])
+
+
+def _cascade_findings(steps: Any, caving: int) -> list[str]:
+    first, later = int((steps == 1).sum()), int((steps > 1).sum())
+    start = counted(first, "pillar") if first else "pillars that could not be assessed"
+    return those_that_apply(
+        (later, f"Under today's load, the failure of {start} brings down {later:,} more."),
+        (
+            caving,
+            f"A failed area of {counted(caving, 'pillar')} is wider than its depth, and may cave to "
+            "the surface: keep people off the ground above it too.",
+        ),
+    )
+
+
+def _collapse_findings(collapses: pd.DataFrame) -> list[str]:
+    """The chance of a large collapse, and of the largest that is at least half as likely."""
+    if collapses.empty or (most := collapses["at_least"].max()) < 3:
+        return []
+    large = collapses[collapses["at_least"] >= min(LARGE_COLLAPSE, most)]
+    first = large.iloc[0]
+    size = f"{first['at_least']:.0f} or more adjoining pillars"
+    if first["low"] == 0:
+        return [
+            f"No sample had a collapse of {size}: its chance is under {_percent(first['high'])}."
+        ]
+    text = f"There is a {_percent(first['probability'])} chance of a collapse of {size}"
+    last = large[large["probability"] >= first["probability"] / 2].iloc[-1]
+    if last["at_least"] > first["at_least"] and last["low"] > 0:
+        text += f", and {_percent(last['probability'])} of {last['at_least']:,.0f} or more"
+    return [text + "."]
+
+
+def _percent(probability: float) -> str:
+    if probability > 0.99:
+        return "more than 99 %"
+    return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
+
+
+def _warnings(evaluation: Evaluation, lost: int, stood_in: int) -> list[str]:
+    without_depth = any(plan.workings is None for plan in evaluation.plans)
+    return those_that_apply(
+        (
+            evaluation.mine.site.plan.whole_mine and without_depth,
+            "Whole-mine loads need a depth. Without one, load is shed by tributary areas alone.",
+        ),
+        (
+            lost,
+            f"{counted(lost, 'pillar')} on the plan could not be assessed, and "
+            f"{agreeing(lost, 'is', 'are')} taken as lost: the neighbours carry the load.",
+        ),
+        (
+            stood_in > 0,
+            f"{counted(stood_in, 'pillar')} on the plan {agreeing(stood_in, 'lacks', 'lack')} a value. "
+            "For the neighbours' loads, the worst in the table stands in for it.",
+        ),
+    )
+
+
+def _basis(evaluation: Evaluation, errors: Floats) -> list[str]:
+    site = evaluation.mine.site
+    texts = [
+        "On the plan, a pillar's tributary area is the ground that is nearer to it than to any other "
+        "rock that stands. Rock outside the mined area never fails.",
+        "A pillar that is observed as failed, or is past its strength, carries only its residual_stress. "
+        f"Unless that is given, it is assumed to be nothing up to w/h {site.residual_none_up_to:g}, and "
+        f"the whole strength from w/h {site.residual_full_from:g}.",
+    ]
+    loaded = [(plan.workings.depth, plan.cell) for plan in evaluation.plans if plan.workings]
+    errors = errors[np.isfinite(errors)]
+    if not (loaded and len(errors)):
+        return texts
+    depths = " and ".join(dict.fromkeys(f"{depth:.0f}" for depth, _ in loaded))
+    cells = " and ".join(dict.fromkeys(f"{cell:.2g}" for _, cell in loaded))
+    return [
+        *texts,
+        "The site credits arching: the whole-mine load governs even where it is under the tributary one."
+        if site.plan.credit_arching
+        else "The higher of the tributary and the whole-mine load governs.",
+        f"Whole-mine loads come from a thin elastic seam, with {site.plan.stiffness_ratio:g} times the "
+        f"host's modulus, under a free surface {depths} m above (the lower quartile of the depths). Each "
+        f"place has its own virgin stress. What a new failure sheds is raised by {SHED_MARGIN - 1:.0%}. "
+        "The model's roof never caves, so a cascade that stops here may not stop underground.",
+        "The plan is taken to lie in the seam, parallel to the surface: dip changes the stress across "
+        "the seam, and its shear is left out.",
+        f"The grid has {cells} m cells. On a coarser one, loads differ by {np.median(errors):.1%} in the "
+        f"median and {errors.max():.1%} at most, which is about their error.",
+    ]

@@ -1,0 +1,52 @@
+"""The share of each pillar that has yielded, read at its rated FoS (safety rule 2)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.rock_mass import rock_of
+from pillarwise.assessment.simulator import Simulator, described
+from pillarwise.assessment.site import Site
+from pillarwise.rock import layout
+from pillarwise.rock.arrays import Columns, Floats, taken
+from pillarwise.rock.load import concentration
+from pillarwise.simulation.surrogate import default_surrogate
+
+_EVEN = 0.15  # the most that the horizontal stresses may differ for the surrogate, as a logarithm
+
+
+def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Floats:
+    """1 under a FoS of 1. NaN without GSI, depth and rooms, or where a solve gives no answer."""
+    pillars, loads = ratings.pillars, ratings.loads
+    mined = np.isfinite(pillars.layout.virgin_normal * loads.concentration)
+    known = ratings.rated & pillars.given("gsi") & mined
+    fractions = np.where(known & (ratings.fos < 1), 1.0, np.nan)
+    rows = np.flatnonzero(known & (ratings.fos >= 1))
+    if not len(rows):
+        return fractions
+    sizes = pillars.layout.take(rows)
+    rock = taken(rock_of(pillars.numbers, site), rows)
+    some = described(sizes, ratings.resistance.rock.rooms[rows], rock)
+    quick = simulator.by_surrogate(some)
+    strength = simulator.strengths(some, quick).values
+    some["stress"] = strength / ratings.fos[rows]
+    initial = _initial_stresses(some, sizes, loads.stress[rows])
+    across, along = initial[:2] / initial[2]
+    squareness = sizes.width / sizes.length
+    for_surrogate = some | {"stress_ratio": (across + squareness * along) / (1 + squareness)}
+    quick &= simulator.by_surrogate(for_surrogate) & (np.abs(np.log(across / along)) <= _EVEN)
+    if quick.any():
+        fractions[rows[quick]] = default_surrogate().yielded_fraction(
+            taken(for_surrogate, quick), strength[quick]
+        )
+    direct = ~quick & np.isfinite(strength)
+    fractions[rows[direct]] = simulator.yields(taken(some, direct), initial[:, direct]).values
+    return fractions
+
+
+def _initial_stresses(simulated: Columns, sizes: layout.Layout, rated_stress: Floats) -> Floats:
+    """The virgin stresses (3, count), scaled as the simulated load is."""
+    cell = concentration(simulated["width"], simulated["length"], simulated["room_width"])
+    virgin = layout.seam_stresses(replace(sizes, concentration=cell, stress=rated_stress))
+    return np.asarray(np.array(virgin) * simulated["stress"] / rated_stress)

@@ -1,0 +1,115 @@
+"""One pillar with another width, height, UCS, GSI or load: exactly, and at once.
+
+The quick way rates that pillar alone, by the steps of `evaluate`. On a plan it keeps the loads that
+are solved already, and corrects them by what the change does in a small district round the pillar.
+A property test holds it to the exact way.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pillarwise.assessment.evaluation import Evaluation, rooms_of, slender_clusters
+from pillarwise.assessment.loading import Loads, loads_of
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.rating import Ratings, Resistance, rate
+from pillarwise.assessment.rock_mass import rock_mass
+from pillarwise.decisions.edits import changed
+from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.rock.quantities import COLUMNS, checked
+from pillarwise.rock.quantity import Quantity, by_name
+
+if TYPE_CHECKING:
+    from pillarwise.decisions.district import District
+
+SLIDERS = by_name(
+    *(COLUMNS[name] for name in ("width", "height", "ucs", "gsi")),
+    Quantity("load", "Share of today's load", "", 0.01, 10),
+)
+
+
+def slid(mine: Mine, row: int, changes: Mapping[str, float]) -> Mine:
+    """The mine with some of the SLIDERS of one pillar set."""
+    values = checked(changes, SLIDERS)
+    chosen, sizes = np.arange(len(mine.pillars)) == row, mine.pillars.layout
+    mine = changed(
+        mine,
+        width_loss=chosen * (sizes.width[row] - values.get("width", sizes.width[row])),
+        height_gain=chosen * (values.get("height", sizes.height[row]) - sizes.height[row]),
+        load_factor=np.where(chosen, values.get("load", 1.0), 1.0),
+    )
+    given = mine.pillars.numbers
+    rock = [name for name in ("ucs", "gsi") if name in values]
+    return mine.edited({name: np.where(chosen, values[name], given[name]) for name in rock})
+
+
+@dataclass(frozen=True)
+class Slid:
+    """One pillar as a mine of its own, and its ratings.
+
+    If it is `unfinished`, its rock needs the solver, and its FoS is only an upper bound.
+    """
+
+    mine: Mine
+    ratings: Ratings
+    unfinished: bool
+
+
+@dataclass(frozen=True)
+class Sliders:
+    """The quick way, for the pillar at one `row` of an evaluation."""
+
+    evaluation: Evaluation
+    row: int
+
+    def at(self, changes: Mapping[str, float]) -> Slid:
+        mine, methods = self.evaluation.mine, self.evaluation.methods
+        local = slid(self._surroundings, 0, changes)
+        first = np.array([0])
+        pillar, rooms = local.pillars.take(first), rooms_of(local, local.pillars)[first]
+        rock = rock_mass(pillar, rooms, mine.site, replace(methods.simulator, may_solve=False))
+        unfinished = bool(np.isnan(rock.ratio[0]))
+        if unfinished:
+            rock = replace(rock, ratio=np.ones(1), error_sd=np.zeros(1), slopes={})
+        factors = self.evaluation.calibration.factors.take(self._rows)
+        resistance = Resistance(pillar, rock, factors)
+        loads = self._loads(resistance, local)
+        ratings = rate(
+            resistance, loads, self._clustered(pillar.layout.slender), mine.site, methods.model
+        )
+        return Slid(replace(mine, pillars=pillar, placements=()), ratings, unfinished)
+
+    @property
+    def _rows(self) -> Indices:
+        return np.array([self.row])
+
+    @cached_property
+    def _district(self) -> "District | None":
+        if not self.evaluation.mine.placed[self.row]:
+            return None
+        from pillarwise.decisions.district import District
+
+        return District.round(self.evaluation, self.row)
+
+    @cached_property
+    def _surroundings(self) -> Mine:
+        """A mine whose first pillar is this one: its district, or itself alone."""
+        if self._district is not None:
+            return self._district.mine
+        return Mine(self.evaluation.ratings.pillars.take(self._rows), self.evaluation.mine.site)
+
+    def _loads(self, resistance: Resistance, local: Mine) -> Loads:
+        if self._district is None:
+            return loads_of(resistance.pillars, (), ())
+        strength: Floats = resistance.strengths(local.site).governing
+        return self._district.loads(local, strength[0])
+
+    def _clustered(self, slender: Flags) -> Flags:
+        if not slender[0]:
+            return slender
+        everyone = self.evaluation.ratings.pillars.layout.slender.copy()
+        everyone[self.row] = True
+        return slender_clusters(self.evaluation.mine, everyone)[self._rows]

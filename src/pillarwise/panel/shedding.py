@@ -1,0 +1,93 @@
+"""Tributary areas on the rock that stands: the ground of a pillar that is down goes to the nearest."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pillarwise.panel.tributary import Patches, Tributary
+from pillarwise.rock.arrays import Flags, Floats, Indices, taken
+
+Areas = Callable[[Flags, Floats], Floats]
+"""From the pillars that are down, and the ground [m2] that each of those can still bear, to the
+ground that each standing pillar carries."""
+
+_PATCHES_A_STEP = 150_000
+_FEWEST_PATCHES, _MOST_PATCHES = 55, 4181  # for one pillar
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """Who has the patches of the pillars that are `down`, of which some are `gone` and bear nothing.
+
+    A patch's `bearer` is the nearest rock that is not gone. Its `heir`, the nearest that is not
+    down, takes what the bearer cannot.
+    """
+
+    down: Flags
+    gone: Flags
+    bearers: Indices
+    heirs: Indices
+
+    def leads_to(self, down: Flags, gone: Flags) -> bool:
+        return bool(down[self.down].all() and (gone == self.gone)[self.down].all())
+
+
+class Shedding:
+    """An `Areas` function. It keeps the stages of the last cascade, and goes on from the latest that fits.
+
+    By default a pillar's ground is cut into patches when it goes down, as finely as time allows. For
+    many cascades on one plan, cut it all beforehand, into so many `patches` a pillar.
+    """
+
+    def __init__(self, tributary: Tributary, patches: int | None = None) -> None:
+        self._tributary = tributary
+        everyone = np.arange(len(tributary.areas))
+        self._ready = None if patches is None else tributary.patches(everyone, patches)
+        nobody, none = np.zeros(len(everyone), dtype=bool), everyone[:0]
+        self._patches = Patches(np.zeros((0, 2)), np.zeros(0), none, np.zeros(0))
+        self._stages = [_Stage(nobody, nobody, none, none)]
+
+    def __call__(self, down: Flags, bearable: Floats) -> Floats:
+        stage = self._stage(down, down & (bearable <= 0))
+        patches = self._patches.areas[: len(stage.bearers)]
+        bins = len(down) + 1  # the last is the abutment
+        borne = np.bincount(stage.bearers, patches, bins)
+        capacity = np.append(np.where(down, bearable, np.inf), np.inf)
+        passed_on = (1 - capacity / borne.clip(1e-12)).clip(0)
+        inherited = np.bincount(stage.heirs, patches * passed_on[stage.bearers], bins)
+        return np.asarray(self._tributary.areas + np.where(down, 0, (borne + inherited)[:-1]))
+
+    def _stage(self, down: Flags, gone: Flags) -> _Stage:
+        latest = max(i for i, stage in enumerate(self._stages) if stage.leads_to(down, gone))
+        if not np.array_equal(self._stages[latest].down, down):
+            del self._stages[latest + 1 :]
+            self._stages.append(self._next(self._stages[latest], down.copy(), gone))
+            latest += 1
+        return self._stages[latest]
+
+    def _next(self, before: _Stage, down: Flags, gone: Flags) -> _Stage:
+        fresh, kept = self._cut(down & ~before.down), len(before.bearers)
+        self._patches = Patches(
+            *(
+                np.concatenate([old[:kept], new])
+                for old, new in zip(vars(self._patches).values(), vars(fresh).values(), strict=True)
+            )
+        )
+        heirs = self._moved(np.append(before.heirs, fresh.owners), down)
+        if np.array_equal(down, gone):
+            return _Stage(down, gone, heirs, heirs)
+        return _Stage(down, gone, self._moved(np.append(before.bearers, fresh.owners), gone), heirs)
+
+    def _cut(self, pillars: Flags) -> Patches:
+        if self._ready is not None:
+            return Patches(**taken(vars(self._ready), pillars[self._ready.owners]))
+        count = np.clip(_PATCHES_A_STEP // pillars.sum(), _FEWEST_PATCHES, _MOST_PATCHES)
+        return self._tributary.patches(np.flatnonzero(pillars), int(count))
+
+    def _moved(self, holders: Indices, lost: Flags) -> Indices:
+        """The holder of each patch, once those that are `lost` have handed theirs on."""
+        orphans = np.append(lost, False)[holders]
+        points, to_abutment = self._patches.points[orphans], self._patches.to_abutment[orphans]
+        holders[orphans] = self._tributary.nearest(points, to_abutment, lost)
+        return holders
