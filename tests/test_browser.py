@@ -66,6 +66,8 @@ def test_the_whole_path_through_the_app(page, server):
     page.press("#sliders [name=ucs]", "Home")
     expect(page.locator("#yielded")).to_have_text("100 %")
     assert float(page.inner_text("#fos")) == pytest.approx(0.3 * before, abs=0.01)
+    expect(page.locator("#name")).to_have_text("M5, what if: critical risk")
+    expect(page.locator("#others")).to_contain_text(re.compile("With this change, .* other pillar"))
     page.click("#reset")
     expect(page.locator("#fos")).to_have_text(f"{before:.2f}")
 
@@ -80,7 +82,9 @@ def test_the_whole_path_through_the_app(page, server):
 
     page.click("#remove")
     expect(page.locator("#summary")).to_contain_text("what-if, without M5")
-    assert "6 to 12 %" in drawn(page)
+    expect(page.locator("#summary")).to_contain_text(re.compile("Without M5, .* other pillar"))
+    expect(page.locator("#register tbody tr")).to_have_count(0)  # the filter is still M5
+    assert "20 to 50 %" in drawn(page)
     with page.expect_download() as download:
         page.click("text=Download report")
     assert "what-if, without M5" in download.value.path().read_text(encoding="utf-8")
@@ -96,7 +100,7 @@ def test_a_misread_table_is_corrected_on_the_page(page, server):
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
     expect(page.locator("#error")).to_contain_text("no column for width")
     page.get_by_label("Meaning of Breite").select_option("width")
-    expect(page.locator("#name")).to_have_text(f"{MARKUP}: moderate risk")
+    expect(page.locator("#name")).to_have_text(f"{MARKUP}: low risk")
     page.get_by_label("Unit of Breite").select_option("ft")
     expect(page.locator("#fos")).to_have_text("4.60")
 
@@ -116,6 +120,15 @@ def test_the_report_maps_steps_sorts_and_keeps_text_as_text(page, tmp_path):
     page.click("th >> text=Pillar")
     expect(page.locator("td.id").first).to_have_text(MARKUP)
     assert page.locator("main img, main b:text-is('x')").count() == 0
+
+
+def test_each_mine_of_a_table_has_its_own_plan(page, tmp_path):
+    upper, lower = panel(3, 3, mine="Upper"), panel(2, 2, mine="Lower")
+    pillarwise.assess(pd.concat([upper, lower.assign(id=list("abcd"))]), out=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri())
+    for name, count in [("Upper", 9), ("Lower", 4)]:
+        page.select_option("#mine", label=name)
+        assert page.evaluate("element('plan').data.at(-1).x.length") == count
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])

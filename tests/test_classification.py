@@ -212,3 +212,22 @@ def test_liangs_study_runs_every_model_and_saves_the_winner(cli, tmp_path):
         "pillars"
     ]
     assert np.mean([row["model_state"] == row["observed"] for row in rated]) > 0.8
+
+
+def test_no_level_or_probability_is_given_outside_the_data():
+    table = synthetic_cases(60, 1)
+    model = pillarwise.train(table, site={"defaults": {"weak_band": "no"}}).model
+    asked = table.head(3).assign(weak_band=["no", "yes", "no"])
+    asked.loc[2, "ucs"] = 590
+    found = pillarwise.predict(model, asked).to_dict()["predictions"]
+    assert [(row["value"], row["probabilities"]) == (None, None) for row in found] == [0, 1, 1]
+    shown = pillarwise.assess(asked, model=model).pillars.sort_values("row")["model_p_failure"]
+    assert shown.isna().tolist() == [False, False, True]
+
+
+def test_an_unreadable_feature_costs_its_row_even_where_a_gap_would_not():
+    table = synthetic_cases(60, 1).assign(water=np.resize([0.1, 0.5, 0.9, np.nan], 60))
+    model = pillarwise.train(table).model
+    register = pillarwise.assess(table.head(2).assign(water=["", "wet"]), model=model)
+    assert len(register.pillars) == 1
+    assert "'wet' is not a number" in register.not_assessed["reason"][0]

@@ -68,19 +68,49 @@ def test_a_scenario_equals_the_aged_pillar(changes):
         )
 
 
-def test_rates_come_from_two_surveys_and_never_by_default():
-    dates = {
-        "earlier_width": 7.4,
-        "earlier_surveyed": "2000-01-01",
-        "surveyed": ["2020-01-01", "01/02/2020"],
+def aged_50_years(earlier_surveyed, surveyed, **scenario):
+    dates = {"earlier_width": 7.4, "earlier_surveyed": earlier_surveyed, "surveyed": surveyed}
+    site = {
+        "today": "2030-01-01",
+        "scenario": [{"years": [50], "surveyed_scaling": True} | scenario],
     }
-    register = pillarwise.assess(
-        pd.DataFrame(MINED | dates), {"scenario": [{"years": [50], "surveyed_scaling": True}]}
-    )
-    known, unknown = register.tables["ageing"].query("year == 50")["fos"]
-    assert known == pytest.approx(rated(**scaled(MINED, 1.0))["fos"], rel=1e-3)
-    assert np.isnan(unknown)
-    assert "no result for 1 pillar." in register.warnings[0]
+    register = pillarwise.assess(pd.DataFrame(MINED | dates), site)
+    return register.tables["ageing"].query("year == 50")["fos"].tolist(), register.warnings
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("1999-12-31", "2019-12-31"),
+        ("31/12/1999", "31/12/2019"),
+        ("12/31/1999", "12/31/2019"),
+        ("31.12.99", "31 Dec 2019"),
+        (2000, 2020),
+        (pd.Timestamp("2000-01-01"), pd.Timestamp("2020-01-01 14:30")),
+        ("01/01/2000", "01/01/2020"),
+    ],
+)
+def test_scaling_runs_from_the_survey_however_it_is_dated(earlier, later):
+    """0.4 m in 20 years is 1.2 m in the 60 years from the survey."""
+    (fos,), _ = aged_50_years(earlier, [later])
+    assert fos == pytest.approx(rated(**scaled(MINED, 1.2))["fos"], rel=1e-3)
+
+
+@pytest.mark.parametrize("later", ["01/02/2020", "last spring", "2040-01-01", "1990-01-01"])
+def test_a_doubtful_survey_date_never_falls_back_to_a_slower_rate(later):
+    (fos,), warnings = aged_50_years("2000-01-01", [later], scaling_rate="1 mm")
+    assert np.isnan(fos)
+    assert "no result for 1 pillar." in warnings[0]
+
+
+def test_year_0_is_the_register_unless_it_is_asked_for():
+    for years, left in [([5], 1.0), ([0, 5], 0.75)]:
+        site = {"scenario": [{"years": years, "flooding_loss": 0.25}]}
+        ageing = pillarwise.assess(pd.DataFrame([SOUND]), site).tables["ageing"]
+        assert ageing["fos"].tolist() == pytest.approx(np.array([left, 0.75]) * rated()["fos"])
+
+
+def test_no_rate_has_a_default():
     with pytest.raises(pillarwise.InputError, match="No rate has a default"):
         pillarwise.assess(pd.DataFrame([SOUND]), {"scenario": [{"years": [50]}]})
 
@@ -103,6 +133,14 @@ def test_a_design_passes_assess_and_a_centimetre_less_does_not(changes, target):
         if "target_fos" in target
         else at["p_failure"] <= 0.01 < under["p_failure"]
     )
+
+
+@pytest.mark.parametrize("default", [{"weak_band": "yes"}, {"gsi": 45}, {"ldf": 0.6}, {"dip": 30}])
+def test_a_design_heeds_the_sites_defaults(default):
+    keys = {"height": 4, "room_width": 7, "depth": 150, "ucs": 120}
+    found = pillarwise.design(target_fos=1.5, site={"defaults": default}, **keys)
+    assert found.width > pillarwise.design(target_fos=1.5, **keys).width
+    assert found.fos == rated(**keys, **default, width=found.width, stress=None)["fos"]
 
 
 def test_design_draws_its_chart_or_says_that_it_is_impossible(cli, tmp_path):
@@ -163,3 +201,24 @@ def test_what_got_worse_and_why(name, tmp_path, cli):
     assert why["=1+1"].startswith("width 8 to 6")
     with pytest.raises(pillarwise.InputError, match="not a register"):
         pillarwise.assess(LATER, compare=tmp_path / "in.csv")
+
+
+@pytest.mark.parametrize("name", ["register.csv", "register.xlsx", "register.json"])
+def test_damage_carries_forward_until_an_inspection_clears_it(name, tmp_path, cli):
+    ids = ["failed", "unstable", "cleared", "bad cell", "falls"]
+    first = pd.DataFrame(SOUND | {"id": ids, "domain": ids, "stress": [20, 20, 20, 20, 95]})
+    first = first.assign(observed=["failed", "unstable", "unstable", "failed", "stable"])
+    first.assign(ucs=[150, 150, 150, "?!", 150]).to_csv(tmp_path / "in.csv", index=False)
+    printed = cli("assess", tmp_path / "in.csv", "--out", tmp_path, "--json").stdout
+    (tmp_path / "register.json").write_text(printed)
+    second = first.assign(observed=["", "", "stable", "", "failed"])
+    register = pillarwise.assess(second, compare=tmp_path / name)
+    pillars = by_id(register).loc[ids]
+    assert pillars["risk"].tolist() == ["critical", "high", "low", "critical", "critical"]
+    assert ["damage_carried" in flags for flags in pillars["flags"]] == [1, 1, 0, 1, 0]
+    why = register.tables["changes"].set_index("id")["why"]
+    assert why["cleared"] == "observed unstable to stable"
+    assert why["falls"].startswith("observed stable to failed")
+    assert by_id(pillarwise.assess(second, compare=register))["risk"].equals(
+        by_id(register)["risk"]
+    )

@@ -2,10 +2,11 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from conftest import EXAMPLES, SOUND
+from conftest import EXAMPLES, SOUND, by_id, panel, rated
 
 import pillarwise
 from pillarwise.files.disk import write_all
@@ -64,3 +65,36 @@ def test_a_missing_file_is_a_message(cli):
 def test_the_command_starts_without_heavy_libraries():
     code = "import sys, pillarwise.cli; print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_run_into_a_used_folder_leaves_no_earlier_results(tmp_path):
+    site = {"scenario": [{"years": [5], "flooding_loss": 0.1}]}
+    pillarwise.simulate(width=4, height=4, room_width=5, ucs=99, gsi=70, depth=50, out=tmp_path)
+    pillarwise.assess(panel(2, 2), site, out=tmp_path)
+    assert len(list(tmp_path.iterdir())) == 6
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "result.json").write_text("{}")  # the user's own
+    pillarwise.assess(pd.DataFrame([SOUND]), out=tmp_path)
+    left = {"notes.txt", "result.json", "register.csv", "register.xlsx", "report.html"}
+    assert {path.name for path in tmp_path.iterdir()} == left
+
+
+@pytest.mark.parametrize("name", ["register.csv", "register.xlsx"])
+@pytest.mark.parametrize("stress", [np.nan, 7.0])
+def test_a_register_assessed_again_gives_itself(name, stress, tmp_path):
+    table = panel(4, 4, ucs=60, stress=stress, gsi=np.resize([50, 60, np.nan], 16))
+    table["observed"] = np.where(table["id"] == "1-1", "failed", "")
+    first = by_id(pillarwise.assess(table, out=tmp_path, pages=0, cascades=False))
+    again = by_id(pillarwise.assess(tmp_path / name, cascades=False))
+    assert again["fos"].to_numpy() == pytest.approx(first["fos"].to_numpy(), rel=1e-4)
+    assert again["flags"].equals(first["flags"])
+
+
+@pytest.mark.parametrize("left_out", [[], ["stress_from"]], ids=["today's", "of 0.1.0"])
+def test_an_edited_register_is_computed_afresh(left_out, tmp_path):
+    mined = {"stress": None, "depth": 250.0, "room_width": 7.0}
+    pillarwise.assess(pd.DataFrame([SOUND | mined, SOUND | {"depth": 250.0}]), out=tmp_path)
+    edited = pd.read_csv(tmp_path / "register.csv").drop(columns=left_out).assign(width=5.5)
+    found = by_id(pillarwise.assess(edited))
+    expected = [rated(**mined, width=5.5)["fos"], rated(width=5.5)["fos"]]
+    assert found["fos"].tolist() == pytest.approx(expected)

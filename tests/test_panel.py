@@ -13,7 +13,7 @@ import pillarwise
 from pillarwise.panel.grid import coverage
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.kernels import POISSON
-from pillarwise.panel.plan import least_widths
+from pillarwise.panel.plan import inscribed_widths
 
 
 def assessed(table, site=None, **options):
@@ -32,11 +32,13 @@ def test_cell_shares_equal_shapelys(points):
     ) == pytest.approx(exact, abs=1e-6)
 
 
-def test_least_width_sees_through_turns_and_hollows():
+def test_width_is_the_inscribed_circle():
+    """Closed forms for a rectangle, an L and an equilateral triangle."""
     turned = shapely.affinity.rotate(shapely.box(0, 0, 5, 20), 33)
     ell = shapely.box(0, 0, 20, 4) | shapely.box(0, 0, 4, 20)
-    assert least_widths(np.array([turned, ell])) == pytest.approx(
-        [5, 8 * 2**0.5 / (1 + 2**0.5)], rel=0.01
+    wedge = shapely.Polygon([(0, 0), (10, 0), (5, 75**0.5)])
+    assert inscribed_widths(np.array([turned, ell, wedge])) == pytest.approx(
+        [5, 8 * 2**0.5 / (1 + 2**0.5), 10 / 3**0.5], rel=0.002
     )
 
 
@@ -78,19 +80,81 @@ def test_rooms_come_from_the_positions_when_they_are_not_given():
     )
 
 
-def test_a_failed_or_robbed_pillar_loads_its_neighbours():
+def test_a_failed_pillar_sheds_what_it_cannot_carry():
+    """By symmetry, each of the four nearest takes a quarter of that."""
     table, middle = panel(), panel()["id"] == "3-3"
-    intact = assessed(table)
-    failed = assessed(table.assign(observed=np.where(middle, "failed", "")))
-    propped = assessed(table.assign(observed=np.where(middle, "failed", ""), residual_stress=3.0))
-    stresses = [case["panel_stress"]["3-2"] for case in (intact, propped, failed)]
-    assert stresses[0] < stresses[1] < stresses[2] > 1.05 * stresses[0]
+    seen = table.assign(observed=np.where(middle, "failed", ""))
+    intact, propped, failed = (
+        assessed(table),
+        assessed(seen.assign(residual_stress=3.0)),
+        assessed(seen),
+    )
+    load = intact["stress"]["3-2"]
+    assert failed["stress"]["3-2"] == pytest.approx(1.25 * load, rel=0.003)
+    assert propped["stress"]["3-2"] == pytest.approx(load + (load - 3) / 4, rel=0.003)
+    elastic = [case["panel_stress"]["3-2"] for case in (intact, propped, failed)]
+    assert elastic[0] < elastic[1] < elastic[2] > 1.05 * elastic[0]
     assert (failed["panel_stress"]["3-3"], propped["panel_stress"]["3-3"]) == (0, 3)
-    assert failed["stress"]["3-2"] == pytest.approx(stresses[2])
-    assert assessed(table, without=["3-3"])["panel_stress"]["3-2"] == pytest.approx(stresses[2])
-    robbed = assessed(table[~middle]).loc["3-2"]
-    assert robbed["panel_stress"] == pytest.approx(stresses[2], rel=0.01)
-    assert robbed["tributary_stress"] == pytest.approx(1.25 * intact["stress"]["3-2"], rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("height", "site", "kept"),
+    [(2.0, {}, 0.0), (1.5, {}, 0.5), (1.2, {}, 1.0), (2.0, {"residual_none_up_to": 1}, 0.5)],
+)
+def test_a_squat_pillar_keeps_load_when_it_fails(height, site, kept):
+    table = panel(height=height, ucs=np.where(panel()["id"] == "3-3", 4.0, 60))
+    found = assessed(table, site)
+    load, strength = found["stress"]["0-0"], found["strength"]["3-3"]
+    assert found["cascade_step"].count() == 1
+    assert found["stress"]["3-2"] == pytest.approx(load + (load - kept * strength) / 4, rel=0.003)
+
+
+def test_a_given_stress_gains_what_is_shed_with_a_depth_or_without():
+    table = panel(stress=8.0, ucs=100, observed=np.where(panel()["id"] == "3-3", "failed", ""))
+    for rows in (table, table.drop(columns="depth")):
+        found = assessed(rows)
+        assert found["stress"]["3-2"] == pytest.approx(10, rel=0.003)
+        assert found["stress"][["0-0", "3-3"]].tolist() == pytest.approx([8, 8], rel=0.01)
+
+
+def test_given_stresses_cascade_as_computed_ones_do():
+    table = two_panels(barrier=False)
+    computed = assessed(table)
+    given = assessed(table.assign(stress=computed["tributary_stress"].min()))
+    assert given["cascade_step"].count() == computed["cascade_step"].count() > 50
+
+
+@pytest.mark.parametrize("angle", [0, 90, 30])
+def test_ribs_take_shed_load(angle):
+    """Statics: with three ribs gone, the next carries its own width, half a room and half the gap."""
+    along = 14.0 * np.arange(9)
+    x, y = along * np.cos(np.radians(angle)), along * np.sin(np.radians(angle))
+    table = panel(9, 1, shape="rib", ucs=100, x=x, y=y)
+    table["observed"] = np.where(table.index.isin([3, 4, 5]), "failed", "")
+    stress = assessed(table)["tributary_stress"] / (2700 * 9.81e-6 * 40)
+    assert stress[["0-0", "2-0", "6-0"]].tolist() == pytest.approx(
+        [14 / 6, 35 / 6, 35 / 6], rel=0.003
+    )
+
+
+def test_a_rib_among_square_pillars_is_on_the_plan():
+    table = panel(ucs=100, shape="")
+    table = table[(table["x"] != 42) | (table["id"] == "3-3")].set_index("id")
+    table.loc["3-3", "shape"] = "rib"
+    assert (
+        assessed(table, without=["2-3"])["stress"]["3-3"] > 1.02 * assessed(table)["stress"]["3-3"]
+    )
+
+
+def test_each_mine_of_a_table_has_its_own_loads_whatever_the_case_of_its_name():
+    upper = panel(5, 5, ucs=100, mine="Fankou")
+    upper.loc[0, "mine"] = "fankou"
+    upper["observed"] = np.where(upper["id"] == "2-2", "failed", "")
+    lower = panel(5, 5, ucs=100, mine="Lower", depth=80.0).assign(id=lambda rows: "L" + rows["id"])
+    together = assessed(pd.concat([upper, lower]))
+    apart = pd.concat([assessed(upper), assessed(lower)])
+    for name in ("stress", "panel_stress"):
+        assert together[name].to_numpy() == pytest.approx(apart[name].sort_index().to_numpy())
 
 
 def two_panels(barrier):
@@ -119,18 +183,21 @@ def test_a_barrier_stops_a_cascade_that_runs_without_it():
     assert barred["cascade_step"][[*east, "barrier"]].isna().all()
 
 
-def test_the_key_pillar_is_found_and_agrees_with_the_full_solve():
-    table = panel(depth=15, ucs=4.24)
-    table.loc[table["id"] == "3-3", ["width", "room_width", "ucs"]] = 9, 5, 40
+def test_the_key_pillar_is_found_and_agrees_with_taking_it_away():
+    table = panel(depth=40, ucs=15.0)
+    table.loc[table["id"] == "3-3", ["width", "room_width", "ucs"]] = 10, 4, 40
+    table.loc[table["id"].isin(["3-2", "3-4"]), "ucs"] = 12.8
     register = pillarwise.assess(table)
     assert register.tables["cascade"].empty
-    key = register.tables["key_pillars"].iloc[0]
-    truly = assessed(table, without=[key["id"]])["cascade_step"].count()
-    assert key["followers"] >= truly > 0
-    assert by_id(register)["followers"]["0-0"] == 0
+    followers = by_id(register)["followers"]
+    for name in ("3-3", "3-1", "2-2", "0-0"):
+        assert followers[name] == assessed(table, without=[name])["cascade_step"].count()
+    assert (
+        register.tables["key_pillars"]["followers"][0] == followers["3-3"] > followers["0-0"] == 0
+    )
 
 
-def test_shared_errors_make_a_large_collapse_likelier():
+def test_collapse_samples_meet_the_closed_forms_for_shared_and_for_independent_errors():
     def chances(shared):
         register = pillarwise.assess(
             panel(5, 5, depth=300, ucs=130), {"plan": {"shared_error": shared}}
@@ -141,7 +208,16 @@ def test_shared_errors_make_a_large_collapse_likelier():
     single = norm.cdf(-np.log(fos) / 0.25)
     assert together["low"][25] < single < together["high"][25]
     assert alone["low"][1] < 1 - (1 - single) ** 25 < alone["high"][1]
-    assert alone["probability"][25] == 0 < alone["high"][25]
+
+
+def test_the_finding_gives_the_chance_of_a_large_collapse_and_never_a_zero():
+    likely, unlikely = (pillarwise.assess(panel(5, 5, ucs=ucs)) for ucs in (20, 100))
+    chance = likely.tables["collapse"].set_index("at_least")["probability"][12]
+    assert (likely.pillars["p_failure"] < 0.01).all()
+    assert f"12 or more adjoining pillars is {100 * chance:.0f} %" in likely.findings[0]
+    assert "its chance is under 0.4 %" in unlikely.finding
+    assert (unlikely.tables["collapse"]["probability"] > 0).all()
+    assert "was not computed" in pillarwise.assess(panel(5, 5), cascades=False).finding
 
 
 def test_only_slender_pillars_side_by_side_are_a_cluster():

@@ -77,10 +77,22 @@ def test_predict_converts_units_flags_outside_and_keeps_every_row(model, cli, sa
     assert result.exit_code == 3
     assert (a["value"], a["outside"]) == (pytest.approx(30, rel=0.01), False)
     assert (b["outside"], b["reason"]) == (True, "ucs is outside the training range")
-    assert (c["value"], d["value"]) == (None, None)
+    assert (b["value"], c["value"], d["value"]) == (None, None, None)
+    explained = pillarwise.explain(model, table)
+    assert (explained.explanations["id"].tolist(), len(explained.left_out)) == (["=1+1"], 3)
     assert "ucs is missing" in c["reason"]
     assert "'x' is not a number" in d["reason"]
     assert pd.read_csv(tmp_path / "p.csv")["id"].tolist() == ["'=1+1", "b", "c", "d"]
+
+
+def test_a_model_takes_the_sites_default_for_a_gap_or_a_missing_column(model):
+    asked, site = (
+        pd.DataFrame({"ucs": [100, None], "width": 9, "noise": 0.5}),
+        {"defaults": {"ucs": 100}},
+    )
+    for table in (asked, asked.drop(columns="ucs")):
+        values = pillarwise.predict(model, table, site=site).predictions["value"]
+        assert values.to_numpy() == pytest.approx(30, rel=0.01)
 
 
 def test_a_sweeps_results_are_no_features_and_its_fixed_keys_bound_the_model():

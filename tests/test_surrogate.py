@@ -7,10 +7,12 @@ from scipy import stats
 import pillarwise
 from pillarwise.progress import Listener, heard_by
 from pillarwise.rock.distributions import Distribution
-from pillarwise.simulation.surrogate import covers, default_surrogate
+from pillarwise.simulation.case import make_case
+from pillarwise.simulation.solution import solve, strength_case
+from pillarwise.simulation.surrogate import GEOMETRY, covers, default_surrogate
 from pillarwise.studies.surrogate.trials import random_pillars
 
-PILLAR = {"width": 6.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "gsi": 65.0, "depth": 300.0}
+PILLAR = {"width": 6.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "gsi": 58.0, "depth": 300.0}
 
 
 @pytest.mark.parametrize(
@@ -24,6 +26,10 @@ PILLAR = {"width": 6.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "gsi": 6
 )
 def test_the_surrogate_is_not_stale(changes):
     """If the simulator has changed, run `pillarwise surrogate build`."""
+    case = make_case(PILLAR | changes)
+    keys = {name: np.array([getattr(case, name)]) for name in (*GEOMETRY, "ucs", "gsi", "mi")}
+    solved = solve(strength_case(case)).strength
+    assert default_surrogate().strength(keys)[0] == pytest.approx(solved, rel=0.03)
     table = pd.DataFrame([PILLAR | changes])
     quick, direct = (pillarwise.assess(table, simulate=s).pillars.iloc[0] for s in (False, True))
     assert quick["strength_simulation"] != direct["strength_simulation"]
@@ -64,6 +70,7 @@ def test_outside_its_domain_it_simulates_and_says_how_long_first(changes, direct
 
 def test_its_error_enters_p_failure():
     row = rated(**PILLAR, stress=None)
+    assert rated(**PILLAR | {"gsi": 70}, stress=None)["spread"] == pytest.approx(0.25)
     sd = np.hypot(0.25, default_surrogate().error_sd)
     assert row["p_failure"] == pytest.approx(stats.norm.cdf(-np.log(row["fos"]) / sd), rel=1e-9)
     assert sd > 0.25
@@ -103,6 +110,19 @@ def test_monte_carlo_meets_the_closed_form_for_a_lognormal_ucs():
     assert found.sensitivity.set_index("input")["fos"].to_dict() == pytest.approx(
         {"ucs": 1, "density": 0}, abs=0.03
     )
+
+
+def test_monte_carlo_and_an_sd_both_vary_a_width_at_fixed_centres():
+    """Expected: Gauss-Hermite quadrature over pillars that are typed in, with wider rooms."""
+    keys = {"width": 7.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "depth": 380.0}
+    normals, weights = np.polynomial.hermite_e.hermegauss(9)
+    typed = pd.DataFrame(keys | {"width": 7 + 0.6 * normals, "room_width": 7 - 0.6 * normals})
+    exact = (
+        pillarwise.assess(typed).pillars.sort_values("row")["p_failure"] @ weights / weights.sum()
+    )
+    sampled = pillarwise.montecarlo(keys | {"uncertain": {"width": {"sd": 0.6}}})
+    assert abs(sampled.p_failure - exact) < 3 * sampled.p_failure_error
+    assert rated(**keys, width_sd=0.6, stress=None)["p_failure"] == pytest.approx(exact, rel=0.03)
 
 
 def test_fankou_by_the_surrogate_and_by_simulation(cli):

@@ -1,7 +1,8 @@
 """What a domain's inspections do to its ratings (safety rule 6).
 
-Weakness counts unasked. Good news counts only on request, and with care. Slender and banded pillars
-are fitted apart, since what fails them says little of the others, and they get no good news.
+Weakness counts unasked, as far as it is beyond doubt: at the factor's upper 95 % bound. On request it
+counts in full, and good news counts too, at the lower 5 % bound. Slender and banded pillars are fitted
+apart, since what fails them says little of the others, and they get no good news.
 """
 
 from dataclasses import dataclass, replace
@@ -22,7 +23,7 @@ LEAST_DAMAGED = 3
 """Before inspections count as showing weakness unasked. Fewer are listed, as pillars that disagree."""
 LEAST_SD = 0.15
 KINDS = ("plain", "slender", "banded")
-_NO_LOCAL_CAUSES = 1e-6
+_NO_LOCAL_CAUSES = np.full(3, 1e-6)
 
 
 @dataclass(frozen=True)
@@ -133,11 +134,11 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
     damaged = each.count_from(UNSTABLE)
     shown, likely = _weakness(events, sd.median), _weakness(each, sd.median)
     unasked = Verdict(
-        strength=shown,
-        doubt=min(likely / shown, 1.0),
+        strength=shown.high,
+        doubt=min(likely.high / shown.high, 1.0),
         model_sd=sd.median if sd.low > site.model_sd else site.model_sd,
     )
-    strength = min(shown, likely, factor.median if damaged else 1.0)
+    strength = min(shown.median, likely.median, factor.median if damaged else 1.0)
     if strength >= 1 and len(rows) >= ENOUGH:
         strength = max(1.0, posterior.factor(each, sd.median, _NO_LOCAL_CAUSES).low)
     model_sd = max(sd.median, site.model_sd) if damaged >= LEAST_DAMAGED else site.model_sd
@@ -146,18 +147,18 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
     return Fit(domain, kind, rows, factor, sd, unasked, Verdict(strength, 1.0, model_sd))
 
 
-def _weakness(seen: Inspections, sd: float) -> float:
+def _weakness(seen: Inspections, sd: float) -> Estimate:
     """The factor, where it is under 1 beyond doubt; else 1.
 
     Failures are also weighed alone, so that many stable pillars cannot outvote too many failed ones.
     """
-    shown = 1.0
-    for state in (UNSTABLE, FAILED):
-        if seen.count_from(state) >= LEAST_DAMAGED:
-            factor = posterior.factor(seen, sd, failures_only=state == FAILED)
-            if factor.high < 1:
-                shown = min(shown, factor.median)
-    return shown
+    factors = [
+        posterior.factor(seen, sd, failures_only=state == FAILED)
+        for state in (UNSTABLE, FAILED)
+        if seen.count_from(state) >= LEAST_DAMAGED
+    ]
+    shown = [(factor.low, factor.median, factor.high) for factor in factors if factor.high < 1]
+    return Estimate(*np.min([(1.0, 1.0, 1.0), *shown], axis=0).tolist())
 
 
 def _mine_wide(

@@ -71,7 +71,8 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
 
 
 def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
-    span = room_widths(pillars, loads) / pillars.numbers["depth"]
+    """The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more."""
+    span = np.where(loads.step > 1, np.nan, room_widths(pillars, loads) / pillars.numbers["depth"])
     text = "Its rooms are wider than their cover, and the roof is not checked."
     yield Caution("shallow_cover", span > 1, text, HIGH)
     share = site.wide_room_share

@@ -15,7 +15,9 @@ from pillarwise.progress import listener
 from pillarwise.rock import probability
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
-SAMPLES = 1000
+_SAMPLES, _FEWEST_SAMPLES = 1000, 100
+_ENOUGH_FAILURES = 40_000
+"""Sampling ends early once so many pillars have failed: large collapses are then common, and dear."""
 USUAL_PILLARS, MAX_PILLARS = 600, 3000
 """Up to the first this analysis runs unasked; its cost grows as the square of the count."""
 _PATCHES, _SAMPLED_PATCHES = 377, 34  # of a pillar's ground: for followers, and in the samples
@@ -46,7 +48,7 @@ def outlook_of(evaluation: Evaluation, seed: int) -> Outlook:
     # The strength about which each pillar's own p_failure is met, whatever raised that.
     medians = ratings.loads.stress * np.exp(-ndtri(ratings.p_failure.clip(max=1 - 1e-9)) * spread)
     followers, added = np.full((2, len(spread)), np.nan)
-    largest = np.zeros(SAMPLES, dtype=np.intp)
+    by_plan = [np.zeros(_SAMPLES, dtype=np.intp)]
     random = np.random.default_rng(seed)
     for plan, today in zip(evaluation.plans, evaluation.cascades, strict=True):
         rows = plan.placement.rows
@@ -56,8 +58,9 @@ def outlook_of(evaluation: Evaluation, seed: int) -> Outlook:
         followers[rows], added[rows] = _each_lost(
             plan, roof, today, ratings.strengths.governing[rows], medians[rows], spread[rows]
         )
-        largest = np.maximum(largest, _collapses(plan, roof, medians[rows], spread[rows], random))
-    return Outlook(followers, added, largest, seed)
+        by_plan.append(_collapses(plan, roof, medians[rows], spread[rows], random))
+    samples = min(map(len, by_plan))
+    return Outlook(followers, added, np.max([sizes[:samples] for sizes in by_plan], axis=0), seed)
 
 
 def _condensed(plan: PlanLoading) -> Roof:
@@ -75,7 +78,7 @@ def _condensed(plan: PlanLoading) -> Roof:
 def _each_lost(
     plan: PlanLoading, roof: Roof, today: Cascade, strength: Floats, medians: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
-    roof = replace(roof, areas=Shedding(plan.placement.plan.tributary, _PATCHES))
+    roof = replace(roof, areas=Shedding(plan.placement.plan.tributary, ready_patches=_PATCHES))
     residual = residual_stress(plan.pillars, strength, plan.site)
 
     def chances(cascade: Cascade) -> Floats:
@@ -98,11 +101,15 @@ def _collapses(
     plan: PlanLoading, roof: Roof, medians: Floats, spread: Floats, random: np.random.Generator
 ) -> Indices:
     """The most adjoining pillars that fail, in each sample of every pillar's strength."""
-    roof = replace(roof, areas=Shedding(plan.placement.plan.tributary, _SAMPLED_PATCHES))
+    roof = replace(
+        roof, areas=Shedding(plan.placement.plan.tributary, ready_patches=_SAMPLED_PATCHES)
+    )
     shared = plan.site.plan.shared_error
     domains = np.unique(plan.pillars.domains, return_inverse=True)[1]
-    largest = np.zeros(SAMPLES, dtype=np.intp)
-    for sample in listener().track(range(SAMPLES), SAMPLES, "Sampling collapses"):
+    largest, failures = np.zeros(_SAMPLES, dtype=np.intp), 0
+    for sample in listener().track(range(_SAMPLES), _SAMPLES, "Sampling collapses"):
+        if failures > _ENOUGH_FAILURES and sample >= _FEWEST_SAMPLES:
+            return largest[:sample]
         common = random.standard_normal(domains.max() + 1)[domains]
         errors = shared**0.5 * common + (1 - shared) ** 0.5 * random.standard_normal(len(medians))
         strength = medians * np.exp(spread * errors)
@@ -110,4 +117,5 @@ def _collapses(
         cascade = roof.follow(strength, residual, plan.failed)
         if (failing := cascade.steps > 0).any():
             largest[sample] = np.bincount(plan.placement.plan.groups(cascade.down)[failing]).max()
+            failures += int(failing.sum())
     return largest

@@ -80,12 +80,12 @@ def evaluate(
 
 
 def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
-    """The rooms to simulate [m]: a pillar's own, or its gap on the plan, or else as wide as itself."""
+    """The rooms to simulate [m]: a pillar's own, or its gap on the plan, or else NaN."""
     rooms = pillars.layout.room_width
     for placement in mine.placements:
         if np.isnan(rooms[placement.rows]).any():
             rooms[placement.rows] = filled(rooms[placement.rows], placement.standing.gaps)
-    return filled(rooms, pillars.layout.width)
+    return rooms
 
 
 def slender_clusters(mine: Mine, slender: Flags) -> Flags:

@@ -57,7 +57,7 @@ class DrawnPlacement(Placement):
 
     def district(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
         chosen = self.plan.outlines[outlines]
-        room = float(np.median(np.nan_to_num(self.plan.gaps[outlines], nan=1.0)))
+        room = _median(self.plan.gaps[outlines])
         reach = shapely.GeometryCollection(list(chosen)).convex_hull.buffer(room + 0.1, quad_segs=2)
         parts = shapely.get_parts(self.plan.boundary.intersection(reach))
         boundary = shapely.multipolygons(parts[shapely.area(parts) > 0])
@@ -66,17 +66,24 @@ class DrawnPlacement(Placement):
 
 @dataclass(frozen=True)
 class TablePlacement(Placement):
-    """`along` is the unit vector of the pillars' lengths."""
+    """`along` is the unit vector of the pillars' lengths.
+
+    A pillar without rooms of its own has the `usual_room`. That is the median gap; but a district,
+    which has too few pillars to tell, keeps that of the plan that it is cut from.
+    """
 
     along: Floats
+    usual_room: float | None = None
 
     @staticmethod
-    def of(rows: Indices, along: Floats, pillars: Pillars) -> "TablePlacement":
+    def of(
+        rows: Indices, along: Floats, pillars: Pillars, usual_room: float | None = None
+    ) -> "TablePlacement":
         placed = with_worst_values(pillars).take(rows)
         outlines = outlines_of(placed, along)
         rooms = placed.layout.room_width
         if np.isnan(rooms).any():
-            rooms = filled(rooms, float(np.median(np.nan_to_num(gaps_between(outlines), nan=1.0))))
+            rooms = filled(rooms, usual_room or _median(gaps_between(outlines)))
         boundary = surroundings(outlines, rooms)
         section = None
         if np.isinf(placed.layout.length).all():
@@ -84,13 +91,13 @@ class TablePlacement(Placement):
             reach = np.hypot(*np.ptp(shapely.get_coordinates(boundary), axis=0)) * _across(along)
             section = shapely.LineString([middle - reach, middle + reach])
         plan = Plan(outlines, boundary, section)
-        return TablePlacement(rows, plan, plan, along)
+        return TablePlacement(rows, plan, plan, along, usual_room)
 
     def fitted_to(self, pillars: Pillars) -> "TablePlacement":
-        return self.of(self.rows, self.along, pillars)
+        return self.of(self.rows, self.along, pillars, self.usual_room)
 
     def district(self, outlines: Indices, pillars: Pillars) -> "TablePlacement":
-        return self.of(np.arange(len(outlines)), self.along, pillars)
+        return self.of(np.arange(len(outlines)), self.along, pillars, _median(self.plan.gaps))
 
 
 def outlines_of(pillars: Pillars, along: Floats) -> Shapes:
@@ -109,6 +116,10 @@ def outlines_of(pillars: Pillars, along: Floats) -> Shapes:
         start[endless], end[endless] = start[~endless].min(), end[~endless].max()
     upright = shapely.box(sideways - sizes.width / 2, start, sideways + sizes.width / 2, end)
     return np.asarray(shapely.transform(upright, lambda points: points @ [across, along]))
+
+
+def _median(gaps: Floats) -> float:
+    return float(np.median(filled(gaps, 1.0)))
 
 
 def _across(along: Floats) -> Floats:

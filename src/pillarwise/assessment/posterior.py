@@ -16,10 +16,11 @@ from pillarwise.rock.arrays import ByPillar, Floats, Indices
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 
 STABLE, UNSTABLE, FAILED = range(3)
-LOCAL_CAUSES = 0.02
-"""The share of pillars whose state has a cause of its own, and says nothing of their domain."""
+LOCAL_CAUSES = np.array([0.01, 0.05, 0.007])
+"""The shares of pillars that are stable, unstable and failed for a cause of their own, which says
+nothing of their domain. Blasting, weather and a single joint can each damage a strong pillar."""
 _FACTOR_SD, _SCATTER_SD = 0.2, 0.3  # of the prior's ln(factor) and ln(sd)
-_FAR_WEAKER, _FAR_WEAKER_SD = 0.1, 0.7  # the prior's share for a site far weaker than the formula
+_FAR_WEAKER, _FAR_WEAKER_SD = 0.1, 0.6  # the prior's share for a site far weaker than the formula
 _LOG_FACTORS = np.linspace(-2.5, 1.5, 201)
 _LOG_SCATTERS = np.linspace(-1.2, 1.4, 27)
 
@@ -69,7 +70,7 @@ def scatter(seen: Inspections, default_sd: float) -> Estimate:
 
 
 def factor(
-    seen: Inspections, sd: float, local_causes: float = LOCAL_CAUSES, failures_only: bool = False
+    seen: Inspections, sd: float, local_causes: Floats = LOCAL_CAUSES, failures_only: bool = False
 ) -> Estimate:
     """True strength over computed. With `failures_only`, stable and unstable count alike."""
     seen = seen.pooled(0.01)
@@ -84,16 +85,16 @@ def factor(
 
 
 def _chances(
-    seen: Inspections, log_factors: Floats, sd: float, local_causes: float
+    seen: Inspections, log_factors: Floats, sd: float, local_causes: Floats
 ) -> tuple[Floats, Floats]:
     """That each pillar is failed, and that it is not stable: [pillar, factor]."""
     true = seen.log_fos[:, None] + log_factors
     spread = np.hypot(sd, seen.further_sd)[:, None]
     failed, not_stable = (
-        (1 - local_causes) * ndtr((np.log(limit) - true) / spread)
+        (1 - local_causes.sum()) * ndtr((np.log(limit) - true) / spread)
         for limit in (FAILED_BELOW, STABLE_ABOVE)
     )
-    return failed + local_causes / 3, not_stable + 2 * local_causes / 3
+    return failed + local_causes[FAILED], not_stable + local_causes[UNSTABLE:].sum()
 
 
 def _log_prior(log_factors: Floats) -> Floats:

@@ -21,7 +21,7 @@ from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
 ROCK = ("gsi", "mi", "disturbance")
 _WEAKER = {"gsi": -1, "mi": 1, "disturbance": 1}  # the way that each lowers the ratio
 _REACH = 2.0  # standard deviations, over which a slope is taken
-_TROUGHS = {0.0: (0.6, 0.7, 0.8, 0.9, 1.0), 2.0: (3.0, 3.5, 4.0, 4.5)}
+_TROUGHS = {0.0: (0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 1.0), 1.6: (3.5, 4.0, 4.5)}
 """From a w/h, the wider ones at which the ratio may have fallen by more than the formula rises."""
 
 
@@ -30,7 +30,7 @@ class RockMass(ByPillar):
     """`ratio` is 1 without a `gsi`, and NaN where a solve had `trouble`.
 
     `error_sd` is the surrogate's error in its logarithm. `slopes` has the change in that logarithm
-    for a unit of each scattered input. `rooms` are the widths [m] that were simulated.
+    for a unit of each scattered input. `rooms` are the widths [m] that were simulated, if known.
     """
 
     ratio: Floats

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, taken
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, filled, taken
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.layout import Layout
 from pillarwise.simulation.surrogate import DOMAIN, covers, default_surrogate
@@ -21,14 +21,16 @@ _UCS = 100.0  # MPa. Strength is proportional to UCS, so one solve serves any.
 def described(sizes: Layout, rooms: Floats, rock: Columns) -> Columns:
     """Pillars as the simulator takes them, with the `gsi`, `mi` and `disturbance` of their `rock`.
 
-    Proportions beyond the method's range are held at its limit (safety rule 8).
+    Rooms that are not known are as wide as the pillar. Proportions beyond the method's range are
+    held at its limit (safety rule 8).
     """
     ratio = np.clip(sizes.width / sizes.height, *METHODS["simulation"].limits("width_to_height"))
     return {
         "width": sizes.width,
         "length": sizes.length,
         "height": sizes.width / ratio,
-        "room_width": sizes.width * np.clip(rooms / sizes.width, *DOMAIN["room_to_width"]),
+        "room_width": sizes.width
+        * np.clip(filled(rooms / sizes.width, 1), *DOMAIN["room_to_width"]),
         "ucs": np.full(len(ratio), _UCS),
         **{name: rock[name] for name in ("gsi", "mi", "disturbance")},
     }

@@ -9,18 +9,23 @@ from pillarwise.assessment.rock_mass import rock_of
 from pillarwise.assessment.simulator import Simulator, described
 from pillarwise.assessment.site import Site
 from pillarwise.rock import layout
-from pillarwise.rock.arrays import Columns, Floats, taken
+from pillarwise.rock.arrays import Columns, Flags, Floats, taken
 from pillarwise.rock.load import concentration
 from pillarwise.simulation.surrogate import default_surrogate
 
 _EVEN = 0.15  # the most that the horizontal stresses may differ for the surrogate, as a logarithm
 
 
+def has_yield(ratings: Ratings) -> Flags:
+    """The pillars whose yield can be asked for: those with a GSI, a depth and rooms."""
+    pillars = ratings.pillars
+    mined = np.isfinite(pillars.layout.virgin_normal * ratings.loads.concentration)
+    return np.asarray(ratings.rated & pillars.given("gsi") & mined)
+
+
 def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Floats:
-    """1 under a FoS of 1. NaN without GSI, depth and rooms, or where a solve gives no answer."""
-    pillars, loads = ratings.pillars, ratings.loads
-    mined = np.isfinite(pillars.layout.virgin_normal * loads.concentration)
-    known = ratings.rated & pillars.given("gsi") & mined
+    """1 under a FoS of 1. NaN where it cannot be asked for, or a solve gives no answer."""
+    pillars, loads, known = ratings.pillars, ratings.loads, has_yield(ratings)
     fractions = np.where(known & (ratings.fos < 1), 1.0, np.nan)
     rows = np.flatnonzero(known & (ratings.fos >= 1))
     if not len(rows):

@@ -121,6 +121,8 @@ def _from_workbook(data: bytes, reading: Reading, recognises: Recogniser) -> She
         ) from None
     known = {name: _find_header(grid, recognises)[1][0] for name, grid in grids.items()}
     tables = [name for name in grids if known[name] >= 3] or [max(grids, key=known.__getitem__)]
+    if tables[0] == "Register" and "Basis" in names:  # the other sheets of our own are results
+        del tables[1:]
     if len(tables) > 1:
         raise InputError(f"sheets {', '.join(tables)} all hold tables; choose one with --sheet")
     return _below_header(grids[tables[0]], recognises, f"sheet '{tables[0]}'")

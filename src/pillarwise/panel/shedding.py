@@ -12,7 +12,6 @@ Areas = Callable[[Flags, Floats], Floats]
 """From the pillars that are down, and the ground [m2] that each of those can still bear, to the
 ground that each standing pillar carries."""
 
-_PATCHES_A_STEP = 150_000
 _FEWEST_PATCHES, _MOST_PATCHES = 55, 4181  # for one pillar
 
 
@@ -36,14 +35,16 @@ class _Stage:
 class Shedding:
     """An `Areas` function. It keeps the stages of the last cascade, and goes on from the latest that fits.
 
-    By default a pillar's ground is cut into patches when it goes down, as finely as time allows. For
-    many cascades on one plan, cut it all beforehand, into so many `patches` a pillar.
+    A pillar's ground is cut into patches when it goes down: about `patches_a_step` for all that go
+    together. For many cascades on one plan, it is cut beforehand into `ready_patches` a pillar.
     """
 
-    def __init__(self, tributary: Tributary, patches: int | None = None) -> None:
-        self._tributary = tributary
+    def __init__(
+        self, tributary: Tributary, patches_a_step: int = 150_000, ready_patches: int | None = None
+    ) -> None:
+        self._tributary, self._patches_a_step = tributary, patches_a_step
         everyone = np.arange(len(tributary.areas))
-        self._ready = None if patches is None else tributary.patches(everyone, patches)
+        self._ready = None if ready_patches is None else tributary.patches(everyone, ready_patches)
         nobody, none = np.zeros(len(everyone), dtype=bool), everyone[:0]
         self._patches = Patches(np.zeros((0, 2)), np.zeros(0), none, np.zeros(0))
         self._stages = [_Stage(nobody, nobody, none, none)]
@@ -82,7 +83,7 @@ class Shedding:
     def _cut(self, pillars: Flags) -> Patches:
         if self._ready is not None:
             return Patches(**taken(vars(self._ready), pillars[self._ready.owners]))
-        count = np.clip(_PATCHES_A_STEP // pillars.sum(), _FEWEST_PATCHES, _MOST_PATCHES)
+        count = np.clip(self._patches_a_step // pillars.sum(), _FEWEST_PATCHES, _MOST_PATCHES)
         return self._tributary.patches(np.flatnonzero(pillars), int(count))
 
     def _moved(self, holders: Indices, lost: Flags) -> Indices:

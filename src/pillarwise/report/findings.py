@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.register import Register
@@ -82,9 +83,11 @@ def further_sections(
 
 def _rounded(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
-        name: rounded(table[name], digits) for name, digits in _DIGITS.items() if name in table
+        name: np.array(rounded(table[name], digits), float)
+        for name, digits in _DIGITS.items()
+        if name in table
     }
-    return table.assign(**columns).astype(dict.fromkeys(columns, float))
+    return table.assign(**columns)
 
 
 def _compact_fits(fits: pd.DataFrame) -> pd.DataFrame:

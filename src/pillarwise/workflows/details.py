@@ -18,6 +18,7 @@ from pillarwise.errors import InputError
 from pillarwise.report.document import Section
 from pillarwise.report.pillar_page import pillar_section
 from pillarwise.rock import layout, load
+from pillarwise.rock.arrays import filled
 from pillarwise.threads import thread_count
 
 if TYPE_CHECKING:
@@ -37,7 +38,8 @@ def simulated_as_rated(
     pillars = ratings.pillars
     if not pillars.given("gsi")[row]:
         raise InputError("a simulation needs the pillar's gsi")
-    sizes, room = pillars.layout.take(np.array([row])), max(ratings.resistance.rock.rooms[row], 0.1)
+    sizes = pillars.layout.take(np.array([row]))
+    room = max(float(filled(ratings.resistance.rock.rooms[row], sizes.width[0])), 0.1)
     stress, strength = ratings.loads.stress[row], ratings.strengths.governing[row]
     cell = load.concentration(sizes.width, sizes.length, room)
     initial = layout.seam_stresses(replace(sizes, concentration=cell, stress=stress))

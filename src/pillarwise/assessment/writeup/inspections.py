@@ -43,12 +43,12 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     alarmed = pillars.seen("stable") & (ratings.p_failure >= site.risk_limits[-1]) & ratings.rated
     worse = disagreements[disagreements["than_computed"] == "worse"]
     findings = _contradictions(
-        pillars.ids[alarmed].tolist(), worse["id"].tolist(), calibration.asked
+        pillars.ids[alarmed].tolist(), worse["id"].tolist(), _remedy(evaluation, alarmed)
     )
     if calibration.asked or calibrated.any():
         columns = {"calibration_factor": strength, "model_sd": factors.model_sd}
         tables["calibrated"] = _moved(ratings, evaluation.uncalibrated())
-        findings.append(_effect(tables["calibrated"], calibrated, strength * doubt))
+        findings.append(_effect(tables["calibrated"], strength[calibrated], doubt[calibrated]))
     return Addendum(
         columns=columns,
         remarks=[
@@ -159,24 +159,38 @@ def _moved(after: Ratings, before: Ratings) -> pd.DataFrame:
     return table.take(order[moved[order]]).reset_index(drop=True)
 
 
-def _effect(moved: pd.DataFrame, calibrated: Flags, factors: Floats) -> str:
-    if not calibrated.any():
+def _effect(moved: pd.DataFrame, strength: Floats, doubt: Floats) -> str:
+    """`strength` and `doubt` are the factors of the pillars that are calibrated."""
+    if not len(strength):
         return "The calibration changed nothing."
-    least, most = (f"{end(factors[calibrated]):.2f}" for end in (np.min, np.max))
+    least, most = (f"{end(strength * doubt):.2f}" for end in (np.min, np.max))
     span = least if least == most else f"{least} to {most}"
+    where = ", in the probabilities alone," if (strength == 1).all() and (doubt < 1).any() else ""
     up, down = (int((moved["moved"] == way).sum()) for way in ("up", "down"))
     effects = those_that_apply(
         (up, f"raises the risk of {counted(up, 'pillar')}"),
         (down, f"lowers the risk of {counted(down, 'pillar')}"),
     )
     return (
-        f"Calibration to the inspections puts strength at {span} times the computed one, which "
+        f"Calibration to the inspections{where} puts strength at {span} times the computed one, which "
         f"{' and '.join(effects) or 'changes no risk'}."
     )
 
 
-def _contradictions(alarmed: list[str], damaged: list[str], asked: bool) -> list[str]:
-    remedy = "Check their inputs" + ("" if asked else ", and consider calibrating")
+def _remedy(evaluation: Evaluation, alarmed: Flags) -> str:
+    """Where to look for the cause, when pillars that stand are rated as failing."""
+    by_cascade = (evaluation.ratings.loads.step[alarmed] > 1).any()
+    if by_cascade and not evaluation.mine.site.plan.credit_arching:
+        return (
+            "They fail in a cascade that credits no arching, and that had not happened when they were "
+            "seen: check the pillars at its first step"
+        )
+    return "Check their inputs" + (
+        "" if evaluation.calibration.asked else ", and consider calibrating"
+    )
+
+
+def _contradictions(alarmed: list[str], damaged: list[str], remedy: str) -> list[str]:
     return those_that_apply(
         (
             damaged,
@@ -201,5 +215,6 @@ def _basis(count: int, asked: bool) -> str:
         )
     return (
         f"Where the {count:,} inspected pillars show a domain to be weaker than computed, with at least "
-        f"{LEAST_DAMAGED} damaged, its ratings are lowered. Good news is not used without --calibrate."
+        f"{LEAST_DAMAGED} damaged, its strength is lowered to the factor's upper 95 % bound. A full "
+        "calibration, which also uses good news, was not asked for."
     )

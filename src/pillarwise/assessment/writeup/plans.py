@@ -8,7 +8,7 @@ import pandas as pd
 from pillarwise.assessment import collapse
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.cautions import LARGE_COLLAPSE, Caution
-from pillarwise.assessment.collapse import SAMPLES, Outlook
+from pillarwise.assessment.collapse import Outlook
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.placement import DrawnPlacement
 from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
@@ -130,7 +130,7 @@ def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendu
         },
         findings=_collapse_findings(collapses),
         basis=[
-            f"Collapse probabilities come from {SAMPLES:,} samples of every pillar's strength, with "
+            f"Collapse probabilities come from {len(outlook.largest):,} samples of every pillar's strength, with "
             f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group of "
             "adjoining pillars that fail, besides those seen as failed."
         ],
@@ -155,9 +155,10 @@ def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
 
 def _collapses(outlook: Outlook, standing: int) -> pd.DataFrame:
     """Half a sample is added to each count, since none in a thousand is not never."""
+    samples = len(outlook.largest)
     counts = {size: int((outlook.largest >= size).sum()) for size in _SIZES if size <= standing}
     rows = [
-        (size, (count + 0.5) / (SAMPLES + 1), *share_interval(count, SAMPLES))
+        (size, (count + 0.5) / (samples + 1), *share_interval(count, samples))
         for size, count in counts.items()
     ]
     return pd.DataFrame(rows, columns=["at_least", "probability", "low", "high"])
@@ -187,16 +188,16 @@ def _collapse_findings(collapses: pd.DataFrame) -> list[str]:
         return [
             f"No sample had a collapse of {size}: its chance is under {_percent(first['high'])}."
         ]
-    text = f"There is a {_percent(first['probability'])} chance of a collapse of {size}"
+    text = f"The chance of a collapse of {size} is {_percent(first['probability'])}"
     last = large[large["probability"] >= first["probability"] / 2].iloc[-1]
     if last["at_least"] > first["at_least"] and last["low"] > 0:
-        text += f", and {_percent(last['probability'])} of {last['at_least']:,.0f} or more"
+        text += f", and of {last['at_least']:,.0f} or more, {_percent(last['probability'])}"
     return [text + "."]
 
 
 def _percent(probability: float) -> str:
     if probability > 0.99:
-        return "more than 99 %"
+        return "over 99 %"
     return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
 
 

@@ -16,7 +16,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.register import STRENGTH_PREFIX
 from pillarwise.assessment.scatter import scattered
 from pillarwise.assessment.site import LOW, RISKS
-from pillarwise.assessment.yielding import yielded_fractions
+from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Columns, Flags, filled
@@ -37,11 +37,14 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
     site, pillars = mine.site, ratings.pillars
     gsi_measured = mine.pillars.given("gsi")
     learned = Addendum() if methods.model is None else _learned(ratings, methods.model)
+    yielded = yielded_fractions(ratings, site, methods.simulator)
+    no_yield = has_yield(ratings) & np.isnan(yielded) & methods.simulator.may_solve
     found = [
         *ratings.cautions,
         *further.remarks,
         *learned.remarks,
         *_remarks(ratings, gsi_measured),
+        Caution("yield_unknown", no_yield, "The simulation of its yield gave no answer."),
     ]
     found = sorted((c for c in found if c.where.any()), key=lambda caution: -caution.least_risk)
     flags, sentences = _spell_out(found, len(pillars))
@@ -64,7 +67,7 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
         "observed": np.where(pillars.given("observed"), pillars.words["observed"], np.nan),
         "stress": ratings.loads.stress,
         "strength": ratings.strengths.governing,
-        "yielded_fraction": yielded_fractions(ratings, site, methods.simulator),
+        "yielded_fraction": yielded,
         "flags": pd.Series(flags, dtype=object),
         "reason": [a + b for a, b in zip(_figures(ratings, method), sentences, strict=True)],
         "action": actions_for(ratings, spreads),
