@@ -7,6 +7,7 @@ A slider is timed as the app's server answers it, without the few milliseconds o
 
 import json
 import threading
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -54,7 +55,7 @@ def slider_seconds(name, text):
     tab.assess({}, threading.Event())
     moves = {"width": (3, 8), "height": (3, 8), "ucs": (40, 200), "gsi": (30, 80), "load": (0.5, 2)}
     seconds = [
-        timed(lambda asked={"id": pillar, "changes": {slider: value}}: tab.pillar(asked))[0]
+        timed(partial(tab.pillar, {"id": pillar, "changes": {slider: value}}))[0]
         for pillar in ("P51", "P333")
         for slider, ends in moves.items()
         for value in np.linspace(*ends, 5)
@@ -73,11 +74,8 @@ for side in (20, 100):
         )
 
 scenario = {"years": list(range(5, 55, 5)), "scaling_rate": "10 mm", "strength_loss_rate": 0.002}
-for ucs in (200.0, 90.0):
-    seconds, register = timed(
-        lambda rows=table(20, ucs): pillarwise.assess(
-            rows, {"scenario": [scenario]}, cascades=False
-        )
-    )
+for ucs in (200.0, 55.0):
+    job = partial(pillarwise.assess, table(20, ucs), {"scenario": [scenario]}, cascades=False)
+    seconds, register = timed(job)
     failing = register.tables["scenarios"]["under_fos_1"].tolist()
     print(f"Ten years on 400 pillars, UCS {ucs:g}: {seconds:.1f} s; failing {failing}")

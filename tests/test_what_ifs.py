@@ -171,6 +171,19 @@ def test_more_load_or_less_pillar_never_gives_a_better_risk_anywhere(seed, tmp_p
     assert any((by_id(r)["risk"].map(RISKS.index) > 0).any() for r in worse)
 
 
+@pytest.mark.parametrize("arching", [False, True])
+def test_a_pillar_that_fails_today_is_the_same_missing_rock_too(arching):
+    table, site = panel(ucs=60), {"plan": {"credit_arching": arching}}
+    weak = table["id"].isin(["2-2", "2-3", "3-3"])
+    failing = by_id(
+        pillarwise.assess(table.assign(ucs=np.where(weak, 3, 60)), site, cascades=False)
+    )
+    deleted = by_id(pillarwise.assess(table[~weak], site, cascades=False))
+    assert failing["fos"][deleted.index].to_numpy() == pytest.approx(
+        deleted["fos"].to_numpy(), rel=0.01
+    )
+
+
 def test_the_calibration_is_held_in_a_what_if():
     seen = ["failed"] * 6 + [""]
     table = pd.DataFrame({"width": 8, "height": 4, "ucs": 150, "stress": 40, "observed": seen})

@@ -10,11 +10,12 @@ from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.placement import Placement
 from pillarwise.assessment.site import Site
 from pillarwise.panel.cascade import Bearing, Cascade, Roof
-from pillarwise.panel.elastic import by_increments
+from pillarwise.panel.elastic import Elastic, by_increments, remembering
 from pillarwise.panel.seam import Seam, Workings
 from pillarwise.panel.shedding import Shedding
 from pillarwise.rock.arrays import Flags, Floats, filled
 
+_FEW_CELLS = 400_000
 _MANY_CELLS = 1_600_000  # with more, a cascade is followed on a grid that is coarser still
 
 
@@ -92,17 +93,31 @@ class PlanLoading:
     @cached_property
     def coarse_seam(self) -> Seam:
         assert self.workings is not None
-        cells = self.workings.extent / self.cell**2
-        return Seam(self.workings, (3 if cells > _MANY_CELLS else 2) * self.cell)
+        return Seam(self.workings, (3 if self._cells > _MANY_CELLS else 2) * self.cell)
+
+    @cached_property
+    def on_coarse_grid(self) -> Elastic:
+        return remembering(lambda: self.coarse_seam)
 
     @cached_property
     def roof(self) -> Roof:
-        shedding = Shedding(self.placement.plan.tributary)
+        return Roof(
+            self.bearing, self.missing, Shedding(self.placement.plan.tributary), self._elastic()
+        )
+
+    @property
+    def _cells(self) -> float:
+        assert self.workings is not None
+        return self.workings.extent / self.cell**2
+
+    def _elastic(self) -> Elastic:
+        """Where the elastic load alone governs, failures are followed on the fine grid if it is small."""
         if self.workings is None:
-            return Roof(self.bearing, self.missing, shedding, _without_depth)
-        stresses = Seam(self.workings, self.cell).stresses(self.missing)
-        elastic = by_increments(lambda: self.coarse_seam, stresses, self.missing)
-        return Roof(self.bearing, self.missing, shedding, elastic)
+            return _without_depth
+        fine = Seam(self.workings, self.cell)
+        if self.site.plan.credit_arching and self._cells < _FEW_CELLS:
+            return remembering(lambda: fine)
+        return by_increments(self.on_coarse_grid, fine.stresses(self.missing), self.missing)
 
     def cascade(self, strength: Floats) -> Cascade:
         residual = residual_stress(self.pillars, strength, self.site)

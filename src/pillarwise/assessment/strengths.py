@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from pillarwise.assessment.site import Site
-from pillarwise.rock.arrays import ByPillar, Flags, Floats, Words
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words
 from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.layout import Layout
 
@@ -23,28 +24,45 @@ class ByKind(ByPillar):
     banded: Floats
 
     def of(self, slender: Flags, banded: Flags) -> Floats:
-        by_shape = np.where(slender, self.slender, self.plain)
+        alike = np.array_equal(self.slender, self.plain)
+        by_shape = self.plain if alike else np.where(slender, self.slender, self.plain)
         return np.where(banded, np.minimum(self.banded, by_shape), by_shape)
 
 
 @dataclass(frozen=True)
 class Strengths(ByPillar):
-    """In MPa. `views` are those that take part, and are infinite for a pillar where one does not.
+    """In MPa. `governing` is the lowest view, and includes the factor of the `calibration`.
 
-    `governing` is the lowest. It includes the factor of the `calibration`. `on_formulas` is what a
-    weak band and the calibration do to any formula.
+    `formulas` are the field formulas as they stand, and `on_formulas` is what a weak band and the
+    calibration do to any of them. A pillar has a simulated view if it `has_gsi`.
     """
 
-    views: Mapping[str, Floats]
     governing: Floats
     calibration: Floats
+    formulas: Mapping[str, Floats]
     on_formulas: Floats
+    has_gsi: Flags
+
+    @cached_property
+    def views(self) -> Columns:
+        """The strengths that take part; infinite for a pillar where one does not."""
+        views = {name: strength * self.on_formulas for name, strength in self.formulas.items()}
+        return views | {"simulation": np.where(self.has_gsi, self.governing, np.inf)}
 
     @property
     def method(self) -> Words:
         """The view that governs; a formula, where the simulation leaves it as it is."""
-        names = np.array(list(self.views), dtype=object)
-        return np.asarray(names[np.argmin(list(self.views.values()), axis=0)])
+        return _name_of_lowest(self.views)
+
+    @property
+    def anchor(self) -> Words:
+        """The formula that the simulation corrects."""
+        return _name_of_lowest(self.formulas)
+
+
+def _name_of_lowest(strengths: Mapping[str, Floats]) -> Words:
+    names = np.array(list(strengths), dtype=object)
+    return np.asarray(names[np.argmin(list(strengths.values()), axis=0)])
 
 
 def strengths_of(
@@ -59,9 +77,11 @@ def strengths_of(
     formulas = field_strengths(site.formula, sizes.width, sizes.height, given["ucs"], given["ldf"])
     band = np.where(banded, site.band_factor, 1.0)
     factor = factors.of(sizes.slender, banded)
-    on_formulas = band * np.minimum(factor, HIGHEST_FACTOR)
     corrected = np.minimum(factor * ratio, HIGHEST_FACTOR)
-    governing = lowest(formulas) * (band * corrected)
-    views = {name: strength * on_formulas for name, strength in formulas.items()}
-    views["simulation"] = np.where(np.isnan(given["gsi"]), np.inf, governing)
-    return Strengths(views, governing, corrected / ratio, on_formulas)
+    return Strengths(
+        governing=lowest(formulas) * (band * corrected),
+        calibration=corrected / ratio,
+        formulas=formulas,
+        on_formulas=band * np.minimum(factor, HIGHEST_FACTOR),
+        has_gsi=~np.isnan(given["gsi"]),
+    )

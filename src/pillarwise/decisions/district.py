@@ -16,7 +16,7 @@ from pillarwise.panel.shedding import Areas, Shedding
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
 _BEYOND_NEIGHBOURS = 24  # pillars
-_PATCHES_A_STEP = 8000
+_PATCHES = 8000
 _CELLS_ACROSS, _MOST_CELLS = 6, 12_000
 
 
@@ -90,7 +90,7 @@ class District:
         whole = self.whole.roof.areas
         if after.placement.plan is self._before.placement.plan:
             return whole
-        old, new = self._shedding_before, Shedding(after.placement.plan.tributary, _PATCHES_A_STEP)
+        old, new = self._shedding_before, Shedding(after.placement.plan.tributary, _PATCHES)
 
         def areas(down: Flags, bearable: Floats) -> Floats:
             local = down[self.outlines], bearable[self.outlines]
@@ -102,7 +102,7 @@ class District:
 
     @cached_property
     def _shedding_before(self) -> Shedding:
-        return Shedding(self._before.placement.plan.tributary, _PATCHES_A_STEP)
+        return Shedding(self._before.placement.plan.tributary, _PATCHES)
 
     def _elastic_change(self, after: PlanLoading) -> Floats:
         """The factor on each elastic stress of the plan."""

@@ -38,7 +38,8 @@ def read_words(
     cells: Sequence[object], quantity: Quantity
 ) -> tuple[NDArray[np.object_], dict[int, str]]:
     """A column of text or choices, and its faults by position."""
-    words = np.array([text_of(cell) for cell in cells], dtype=object)
+    known = {cell: text_of(cell) for cell in {cell for cell in cells if type(cell) is str}}
+    words = np.array([known[c] if type(c) is str else text_of(c) for c in cells], dtype=object)
     if quantity.kind == "text":
         return words, {}
     choices = {w: "" if w.casefold() in BLANKS else quantity.choose(w) for w in set(words)}
@@ -67,22 +68,29 @@ class NumberColumn:
     @classmethod
     def read(cls, cells: Sequence[object], meaning: Meaning) -> "NumberColumn":
         column = cls(meaning.quantity, cells, np.full(len(cells), np.nan), {}, {}, set())
-        factor = meaning.factor or 1.0
-        for i, cell in enumerate(cells):
-            if type(cell) is str and _PLAIN.fullmatch(cell):
-                column.values[i] = float(cell) * factor
-                if "." in cell:
-                    column.marks.add(".")
-            elif isinstance(cell, float | numbers.Real) and not isinstance(cell, bool):
-                column.values[i] = float(cell) * factor
-            else:
-                column._read_text(i, meaning)
+        if set(map(type, cells)) <= {float, int}:
+            column.values[:] = np.array(cells, dtype=float) * (meaning.factor or 1.0)
+        else:
+            column._read_each(meaning)
         if meaning.factor == meaning.quantity.factor("%") and not meaning.quantity.name.endswith(
             "_sd"
         ):
             for i in np.flatnonzero((column.values > 0) & (column.values <= 0.01)).tolist():
                 column.faults[i] = f"{text_of(cells[i])} under a % heading may be a fraction"
         return column
+
+    def _read_each(self, meaning: Meaning) -> None:
+        factor, plain = meaning.factor or 1.0, {}
+        for i, cell in enumerate(self.cells):
+            if type(cell) is str and _PLAIN.fullmatch(cell):
+                plain[i] = cell
+            elif isinstance(cell, float | numbers.Real) and not isinstance(cell, bool):
+                self.values[i] = float(cell) * factor
+            elif cell != "":
+                self._read_text(i, meaning)
+        self.values[list(plain)] = np.array(list(map(float, plain.values()))) * factor
+        if any("." in cell for cell in plain.values()):
+            self.marks.add(".")
 
     def _read_text(self, i: int, meaning: Meaning) -> None:
         try:

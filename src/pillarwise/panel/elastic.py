@@ -11,30 +11,35 @@ from pillarwise.rock.arrays import Flags, Floats
 SHED_MARGIN, CONDENSED_MARGIN = 1.1, 1.15
 """On the load that is shed. A coarse grid sheds too little, and condensing to pillars still less."""
 _CONDENSED_ACROSS = 3  # cells
-_REMEMBERED = 64  # answers of a coarse grid
+_REMEMBERED = 64  # answers of one grid
 
 Elastic = Callable[[Flags, Floats], Floats]
 """From the pillars that are crushed, and their residual stresses, to the elastic stress on each."""
 
 
-def by_increments(coarse: Callable[[], Seam], stresses: Floats, missing: Flags) -> Elastic:
-    """The fine `stresses` with some rock `missing`, plus what a coarser grid says that changes."""
+def remembering(seam: Callable[[], Seam]) -> Elastic:
+    """A seam's own answers, each solved once. The seam is not asked for until it is needed."""
     answers: dict[bytes, Floats] = {}
 
-    def on_coarse_grid(crushed: Flags, residual: Floats) -> Floats:
+    def elastic(crushed: Flags, residual: Floats) -> Floats:
         key = crushed.tobytes() + residual[crushed].tobytes()
         if key not in answers:
-            listener().pulse(f"Following a cascade: {crushed.sum():,} pillars are down")
+            listener().pulse(f"Whole-mine loads: {crushed.sum():,} pillars are down")
             if len(answers) >= _REMEMBERED:
                 answers.popitem()
-            answers[key] = coarse().stresses(crushed, residual)
+            answers[key] = seam().stresses(crushed, residual)
         return answers[key]
+
+    return elastic
+
+
+def by_increments(coarse: Elastic, stresses: Floats, missing: Flags) -> Elastic:
+    """The fine `stresses` with some rock `missing`, plus what a coarser grid says that changes."""
 
     def elastic(crushed: Flags, residual: Floats) -> Floats:
         if np.array_equal(crushed, missing):
             return stresses
-        before = on_coarse_grid(missing, np.zeros(len(missing)))
-        after = on_coarse_grid(crushed, residual)
+        before, after = coarse(missing, np.zeros(len(missing))), coarse(crushed, residual)
         return np.where(missing | crushed, after, stresses + SHED_MARGIN * (after - before))
 
     return elastic

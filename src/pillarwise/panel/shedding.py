@@ -12,7 +12,7 @@ Areas = Callable[[Flags, Floats], Floats]
 """From the pillars that are down, and the ground [m2] that each of those can still bear, to the
 ground that each standing pillar carries."""
 
-_FEWEST_PATCHES, _MOST_PATCHES = 55, 4181  # for one pillar
+_FEWEST_PATCHES, _MOST_PATCHES = 34, 4181  # for one pillar
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class _Stage:
 class Shedding:
     """An `Areas` function. It keeps the stages of the last cascade, and goes on from the latest that fits.
 
-    A pillar's ground is cut into patches when it goes down: about `patches_a_step` for all that go
-    together. For many cascades on one plan, it is cut beforehand into `ready_patches` a pillar.
+    A pillar's ground is cut into patches when it goes down: its share of about `patches` for all that
+    are then down. For many cascades on one plan, it is cut beforehand into `ready_patches`.
     """
 
     def __init__(
-        self, tributary: Tributary, patches_a_step: int = 150_000, ready_patches: int | None = None
+        self, tributary: Tributary, patches: int = 20_000, ready_patches: int | None = None
     ) -> None:
-        self._tributary, self._patches_a_step = tributary, patches_a_step
+        self._tributary, self._budget = tributary, patches
         everyone = np.arange(len(tributary.areas))
         self._ready = None if ready_patches is None else tributary.patches(everyone, ready_patches)
         nobody, none = np.zeros(len(everyone), dtype=bool), everyone[:0]
@@ -68,7 +68,7 @@ class Shedding:
         return self._stages[latest]
 
     def _next(self, before: _Stage, down: Flags, gone: Flags) -> _Stage:
-        fresh, kept = self._cut(down & ~before.down), len(before.bearers)
+        fresh, kept = self._cut(down & ~before.down, int(down.sum())), len(before.bearers)
         self._patches = Patches(
             *(
                 np.concatenate([old[:kept], new])
@@ -80,10 +80,10 @@ class Shedding:
             return _Stage(down, gone, heirs, heirs)
         return _Stage(down, gone, self._moved(np.append(before.bearers, fresh.owners), gone), heirs)
 
-    def _cut(self, pillars: Flags) -> Patches:
+    def _cut(self, pillars: Flags, down: int) -> Patches:
         if self._ready is not None:
             return Patches(**taken(vars(self._ready), pillars[self._ready.owners]))
-        count = np.clip(self._patches_a_step // pillars.sum(), _FEWEST_PATCHES, _MOST_PATCHES)
+        count = np.clip(self._budget // down, _FEWEST_PATCHES, _MOST_PATCHES)
         return self._tributary.patches(np.flatnonzero(pillars), int(count))
 
     def _moved(self, holders: Indices, lost: Flags) -> Indices:

@@ -15,7 +15,7 @@ _CURVES = 6
 
 _DIGITS = {
     **dict.fromkeys(["stress", "stress_before", "strength", "panel_stress"], 1),
-    **dict.fromkeys(["fos", "fos_before", "added_failures"], 2),
+    **dict.fromkeys(["fos", "fos_before", "computed_fos", "added_failures"], 2),
     **dict.fromkeys(["applied_factor", "applied_sd", "factor_in_use"], 2),
 }
 """As in the register, so that no figure is printed in two ways."""
@@ -58,8 +58,8 @@ _TABLES = {
     ),
     "disagreements": (
         "Pillars that disagree",
-        "Their observed state had under a 5 % chance before calibration. Look for a cause in "
-        "those that are worse.",
+        "Their observed state had under a 5 % chance by the computed FoS, which is that before any "
+        "calibration or cascade. Look for a cause in those that are worse.",
     ),
 }
 
@@ -68,17 +68,30 @@ def further_sections(
     register: Register, most_rows: int, with_figures: bool = True
 ) -> Iterator[Section]:
     for name, (title, text) in _TABLES.items():
-        if len(table := register.tables.get(name, pd.DataFrame())):
+        if name in register.tables and len(table := _telling_rows(name, register.tables[name])):
             if name == "calibration":
-                table = _compact_fits(table[table["method"] == RATED].drop(columns="method"))
+                table = _compact_fits(table.drop(columns="method"))
             elif name == "cascade":
                 table = table.drop(columns="panel_stress")
+            elif name == "disagreements":
+                table = table.rename(columns={"fos": "computed_fos"})
             if len(table) > most_rows:
                 text += (
                     f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all."
                 )
             figures = _ageing(register) if name == "scenarios" and with_figures else {}
             yield Section(title, [text], {name: _rounded(table.head(most_rows))}, figures)
+
+
+def _telling_rows(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """Without the rows that say nothing to a reader; register.xlsx keeps them."""
+    if name == "calibration":
+        return table[table["method"] == RATED]
+    if name == "key_pillars":
+        return table[(table["followers"] > 0) | (table["added_failures"] >= 0.01)]
+    if name == "collapse":
+        return table[(table["low"] == 0).cumsum() <= 1]  # up to the first size that no sample had
+    return table
 
 
 def _rounded(table: pd.DataFrame) -> pd.DataFrame:

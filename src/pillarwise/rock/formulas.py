@@ -11,7 +11,7 @@ from functools import reduce
 
 import numpy as np
 
-from pillarwise.rock.arrays import Columns, Floats, Numbers, filled
+from pillarwise.rock.arrays import Columns, Flags, Floats, Numbers, filled
 
 
 def lunder_pakalnis(width: Floats, height: Floats, ucs: Floats) -> Floats:
@@ -122,6 +122,11 @@ def width_to_height(width: Numbers, height: Numbers) -> Floats:
     return np.asarray(width / height).round(9)
 
 
+def is_slender(width: Floats, height: Floats) -> Flags:
+    """With the same allowance for rounding."""
+    return width <= (SLENDER + 5e-10) * height
+
+
 def field_strengths(
     formula: str, width: Floats, height: Floats, ucs: Floats, ldf: Numbers = np.nan
 ) -> Columns:
@@ -137,7 +142,7 @@ def field_strengths(
     if formula == "esterhuizen":
         return {formula: by(formula) * filled(ldf, 1.0)}
     strengths = {formula: by(formula)}
-    applies = (width_to_height(width, height) <= SLENDER) | ~np.isnan(ldf)
+    applies = is_slender(width, height) | ~np.isnan(ldf)
     if applies.any():
         strengths["esterhuizen"] = np.where(applies, by("esterhuizen") * filled(ldf, 1.0), np.inf)
     return strengths

@@ -11,7 +11,7 @@ import numpy as np
 
 from pillarwise.rock import load
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Numbers, filled
-from pillarwise.rock.formulas import SLENDER, width_to_height
+from pillarwise.rock.formulas import is_slender, width_to_height
 
 _LEAST_LEFT = 0.001  # of a width, however much of it is lost
 
@@ -43,15 +43,17 @@ class Layout(ByPillar):
 
     @property
     def slender(self) -> Flags:
-        return self.width_to_height <= SLENDER
+        return is_slender(self.width, self.height)
 
 
 def sizes_of(given: Mapping[str, Numbers]) -> tuple[Floats, Floats, Floats]:
     """The least width, the length and the height."""
-    side = filled(given["width"], given["width_to_height"] * given["height"])
-    height = filled(given["height"], side / given["width_to_height"])
+    side, height = given["width"], given["height"]
+    if np.isnan(side).any() or np.isnan(height).any():
+        side = filled(side, given["width_to_height"] * height)
+        height = filled(height, side / given["width_to_height"])
     other_side = filled(given["length"], side)
-    return np.minimum(side, other_side), np.maximum(side, other_side), height
+    return np.minimum(side, other_side), np.maximum(side, other_side), np.asarray(height)
 
 
 def resolve(given: Mapping[str, Numbers]) -> Layout:
@@ -86,16 +88,22 @@ def narrowed(given: Mapping[str, Floats], loss: Numbers) -> Columns:
     spare = filled(given["room_width"], np.inf) * (1 - _LEAST_LEFT)
     loss = np.clip(loss, -spare, (1 - _LEAST_LEFT) * width)
     area_left = (1 - loss / width) * (1 - loss / length)
-    return {
-        **given,
-        "width": width - loss,
-        "length": np.where(np.isnan(given["length"]), np.nan, length - loss),
-        "height": height,
-        "width_to_height": given["width_to_height"] * np.nan,
-        "room_width": given["room_width"] + loss,
-        "extraction": np.maximum(1 - (1 - given["extraction"]) * area_left, _LEAST_LEFT),
-        "stress": given["stress"] / area_left,
-    }
+    moved = {**given, "width": width - loss, "height": height}
+    moved["width_to_height"] = given["width_to_height"] * np.nan
+    if _any_given(given["length"]):
+        moved["length"] = np.where(np.isnan(given["length"]), np.nan, length - loss)
+    if _any_given(given["room_width"]):
+        moved["room_width"] = given["room_width"] + loss
+    if _any_given(given["extraction"]):
+        moved["extraction"] = np.maximum(1 - (1 - given["extraction"]) * area_left, _LEAST_LEFT)
+    if _any_given(given["stress"]):
+        moved["stress"] = given["stress"] / area_left
+    return moved
+
+
+def _any_given(column: Floats) -> bool:
+    """A column of gaps is left as it is, which spares sampling much arithmetic."""
+    return not np.isnan(column).all()
 
 
 def seam_stresses(pillar: Layout) -> tuple[Floats, Floats, Floats]:

@@ -19,7 +19,7 @@ from pillarwise.version import VERSION
 
 @dataclass(frozen=True)
 class Solution:
-    """A solve that gave no answer has no strength, no fractions and no fields (safety rule 2).
+    """A solve that gave no answer has no strength, no fractions and no fields (safety rule 3).
 
     `steps` counts iterations; `restless_steps` the load steps that ended on a steady load rather than
     on the tolerance. `no_peak` means that `strength` was read while the load was still rising.

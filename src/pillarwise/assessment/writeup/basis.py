@@ -96,7 +96,8 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
         ),
         (
             not (has("ldf") & has("weak_band")).all(),
-            "Otherwise, large joints and weak bands count only where ldf or weak_band reports them.",
+            "Weak bands count only where weak_band reports them; and, unless a pillar is slender, large "
+            "joints only where ldf does.",
         ),
         (evaluation.methods.model is not None, _of_model(evaluation)),
     )

@@ -130,9 +130,9 @@ def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendu
         },
         findings=_collapse_findings(collapses),
         basis=[
-            f"Collapse probabilities come from {len(outlook.largest):,} samples of every pillar's strength, with "
-            f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group of "
-            "adjoining pillars that fail, besides those seen as failed."
+            f"Collapse probabilities come from {len(outlook.largest):,} samples of every pillar's "
+            f"strength, with {shared:.0%} of the variance shared across a domain: an assumption. A collapse "
+            "is a group of adjoining pillars that fail, besides those seen as failed."
         ],
     )
 
@@ -141,7 +141,7 @@ def _grid_errors(plan: PlanLoading) -> Floats:
     if plan.workings is None:
         return np.full(len(plan.pillars), np.nan)
     fine = np.where(plan.missing, np.nan, plan.roof.start.elastic)
-    return np.asarray(np.abs(plan.coarse_seam.stresses(plan.missing) / fine - 1))
+    return np.asarray(np.abs(plan.on_coarse_grid(plan.missing, np.zeros(len(fine))) / fine - 1))
 
 
 def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
@@ -243,8 +243,9 @@ def _basis(evaluation: Evaluation, errors: Floats) -> list[str]:
         else "The higher of the tributary and the whole-mine load governs.",
         f"Whole-mine loads come from a thin elastic seam, with {site.plan.stiffness_ratio:g} times the "
         f"host's modulus, under a free surface {depths} m above (the lower quartile of the depths). Each "
-        f"place has its own virgin stress. What a new failure sheds is raised by {SHED_MARGIN - 1:.0%}. "
-        "The model's roof never caves, so a cascade that stops here may not stop underground.",
+        f"place has its own virgin stress. On a coarser grid, what a failure sheds is raised by "
+        f"{SHED_MARGIN - 1:.0%}. The model's roof never caves, so a cascade that stops here may not stop "
+        "underground.",
         "The plan is taken to lie in the seam, parallel to the surface: dip changes the stress across "
         "the seam, and its shear is left out.",
         f"The grid has {cells} m cells. On a coarser one, loads differ by {np.median(errors):.1%} in the "

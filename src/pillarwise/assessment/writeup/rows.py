@@ -19,7 +19,7 @@ from pillarwise.assessment.site import LOW, RISKS
 from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import Model
-from pillarwise.rock.arrays import Columns, Flags, filled
+from pillarwise.rock.arrays import Columns, Flags, Words, filled
 from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import STABLE_ABOVE
 from pillarwise.rock.quantities import SCATTERED, STATES
@@ -51,7 +51,7 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
     spreads = np.zeros(len(pillars), dtype=bool)
     for caution in found:
         spreads |= caution.where & (caution.flag in SPREADING)
-    at_risk = ratings.rated & (ratings.levels > LOW)
+    at_risk = ratings.rated & (ratings.levels > LOW) & ~pillars.seen("failed")
     measure_next = np.full(len(pillars), None, dtype=object)
     measure_next[at_risk] = most_telling(ratings, at_risk, gsi_measured, site)
     margins = margins_of(ratings, site)
@@ -97,14 +97,14 @@ def ranked(pillars: pd.DataFrame) -> pd.DataFrame:
     return pillars.iloc[order].reset_index(drop=True)
 
 
-def _figures(ratings: Ratings, method: Any) -> list[str]:
+def _figures(ratings: Ratings, method: Words) -> list[str]:
     """The first sentence of each reason, and what the calibration did."""
     pillars, strengths = ratings.pillars, ratings.strengths
-    titles = np.array([METHODS[name].title for name in method.tolist()], dtype=object)
-    ratio = ratings.resistance.rock.ratio
-    corrected = np.flatnonzero(method == "simulation")
-    titles[corrected] = [
-        f"Formula times {r:.2f}, by 3D simulation" for r in ratio[corrected].tolist()
+    titles = np.array([METHODS[name].title for name in strengths.anchor.tolist()], dtype=object)
+    corrected = method == "simulation"
+    titles[corrected] += [
+        f" times {ratio:.2f} for its rock mass, by 3D simulation"
+        for ratio in ratings.resistance.rock.ratio[corrected].tolist()
     ]
     figures = (titles, strengths.governing, ratings.loads.stress, ratings.fos)
     texts = [

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ellipk
 from shapely import affinity
 
-from pillarwise.panel.elastic import CONDENSED_MARGIN, by_increments, condensed
+from pillarwise.panel.elastic import CONDENSED_MARGIN, by_increments, condensed, remembering
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.plan import Plan, rectangles, surroundings
 from pillarwise.panel.seam import Seam, Workings
@@ -111,7 +111,9 @@ def cascades(quick: bool) -> Iterator[Check]:
         stresses = full.stresses(nobody)
         truths = [full.stresses(down) for down in losses]
         quickly = {
-            "coarse grid": by_increments(cache(partial(Seam, panel, 2.0)), stresses, nobody),
+            "coarse grid": by_increments(
+                remembering(cache(partial(Seam, panel, 2.0))), stresses, nobody
+            ),
             "condensed": condensed(panel, stresses, nobody),
         }
         for name, elastic in quickly.items():
