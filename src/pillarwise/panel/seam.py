@@ -48,7 +48,7 @@ class Workings:
         """That of the narrower pillars. Mere stumps between wide rooms do not set the grid."""
         width = np.percentile(self.plan.widths, 20)
         rooms = np.median(np.nan_to_num(self.plan.gaps))
-        return float(max(width, min(rooms / _STUMP, 3 * width + 1)))
+        return float(max(width, min(rooms / _STUMP, np.median(self.heights))))
 
     @property
     def usual_cell(self) -> float:
