@@ -12,8 +12,8 @@ from sklearn.model_selection import RandomizedSearchCV
 from timing import command, timed
 
 from pillarwise.assessment.site import Site
-from pillarwise.files.cases import read_cases
 from pillarwise.files.examples import EXAMPLES
+from pillarwise.files.learning.cases import read_cases
 from pillarwise.learning.classifiers import BOOSTERS, CLASSIFIERS
 from pillarwise.learning.metrics import validated_scores
 from pillarwise.learning.model import BLEND

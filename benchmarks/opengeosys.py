@@ -18,8 +18,8 @@ import meshio
 import numpy as np
 
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.settings import read_case
-from pillarwise.files.vtu import write_vtu
+from pillarwise.files.settings.documents import read_case
+from pillarwise.files.simulations.vtu import write_vtu
 from pillarwise.simulation.case import make_case
 from pillarwise.simulation.solution import solve
 

@@ -16,8 +16,8 @@ from timing import timed
 
 import pillarwise
 from pillarwise.assessment.site import Site
-from pillarwise.files.cases import read_cases
 from pillarwise.files.examples import EXAMPLES
+from pillarwise.files.learning.cases import read_cases
 from pillarwise.learning.folds import in_parallel
 from pillarwise.learning.learner import Budget
 from pillarwise.learning.regressors import REGRESSORS

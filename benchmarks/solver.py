@@ -9,7 +9,7 @@ import numpy as np
 from timing import command
 
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.settings import read_case
+from pillarwise.files.settings.documents import read_case
 from pillarwise.simulation.case import make_case
 from pillarwise.simulation.solution import solve
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from pillarwise.cli import main
-from pillarwise.files import sites
-from pillarwise.files.studies import STUDY_KEYS
+from pillarwise.files.settings import sites
+from pillarwise.files.settings.studies import STUDY_KEYS
 from pillarwise.rock.quantities import CASE_KEYS, COLUMNS, SCATTERED
 
 

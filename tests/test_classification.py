@@ -12,7 +12,7 @@ from conftest import EXAMPLES, SOUND
 
 import pillarwise
 from pillarwise.assessment.site import RISKS, Site
-from pillarwise.files.cases import read_cases
+from pillarwise.files.learning.cases import read_cases
 from pillarwise.learning.blend import formula_alone
 from pillarwise.learning.classifiers import CLASSIFIERS
 from pillarwise.learning.model import BLEND, Model

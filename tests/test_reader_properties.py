@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from test_plans import SITE, dxf, geojson
 
 import pillarwise
-from pillarwise.files.models import read_model
-from pillarwise.files.plans import read_plan
-from pillarwise.files.registers import read_register
-from pillarwise.files.settings import read_case
-from pillarwise.files.sites import read_site
-from pillarwise.files.studies import read_study, read_uncertain
+from pillarwise.files.learning.models import read_model
+from pillarwise.files.plans.joining import read_plan
+from pillarwise.files.registers.spreadsheets import read_register
+from pillarwise.files.settings.documents import read_case
+from pillarwise.files.settings.sites import read_site
+from pillarwise.files.settings.studies import read_study, read_uncertain
 
 STORED = EXAMPLES.parent / "tests/stored"
 HUNDREDTHS = {
@@ -90,8 +90,8 @@ def test_damage_never_gives_a_traceback(readers, tmp_path_factory, kind, place, 
 
 @pytest.mark.parametrize(
     ("module", "limit", "kind"),
-    [("disk", "MAX_BYTES", "csv"), ("sheets", "MAX_ROWS", "csv"), ("archives", "MAX_UNPACKED_BYTES", "xlsx"),
-     ("drawing", "MAX_VERTICES", "dxf"), ("drawing", "MAX_PILLARS", "geojson")],
+    [("disk", "MAX_BYTES", "csv"), ("tables.sheets", "MAX_ROWS", "csv"), ("tables.archives", "MAX_UNPACKED_BYTES", "xlsx"),
+     ("plans.drawing", "MAX_VERTICES", "dxf"), ("plans.drawing", "MAX_PILLARS", "geojson")],
 )  # fmt: skip
 def test_each_limit_refuses(readers, monkeypatch, module, limit, kind):
     monkeypatch.setattr(f"pillarwise.files.{module}.{limit}", 3)

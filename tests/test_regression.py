@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import pillarwise
-from pillarwise.files.models import read_model
+from pillarwise.files.learning.models import read_model
 from pillarwise.learning.folds import holdout, twins
 from pillarwise.learning.shapley import shapley_values
 

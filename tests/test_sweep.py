@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import pillarwise
-from pillarwise.files.studies import read_study
+from pillarwise.files.settings.studies import read_study
 from pillarwise.simulation import solution
 
 FIXED = {"shape": "rib", "height": 4, "room_width": 6, "depth": 300, "gsi": 60, "zones": 4}

@@ -60,7 +60,7 @@ class Site:
     """`risk_limits` are the p_failure from which risk is moderate, high and critical.
 
     `inspection` is the months between inspections at each risk. The numbers from `model_sd` to
-    `residual_full_from` are the assumptions of the safety rules; `files/sites.py` says what each is.
+    `residual_full_from` are the assumptions of the safety rules; `files/settings/sites.py` says what each is.
     """
 
     name: str = ""

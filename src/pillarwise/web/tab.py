@@ -16,11 +16,11 @@ from pillarwise.assessment.site import Site
 from pillarwise.decisions.effects import effects_of
 from pillarwise.decisions.sliders import Slid, Sliders, slid
 from pillarwise.errors import InputError
-from pillarwise.files.cells import text_of
 from pillarwise.files.disk import writing
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.sites import read_site
-from pillarwise.files.tables import mapped_columns, meanings_of, read_table
+from pillarwise.files.settings.sites import read_site
+from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.pillars import mapped_columns, meanings_of, read_table
 from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import templates
 from pillarwise.report.pillar_page import advice, simulation_in_words, views

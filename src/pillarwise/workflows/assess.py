@@ -21,15 +21,15 @@ from pillarwise.decisions.comparison import carry_damage, changes_addendum
 from pillarwise.decisions.effects import effects_of
 from pillarwise.decisions.scenarios import scenarios_addendum
 from pillarwise.errors import InputError, located
-from pillarwise.files import registers
 from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
-from pillarwise.files.features import FeatureTable
-from pillarwise.files.models import read_model
+from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.learning.models import read_model
 from pillarwise.files.outputs import OF_A_REGISTER, write_folder
-from pillarwise.files.reread import without_results
-from pillarwise.files.sheets import Sheet, TableLike
-from pillarwise.files.sites import SiteLike, read_site
-from pillarwise.files.tables import inventory_of, read_table
+from pillarwise.files.registers import spreadsheets
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.tables.pillars import inventory_of, read_table
+from pillarwise.files.tables.reread import without_results
+from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.learning.model import Model
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.wording import listed
@@ -80,7 +80,7 @@ def assess(
     rules = replace(rules, reading=replace(rules.reading, sheet=sheet or rules.reading.sheet))
     drawn = None
     if is_plan(table):
-        from pillarwise.files.plans import read_plan
+        from pillarwise.files.plans.joining import read_plan
 
         cells, inventory, drawn = read_plan(Path(str(table)), properties, rules)
     elif properties is not None:
@@ -91,7 +91,7 @@ def assess(
     trained = None if model is None else read_model(model)
     if trained is not None:
         _read_features(trained, cells, inventory, rules)
-    earlier = None if compare is None else registers.read_register(compare)
+    earlier = None if compare is None else spreadsheets.read_register(compare)
     if earlier is not None:
         carry_damage(inventory, earlier)
 
@@ -164,20 +164,20 @@ def write_register(
     from pillarwise.workflows.details import worst_pillars
 
     writers: dict[str, Writer] = {
-        "register.csv": partial(registers.write_register_csv, register),
-        "register.xlsx": partial(registers.write_register_xlsx, register),
+        "register.csv": partial(spreadsheets.write_register_csv, register),
+        "register.xlsx": partial(spreadsheets.write_register_xlsx, register),
         "report.html": lambda path: text_writer(
             register_page(register, worst_pillars(register, pages))
         )(path),
     }
     if register.map is not None:
-        from pillarwise.files.layers import write_dxf, write_geojson
+        from pillarwise.files.registers.layers import write_dxf, write_geojson
 
         writers |= {
             "register.geojson": partial(write_geojson, register),
             "register.dxf": partial(write_dxf, register),
         }
     if "ageing" in register.tables:
-        writers["ageing.csv"] = partial(registers.write_csv, register.tables["ageing"])
+        writers["ageing.csv"] = partial(spreadsheets.write_csv, register.tables["ageing"])
     chosen = {name: write for name, write in writers.items() if only in (None, name)}
     write_folder(out, chosen, inputs, replaces=OF_A_REGISTER)

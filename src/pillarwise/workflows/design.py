@@ -12,7 +12,7 @@ from pillarwise.assessment.writeup import register_of
 from pillarwise.decisions.design import Brief, Target
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
-from pillarwise.files.sites import SiteLike, read_site
+from pillarwise.files.settings.sites import SiteLike, read_site
 from pillarwise.report.design_chart import design_chart
 from pillarwise.report.document import Document, Section
 from pillarwise.report.pages import Figure

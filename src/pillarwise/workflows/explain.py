@@ -7,9 +7,9 @@ import pandas as pd
 
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
-from pillarwise.files.models import read_model
-from pillarwise.files.sheets import TableLike
-from pillarwise.files.sites import SiteLike
+from pillarwise.files.learning.models import read_model
+from pillarwise.files.settings.sites import SiteLike
+from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.model import ORIGINS, Model
 from pillarwise.learning.shapley import EXACT_UP_TO, shapley_values
 from pillarwise.report import learning as plots

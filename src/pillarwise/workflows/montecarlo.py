@@ -14,8 +14,8 @@ from pillarwise.assessment.site import Site
 from pillarwise.assessment.yielding import yielded_fractions
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
-from pillarwise.files.sites import SiteLike, read_site
-from pillarwise.files.studies import read_uncertain
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.settings.studies import read_uncertain
 from pillarwise.report import learning as plots
 from pillarwise.report.document import Document, Section
 from pillarwise.rock import layout

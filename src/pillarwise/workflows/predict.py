@@ -10,13 +10,13 @@ import pandas as pd
 
 from pillarwise.assessment.site import Site
 from pillarwise.files.disk import PathLike, refuse_overwrite, write_all
-from pillarwise.files.features import FeatureTable
-from pillarwise.files.models import read_model
-from pillarwise.files.registers import write_csv
-from pillarwise.files.reread import without_results
-from pillarwise.files.sheets import Sheet, TableLike
-from pillarwise.files.sites import SiteLike, read_site
-from pillarwise.files.tables import read_table
+from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.learning.models import read_model
+from pillarwise.files.registers.spreadsheets import write_csv
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.tables.pillars import read_table
+from pillarwise.files.tables.reread import without_results
+from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import ORIGINS, Model
 from pillarwise.report.document import Document, Section

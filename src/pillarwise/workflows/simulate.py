@@ -12,7 +12,7 @@ from pillarwise.assessment.intake import lone_pillars
 from pillarwise.assessment.site import Site
 from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
 from pillarwise.files.outputs import write_folder
-from pillarwise.files.settings import read_case
+from pillarwise.files.settings.documents import read_case
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.simulation.case import Case, make_case, overridden
 from pillarwise.simulation.solution import Solution, solve_with_strength
@@ -64,7 +64,7 @@ def simulate(
     solution = solve_with_strength(settled, thread_count())
     simulation = Simulation(**vars(solution), rating=_rating(given, settled))
     if out is not None:
-        from pillarwise.files.vtu import write_vtu
+        from pillarwise.files.simulations.vtu import write_vtu
         from pillarwise.report.simulation_page import simulation_page
 
         rating = simulation.rating.in_words if simulation.rating else ""

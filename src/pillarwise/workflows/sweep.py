@@ -11,8 +11,8 @@ import pandas as pd
 
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, refuse_overwrite
-from pillarwise.files.runs import RunLog
-from pillarwise.files.studies import read_study
+from pillarwise.files.settings.studies import read_study
+from pillarwise.files.simulations.runs import RunLog
 from pillarwise.progress import listener
 from pillarwise.simulation.batch import as_finished
 from pillarwise.simulation.cluster import as_finished_on

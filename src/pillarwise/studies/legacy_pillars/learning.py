@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.site import Site
-from pillarwise.files.cases import read_cases
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.studies import read_uncertain
+from pillarwise.files.learning.cases import read_cases
+from pillarwise.files.settings.studies import read_uncertain
 from pillarwise.learning.learner import Budget
 from pillarwise.learning.model import Model
 from pillarwise.learning.regressors import REGRESSORS

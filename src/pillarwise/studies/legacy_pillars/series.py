@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.settings import read_case
+from pillarwise.files.settings.documents import read_case
 from pillarwise.report import sections
 from pillarwise.report.document import Section
 from pillarwise.report.pages import INK, RISK_COLOURS, Figure, figure

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from pillarwise.errors import InputError
-from pillarwise.files.cases import read_cases
 from pillarwise.files.disk import PathLike, text_writer
-from pillarwise.files.models import model_text
-from pillarwise.files.sheets import TableLike
-from pillarwise.files.sites import SiteLike, read_site
+from pillarwise.files.learning.cases import read_cases
+from pillarwise.files.learning.models import model_text
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning import metrics
 from pillarwise.learning.blend import MECHANICS
 from pillarwise.learning.classifiers import BOOSTERS, CLASSIFIERS

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from pillarwise.files.examples import EXAMPLES
-from pillarwise.files.settings import read_case
+from pillarwise.files.settings.documents import read_case
 from pillarwise.rock.formulas import lunder_pakalnis
 from pillarwise.simulation.case import make_case
 from pillarwise.simulation.solution import Solution, solve

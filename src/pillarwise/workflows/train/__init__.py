@@ -8,11 +8,11 @@ from typing import Any
 import pandas as pd
 
 from pillarwise.errors import InputError, did_you_mean
-from pillarwise.files.cases import read_cases
 from pillarwise.files.disk import PathLike, refuse_overwrite, text_writer, write_all
-from pillarwise.files.models import model_text
-from pillarwise.files.sheets import TableLike
-from pillarwise.files.sites import SiteLike, read_site
+from pillarwise.files.learning.cases import read_cases
+from pillarwise.files.learning.models import model_text
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.classifiers import CLASSIFIERS
 from pillarwise.learning.learner import Budget
 from pillarwise.learning.model import BLEND, ORIGINS, Cases, Model

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillarwise.errors import InputError
-from pillarwise.files.headings import Meaning
+from pillarwise.files.tables.headings import Meaning
 from pillarwise.rock.arrays import Floats
 from pillarwise.rock.quantity import Quantity
 

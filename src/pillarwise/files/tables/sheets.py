@@ -14,9 +14,9 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, located
-from pillarwise.files.archives import unzipped, word_table
 from pillarwise.files.disk import PathLike, decode, read_bytes, source_of
-from pillarwise.files.headings import is_unit
+from pillarwise.files.tables.archives import unzipped, word_table
+from pillarwise.files.tables.headings import is_unit
 
 MAX_ROWS = 1_000_000
 _HEADER_WITHIN = 100  # rows

@@ -8,10 +8,10 @@ import numpy as np
 from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, did_you_mean
-from pillarwise.files.cells import NumberColumn, read_words, settle_marks, text_of
-from pillarwise.files.dates import as_iso
-from pillarwise.files.headings import Meaning, interpret, key
-from pillarwise.files.sheets import Sheet, TableLike, read_sheet
+from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, text_of
+from pillarwise.files.tables.dates import as_iso
+from pillarwise.files.tables.headings import Meaning, interpret, key
+from pillarwise.files.tables.sheets import Sheet, TableLike, read_sheet
 from pillarwise.rock.quantities import COLUMNS
 
 # A mine's `Level` is a depth and Liang's is a state, so these are judged by what they hold.

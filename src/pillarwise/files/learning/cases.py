@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
-from pillarwise.files.features import FeatureTable
-from pillarwise.files.headings import interpret, key
-from pillarwise.files.levels import looks_like_levels, read_levels
-from pillarwise.files.sheets import TableLike
-from pillarwise.files.tables import MAY_BE_OBSERVED, read_table
+from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.learning.levels import looks_like_levels, read_levels
+from pillarwise.files.tables.headings import interpret, key
+from pillarwise.files.tables.pillars import MAY_BE_OBSERVED, read_table
+from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.blend import MECHANICS
 from pillarwise.learning.learner import MAX_ROWS
 from pillarwise.learning.model import Cases

@@ -5,7 +5,7 @@ from typing import Any
 
 from pillarwise.errors import InputError, located
 from pillarwise.files.disk import PathLike
-from pillarwise.files.settings import section, toml_document
+from pillarwise.files.settings.documents import section, toml_document
 from pillarwise.rock.distributions import PARAMETERS, Distribution
 from pillarwise.rock.quantities import CASE_KEYS, checked, plain_key, require_known
 from pillarwise.rock.quantity import Quantity, by_name

@@ -10,9 +10,9 @@ import shapely
 
 from pillarwise.assessment.site import PlanRules
 from pillarwise.errors import InputError
-from pillarwise.files.drawing import Drawing
-from pillarwise.files.dxf_entities import Lines, Texts, contents
-from pillarwise.files.rings import closed_rings, solid_between
+from pillarwise.files.plans.drawing import Drawing
+from pillarwise.files.plans.dxf_entities import Lines, Texts, contents
+from pillarwise.files.plans.rings import closed_rings, solid_between
 from pillarwise.wording import those_that_apply
 
 METRES = {1: 0.0254, 2: 0.3048, 4: 0.001, 5: 0.01, 6: 1.0, 10: 0.9144, 14: 0.1, 21: 1200 / 3937}

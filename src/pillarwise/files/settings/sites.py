@@ -7,8 +7,8 @@ from typing import Any
 from pillarwise.assessment.site import RISKS, PlanRules, Reading, Scenario, Site
 from pillarwise.errors import InputError, did_you_mean, located
 from pillarwise.files.disk import PathLike
-from pillarwise.files.headings import interpret
-from pillarwise.files.settings import section, toml_document
+from pillarwise.files.settings.documents import section, toml_document
+from pillarwise.files.tables.headings import interpret
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.quantities import COLUMNS, checked, plain_key
 from pillarwise.rock.quantity import Quantity as Q

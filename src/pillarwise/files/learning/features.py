@@ -11,10 +11,16 @@ from pillarwise.assessment.inventory import Inventory, missing_columns, require,
 from pillarwise.assessment.learned import pillar_features
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean
-from pillarwise.files.cells import ANY_NUMBER, NumberColumn, read_words, settle_marks, text_of
-from pillarwise.files.headings import Meaning, interpret, key
-from pillarwise.files.sheets import Sheet
-from pillarwise.files.tables import id_columns, inventory_of, mapped_columns
+from pillarwise.files.tables.cells import (
+    ANY_NUMBER,
+    NumberColumn,
+    read_words,
+    settle_marks,
+    text_of,
+)
+from pillarwise.files.tables.headings import Meaning, interpret, key
+from pillarwise.files.tables.pillars import id_columns, inventory_of, mapped_columns
+from pillarwise.files.tables.sheets import Sheet
 from pillarwise.rock.arrays import Columns, Flags, Floats, filled
 from pillarwise.rock.quantities import CASE_KEYS
 

@@ -7,13 +7,13 @@ from pillarwise.assessment.intake import Drawn
 from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, located
-from pillarwise.files.cells import text_of
 from pillarwise.files.disk import read_bytes, source_of
-from pillarwise.files.drawing import Drawing, checked_plan, place_of
-from pillarwise.files.headings import interpret, key
-from pillarwise.files.reread import without_results
-from pillarwise.files.sheets import Row, Sheet, TableLike
-from pillarwise.files.tables import id_columns, inventory_of, mapped_columns, read_table
+from pillarwise.files.plans.drawing import Drawing, checked_plan, place_of
+from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.headings import interpret, key
+from pillarwise.files.tables.pillars import id_columns, inventory_of, mapped_columns, read_table
+from pillarwise.files.tables.reread import without_results
+from pillarwise.files.tables.sheets import Row, Sheet, TableLike
 from pillarwise.rock.units import FACTORS
 from pillarwise.wording import counted
 
@@ -25,11 +25,11 @@ def read_plan(
     data, unit = read_bytes(path), FACTORS["m"].get(site.plan.unit or "")
     with located(path.name):
         if path.suffix.lower() == ".dxf":
-            from pillarwise.files.dxf import read_dxf
+            from pillarwise.files.plans.dxf import read_dxf
 
             drawing = read_dxf(path, site.plan, unit)
         else:
-            from pillarwise.files.geojson import read_geojson
+            from pillarwise.files.plans.geojson import read_geojson
 
             drawing = read_geojson(data, site.reading, unit)
         plan, warnings = checked_plan(drawing, unit is not None)

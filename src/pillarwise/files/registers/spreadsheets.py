@@ -11,8 +11,8 @@ from pillarwise.assessment.site import Reading, Site
 from pillarwise.decisions import comparison
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, read_bytes
-from pillarwise.files.features import FeatureTable
-from pillarwise.files.sheets import read_sheet
+from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.tables.sheets import read_sheet
 from pillarwise.rock.quantity import plain_word
 from pillarwise.version import VERSION
 

@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 
 from pillarwise.assessment.register import FORMAT, NOT_ASSESSED, REMOVED, Register, records
-from pillarwise.files.dxf import METRES
+from pillarwise.files.plans.dxf import METRES
 from pillarwise.version import VERSION
 
 _SHOWN = [

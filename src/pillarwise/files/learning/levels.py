@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pillarwise.errors import InputError
-from pillarwise.files.cells import BLANKS
-from pillarwise.files.features import FeatureTable
+from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.tables.cells import BLANKS
 from pillarwise.rock.arrays import Floats
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.rock.quantity import plain_word

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pillarwise.files.cells import ANY_NUMBER, NumberColumn, settle_marks, text_of
-from pillarwise.files.headings import key
-from pillarwise.files.sheets import Row, Sheet
+from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks, text_of
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.arrays import Floats
 from pillarwise.rock.quantities import COLUMNS
 

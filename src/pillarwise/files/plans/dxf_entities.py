@@ -9,7 +9,7 @@ import shapely
 from ezdxf import path as paths
 
 from pillarwise.errors import InputError
-from pillarwise.files.drawing import limit_size
+from pillarwise.files.plans.drawing import limit_size
 from pillarwise.rock.arrays import Floats
 
 Lines: TypeAlias = dict[str, list[Floats]]

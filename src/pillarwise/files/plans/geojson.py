@@ -9,11 +9,11 @@ from shapely.errors import ShapelyError
 
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
-from pillarwise.files.cells import text_of
 from pillarwise.files.disk import decode
-from pillarwise.files.drawing import Drawing, limit_size
-from pillarwise.files.headings import key
-from pillarwise.files.tables import id_columns, mapped_columns
+from pillarwise.files.plans.drawing import Drawing, limit_size
+from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.pillars import id_columns, mapped_columns
 
 _MERCATOR = re.compile(r"\b(3857|900913|3395|102100)\b")
 

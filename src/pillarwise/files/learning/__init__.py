@@ -1,0 +1,1 @@
+"""Cases to learn from, a model's inputs, and model files."""

@@ -1,0 +1,1 @@
+"""Plans: DXF, Surpac strings and GIS formats."""

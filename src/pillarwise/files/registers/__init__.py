@@ -1,0 +1,1 @@
+"""Registers, written as spreadsheets and as layers, and read back."""

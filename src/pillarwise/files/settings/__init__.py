@@ -1,0 +1,1 @@
+"""Site, case and study files, in TOML."""

@@ -1,0 +1,1 @@
+"""The runs of a sweep, and the zones of a simulation."""

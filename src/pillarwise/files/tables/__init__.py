@@ -1,0 +1,1 @@
+"""Tables of pillars: CSV, workbooks and DataFrames."""
