@@ -90,11 +90,34 @@ def test_a_register_assessed_again_gives_itself(name, stress, tmp_path):
     assert again["flags"].equals(first["flags"])
 
 
-@pytest.mark.parametrize("left_out", [[], ["stress_from"]], ids=["today's", "of 0.1.0"])
-def test_an_edited_register_is_computed_afresh(left_out, tmp_path):
-    mined = {"stress": None, "depth": 250.0, "room_width": 7.0}
-    pillarwise.assess(pd.DataFrame([SOUND | mined, SOUND | {"depth": 250.0}]), out=tmp_path)
-    edited = pd.read_csv(tmp_path / "register.csv").drop(columns=left_out).assign(width=5.5)
-    found = by_id(pillarwise.assess(edited))
-    expected = [rated(**mined, width=5.5)["fos"], rated(width=5.5)["fos"]]
-    assert found["fos"].tolist() == pytest.approx(expected)
+MINED = {"stress": None, "depth": 250.0, "room_width": 7.0}
+
+
+@pytest.mark.parametrize("says_what_it_computed", [True, False], ids=["today's", "of 0.1.0"])
+def test_an_edited_register_is_computed_afresh(says_what_it_computed, tmp_path):
+    pillarwise.assess(pd.DataFrame([SOUND | MINED, SOUND | {"depth": 250.0}]), out=tmp_path)
+    edited = pd.read_csv(tmp_path / "register.csv").assign(width=5.5)
+    if not says_what_it_computed:
+        edited = edited.filter(regex="^(?!computed_)")
+    expected = [rated(**MINED, width=5.5)["fos"], rated(width=5.5)["fos"]]
+    assert by_id(pillarwise.assess(edited))["fos"].tolist() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("given", "typed"),
+    [
+        ({}, {"gsi": 30}),
+        ({}, {"stress": 70}),
+        ({}, {"length": 20, "shape": "rectangular"}),
+        ({}, {"extraction": 0.9}),
+        ({"room_width": None, "extraction": 0.75}, {"extraction": 0.6}),
+        ({"width": None, "width_to_height": 2}, {"width_to_height": 1.2}),
+    ],
+    ids=str,
+)
+def test_a_cell_typed_over_a_computed_one_counts(given, typed, tmp_path):
+    row = {name: value for name, value in (SOUND | MINED | given).items() if value is not None}
+    pillarwise.assess(pd.DataFrame([row, row | {"gsi": 60}]), out=tmp_path, pages=0)
+    edited = pd.read_csv(tmp_path / "register.csv").assign(**typed)
+    expected = rated(**MINED | given | {"gsi": 60} | typed)["fos"]
+    assert by_id(pillarwise.assess(edited))["fos"]["1"] == pytest.approx(expected)

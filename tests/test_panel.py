@@ -117,6 +117,32 @@ def test_a_given_stress_gains_what_is_shed_with_a_depth_or_without():
         assert found["stress"][["0-0", "3-3"]].tolist() == pytest.approx([8, 8], rel=0.01)
 
 
+def test_a_row_that_is_left_out_sheds_on_a_given_stress_that_cannot_allow_for_it():
+    table = panel(ucs=100, stress=2700 * 9.81e-6 * 40 * 196 / 36)
+    deleted, removed = assessed(table[table["id"] != "3-3"]), assessed(table, without=["3-3"])
+    assert deleted["stress"]["3-2"] == pytest.approx(removed["stress"]["3-2"], rel=0.01)
+    assert (assessed(table[table["id"] != "3-3"].assign(stress=9.0))["stress"] == 9).all()
+
+
+def test_a_pillar_with_no_position_is_not_low_where_load_is_shed():
+    table = panel(ucs=100).set_index("id")
+    table.loc["3-2", "x"] = np.nan
+    assert assessed(table)["risk"]["3-2"] == "low"
+    found = assessed(table, without=["3-3"]).loc["3-2"]
+    assert (found["risk"], "not_on_plan" in found["flags"]) == ("moderate", True)
+
+
+@pytest.mark.parametrize("removed", [True, False])
+def test_a_wide_opening_on_a_plan_is_judged_by_its_cover(removed):
+    """Nine pillars less leave 50 m open. The plain rooms are 8 m wide, and their crossings 11 m."""
+    table = panel(9, 9, ucs=300, depth=17)
+    core = table["x"].between(42, 70) & table["y"].between(42, 70)
+    found = assessed(table, without=table["id"][core]) if removed else assessed(table[~core])
+    assert found["risk"][["2-4", "0-0"]].tolist() == ["high", "low"]
+    deeper = table[~core].assign(depth=44)
+    assert assessed(deeper)["risk"]["2-4"] == "high"
+
+
 def test_given_stresses_cascade_as_computed_ones_do():
     table = two_panels(barrier=False)
     computed = assessed(table)
@@ -212,6 +238,8 @@ def test_collapse_samples_meet_the_closed_forms_for_shared_and_for_independent_e
 
 def test_the_finding_gives_the_chance_of_a_large_collapse_and_never_a_zero():
     likely, unlikely = (pillarwise.assess(panel(5, 5, ucs=ucs)) for ucs in (20, 100))
+    weak = pillarwise.assess(panel(5, 5, ucs=np.where(np.arange(25) < 10, 8, 200)))
+    assert "5 or more adjoining pillars is over 99 %, and of 12 or more, under" in weak.finding
     chance = likely.tables["collapse"].set_index("at_least")["probability"][12]
     assert (likely.pillars["p_failure"] < 0.01).all()
     assert f"12 or more adjoining pillars is {100 * chance:.0f} %" in likely.findings[0]
@@ -227,12 +255,13 @@ def test_only_slender_pillars_side_by_side_are_a_cluster():
         assert sum("slender_cluster" in found for found in flags) == count
 
 
-def test_overlapping_rows_cost_only_themselves():
+@pytest.mark.parametrize("x", [12, 14])
+def test_overlapping_rows_cost_only_themselves(x):
     table = panel(3, 3)
-    table.loc[0, "x"] = 12
+    table.loc[0, "x"] = x
     register = pillarwise.assess(table)
     assert register.not_assessed["id"].tolist() == ["0-0", "1-0"]
-    assert "(12.0, 0.0) it overlaps pillar '1-0'" in register.not_assessed["reason"][0]
+    assert f"({x}.0, 0.0) it overlaps pillar '1-0'" in register.not_assessed["reason"][0]
 
 
 @pytest.mark.parametrize(

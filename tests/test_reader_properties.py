@@ -90,7 +90,8 @@ def test_damage_never_gives_a_traceback(readers, tmp_path_factory, kind, place, 
 
 @pytest.mark.parametrize(
     ("module", "limit", "kind"),
-    [("disk", "MAX_BYTES", "csv"), ("tables.sheets", "MAX_ROWS", "csv"), ("tables.archives", "MAX_UNPACKED_BYTES", "xlsx"),
+    [("disk", "MAX_BYTES", "csv"), ("tables.sheets", "MAX_ROWS", "csv"),
+     ("tables.archives", "MAX_UNPACKED_BYTES", "xlsx"),
      ("plans.drawing", "MAX_VERTICES", "dxf"), ("plans.drawing", "MAX_PILLARS", "geojson")],
 )  # fmt: skip
 def test_each_limit_refuses(readers, monkeypatch, module, limit, kind):

@@ -80,6 +80,12 @@ def test_2_simulate_shows_the_rating_beside_the_mechanics(cli, tmp_path):
         assert f"assess gives this pillar a FoS of {row['fos']:.2f}" in text
 
 
+def test_2_simulate_does_not_call_a_pillar_low_by_a_rating_that_ignores_its_floor(cli):
+    flags = "--width 7 --height 4 --room-width 7 --depth 250 --ucs 120 --gsi 70 --host-modulus 900"
+    printed = cli("simulate", *flags.split()).stdout
+    assert ("ignores host_modulus" in printed, "risk is low" in printed) == (True, False)
+
+
 def test_3_a_solve_with_no_answer_costs_its_row(monkeypatch):
     def starved(case, **options):
         return solve(replace(case, max_steps=10), **options)

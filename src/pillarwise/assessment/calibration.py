@@ -21,6 +21,8 @@ ENOUGH = 20
 """Observations before strength may rise; and damaged pillars before the scatter may fall."""
 LEAST_DAMAGED = 3
 """Before inspections count as showing weakness unasked. Fewer are listed, as pillars that disagree."""
+LEAST_ADJOINING = 6
+"""Before adjoining failures are counted one by one unasked. Fewer may well have one local cause."""
 LEAST_SD = 0.15
 KINDS = ("plain", "slender", "banded")
 _NO_LOCAL_CAUSES = np.full(3, 1e-6)
@@ -135,7 +137,7 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
     shown, likely = _weakness(events, sd.median), _weakness(each, sd.median)
     unasked = Verdict(
         strength=shown.high,
-        doubt=min(likely.high / shown.high, 1.0),
+        doubt=min(likely.high / shown.high, 1.0) if damaged >= LEAST_ADJOINING else 1.0,
         model_sd=sd.median if sd.low > site.model_sd else site.model_sd,
     )
     strength = min(shown.median, likely.median, factor.median if damaged else 1.0)

@@ -10,11 +10,12 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
 from pillarwise.assessment.strengths import Strengths
-from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.arrays import ByPillar, Flags, Floats
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import room_width_for
 
 STEEP = 20.0  # degrees
+_OPENING_SLACK = 0.99  # for its sampling, so that a plain room counts as just its width
 LARGE_COLLAPSE = 12
 """Pillars. So many slender ones, side by side, have collapsed together in stone mines."""
 
@@ -25,6 +26,15 @@ class Caution:
     where: Flags
     text: str
     least_risk: int = LOW
+
+
+@dataclass(frozen=True)
+class Surroundings(ByPillar):
+    """What a pillar's own row does not say. It is `clustered` among enough slender pillars for a large
+    collapse. It is `adrift` if it has no position, in a mine where failures shed load."""
+
+    clustered: Flags
+    adrift: Flags
 
 
 def room_widths(pillars: Pillars, loads: Loads) -> Floats:
@@ -38,7 +48,9 @@ def of_inspection(pillars: Pillars) -> Iterator[Caution]:
     yield Caution("observed_unstable", pillars.seen("unstable"), "Observed as unstable.", HIGH)
 
 
-def of_load(pillars: Pillars, loads: Loads, fos: Floats) -> Iterator[Caution]:
+def of_load(pillars: Pillars, loads: Loads, fos: Floats, adrift: Flags) -> Iterator[Caution]:
+    text = "It has no position, so the load that failures in its mine shed on it is not known."
+    yield Caution("not_on_plan", adrift, text, MODERATE)
     text = "It fails under the load that other failures shed."
     yield Caution("cascade", loads.step > 1, text, CRITICAL)
     yield Caution(
@@ -72,7 +84,8 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
 
 def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
     """The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more."""
-    span = np.where(loads.step > 1, np.nan, room_widths(pillars, loads) / pillars.numbers["depth"])
+    rooms = np.fmax(room_widths(pillars, loads), loads.opening * _OPENING_SLACK)
+    span = np.where(loads.step > 1, np.nan, rooms / pillars.numbers["depth"])
     text = "Its rooms are wider than their cover, and the roof is not checked."
     yield Caution("shallow_cover", span > 1, text, HIGH)
     share = site.wide_room_share

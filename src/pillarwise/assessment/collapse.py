@@ -20,6 +20,7 @@ _ENOUGH_FAILURES = 40_000
 """Sampling ends early once so many pillars have failed: large collapses are then common, and dear."""
 USUAL_PILLARS, MAX_PILLARS = 600, 3000
 """Up to the first this analysis runs unasked; its cost grows as the square of the count."""
+_WIDEST_SPREAD = 3.0  # of ln(FoS)
 _PATCHES, _SAMPLED_PATCHES = 377, 34  # of a pillar's ground: for followers, and in the samples
 
 
@@ -44,7 +45,7 @@ def wanted(count: int, asked: bool | None) -> bool:
 
 def outlook_of(evaluation: Evaluation, seed: int) -> Outlook:
     ratings = evaluation.ratings
-    spread = ratings.computed.spread
+    spread = ratings.computed.spread.clip(max=_WIDEST_SPREAD)
     # The strength about which each pillar's own p_failure is met, whatever raised that.
     medians = ratings.loads.stress * np.exp(-ndtri(ratings.p_failure.clip(max=1 - 1e-9)) * spread)
     followers, added = np.full((2, len(spread)), np.nan)
@@ -82,7 +83,9 @@ def _each_lost(
     residual = residual_stress(plan.pillars, strength, plan.site)
 
     def chances(cascade: Cascade) -> Floats:
-        standing = probability.below(1.0, medians / cascade.stresses.governing, spread)
+        standing = probability.below(
+            1.0, (medians / cascade.stresses.governing).clip(1e-9, 1e9), spread
+        )
         return np.where(cascade.down, 1.0, standing)
 
     before = roof.follow(strength, residual, today.down)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.calibration import Calibration, Factors, calibrate
-from pillarwise.assessment.cautions import LARGE_COLLAPSE
+from pillarwise.assessment.cautions import LARGE_COLLAPSE, Surroundings
 from pillarwise.assessment.loading import loads_of
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
@@ -141,5 +141,14 @@ def _rated(
     strength = resistance.strengths(mine.site).governing
     cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
     loads = loads_of(pillars, plans, cascades)
-    clustered = slender_clusters(mine, pillars.layout.slender)
-    return cascades, rate(resistance, loads, clustered, mine.site, methods.model)
+    shedding = [
+        plan.pillars.mines[0]
+        for plan, cascade in zip(plans, cascades, strict=True)
+        if cascade.down.any()
+    ]
+    positioned = pillars.given("x") & pillars.given("y")
+    surroundings = Surroundings(
+        clustered=slender_clusters(mine, pillars.layout.slender),
+        adrift=~positioned & np.isin(pillars.mines, shedding),
+    )
+    return cascades, rate(resistance, loads, surroundings, mine.site, methods.model)

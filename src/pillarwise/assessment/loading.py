@@ -18,12 +18,14 @@ if TYPE_CHECKING:
 class Loads(ByPillar):
     """`stress` governs [MPa]. `concentration` is tributary area over pillar area, on the rock that
     stands. `elastic` is the whole-mine stress, or NaN. `step` is the round of a cascade in which a
-    pillar fails, or 0; its loads are then those that fail it."""
+    pillar fails, or 0; its loads are then those that fail it. `opening` is the width [m] of the
+    widest opening beside a pillar on a plan, or NaN."""
 
     stress: Floats
     concentration: Floats
     elastic: Floats
     step: Indices
+    opening: Floats
 
 
 def loads_of(
@@ -35,6 +37,7 @@ def loads_of(
         concentration=lone.concentration.copy(),
         elastic=np.full(len(pillars), np.nan),
         step=np.zeros(len(pillars), dtype=np.intp),
+        opening=np.full(len(pillars), np.nan),
     )
     for plan, cascade in zip(plans, cascades, strict=True):
         for name, values in vars(plan.loads(cascade)).items():

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import shapely
@@ -25,6 +26,7 @@ class Placement(ABC):
     rows: Indices
     plan: Plan
     standing: Plan
+    drawn: ClassVar[bool] = False
 
     @abstractmethod
     def fitted_to(self, pillars: Pillars) -> "Placement":
@@ -40,6 +42,7 @@ class DrawnPlacement(Placement):
     """`unit` is that of the drawing, in metres."""
 
     unit: float
+    drawn: ClassVar[bool] = True
 
     @staticmethod
     def of(rows: Indices, drawn: Plan, unit: float, pillars: Pillars) -> "DrawnPlacement":

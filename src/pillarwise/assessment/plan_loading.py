@@ -26,12 +26,14 @@ def residual_stress(pillars: Pillars, strength: Floats, site: Site) -> Floats:
     return np.minimum(filled(pillars.numbers["residual_stress"], share * strength), strength)
 
 
-def loads_on(roof: Roof, cascade: Cascade) -> Loads:
+def loads_on(roof: Roof, cascade: Cascade, opening: Floats) -> Loads:
     """A pillar that was down already is rated on the load that it had while all stood."""
     stresses, was_down = cascade.stresses, cascade.down & (cascade.steps == 0)
     if was_down.any():
         stresses = roof.intact.where(was_down, stresses)
-    return Loads(stresses.governing, stresses.concentration, stresses.elastic, cascade.steps)
+    return Loads(
+        stresses.governing, stresses.concentration, stresses.elastic, cascade.steps, opening
+    )
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,17 @@ class PlanLoading:
         return self.roof.follow(strength, residual, self.failed)
 
     def loads(self, cascade: Cascade) -> Loads:
-        return loads_on(self.roof, cascade)
+        return loads_on(self.roof, cascade, self._openings(cascade.down))
+
+    def _openings(self, down: Flags) -> Floats:
+        """The widest circle beside each pillar, less what the crossing of two plain rooms adds to it."""
+        plan = self.placement.plan
+        spans = plan.tributary.spans_without(down)
+        if plan.section is None:
+            spans = spans - (2**0.5 - 1) * np.nan_to_num(plan.gaps)
+        if self.placement.standing is not plan:
+            spans = spans + plan.widths - self.pillars.layout.width
+        return spans
 
     def inspected_loads(self) -> Floats:
         """The load that each inspection speaks of, so that none flatters the rock.

@@ -11,7 +11,7 @@ from pillarwise.assessment.unknowns import with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.panel.plan import MAX_PILLARS, overlaps
 from pillarwise.rock.arrays import Flags, Floats, Indices
-from pillarwise.wording import counted
+from pillarwise.wording import counted, listed
 
 _OPT_OUT = "or set whole_mine = false under [plan] in a site file"
 _ALONG_Y, _ALONG_X = np.array([0.0, 1.0]), np.array([1.0, 0.0])
@@ -61,8 +61,10 @@ def place_by_position(pillars: Pillars) -> Positions:
         if (~best.misfits).sum() > 1:
             placements.append(TablePlacement.of(rows[~best.misfits], best.along, pillars))
     warnings = []
-    if unplaced := int((~usable).sum()):
-        warnings.append(f"The plan leaves out {counted(unplaced, 'pillar')} with no position.")
+    if not usable.all():
+        warnings.append(
+            f"The plan leaves out {listed(pillars.ids[~usable])}, for want of a position."
+        )
     if misfits:
         warnings.append(
             f"The plan leaves out {counted(misfits, 'rib')} that would run into other pillars, so no "

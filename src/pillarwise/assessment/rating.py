@@ -6,7 +6,7 @@ import numpy as np
 
 from pillarwise.assessment import cautions
 from pillarwise.assessment.calibration import Factors
-from pillarwise.assessment.cautions import Caution
+from pillarwise.assessment.cautions import Caution, Surroundings
 from pillarwise.assessment.learned import LearnedView, learned_view
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
@@ -95,17 +95,20 @@ class Ratings:
 
 
 def rate(
-    resistance: Resistance, loads: Loads, clustered: Flags, site: Site, model: Model | None
+    resistance: Resistance,
+    loads: Loads,
+    surroundings: Surroundings,
+    site: Site,
+    model: Model | None,
 ) -> Ratings:
-    """`clustered` pillars are among enough slender ones for a large collapse."""
     pillars = resistance.pillars
     strengths = resistance.strengths(site)
     fos = strengths.governing / loads.stress
     computed = chances_of(pillars, resistance.rock, resistance.factors, loads, fos, site)
     found = [
         *cautions.of_inspection(pillars),
-        *cautions.of_load(pillars, loads, fos),
-        *cautions.of_structure(pillars, clustered, site),
+        *cautions.of_load(pillars, loads, fos, surroundings.adrift),
+        *cautions.of_structure(pillars, surroundings.clustered, site),
         *cautions.of_roof(pillars, loads, site),
         *cautions.of_ranges(pillars, strengths),
     ]

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 FORMAT = 1
 """The version of stored registers: CSV, XLSX, JSON, GeoJSON and DXF."""
 STRENGTH_PREFIX = "strength_"
+COMPUTED_PREFIX = "computed_"
+"""In files, before the name of an input: its value, where the register filled that in."""
 NOT_ASSESSED, REMOVED = "not assessed", "removed"
 """In place of a risk, in files that list every row."""
 
@@ -43,7 +45,7 @@ class Register:
 
     `findings` are the sentences that the result leads with. `tables` has those that apply of:
     calibration, calibrated, disagreements, cascade, key_pillars, collapse, what_if, scenarios, ageing
-    and changes.
+    and changes. `computed` goes with `pillars`: see COMPUTED_PREFIX.
     """
 
     pillars: pd.DataFrame
@@ -59,6 +61,7 @@ class Register:
     tables: dict[str, pd.DataFrame]
     seed: int | None
     map: Map | None = field(repr=False)
+    computed: pd.DataFrame = field(repr=False)
     evaluation: Evaluation = field(repr=False)
 
     @property
@@ -89,13 +92,14 @@ class Register:
 
     def every_row(self) -> pd.DataFrame:
         """Those not assessed come first, so that they cannot pass for low risks; those removed, last."""
+        pillars = pd.concat([self.pillars, self.computed], axis=1)
         parts = [
             self.not_assessed.assign(risk=NOT_ASSESSED),
-            self.pillars,
+            pillars,
             self.removed.assign(risk=REMOVED),
         ]
         rows = pd.concat([part for part in parts if len(part)], ignore_index=True)
-        return rows.reindex(columns=self.pillars.columns)
+        return rows.reindex(columns=pillars.columns)
 
     def on_plan(self) -> pd.DataFrame:
         """A row for each outline of the map, in its order."""

@@ -17,10 +17,14 @@ _EVEN = 0.15  # the most that the horizontal stresses may differ for the surroga
 
 
 def has_yield(ratings: Ratings) -> Flags:
-    """The pillars whose yield can be asked for: those with a GSI, a depth and rooms."""
+    """The pillars whose yield can be asked for: those with a GSI, a depth and rooms.
+
+    One that has failed, though it is computed to stand, has none: the simulation does not describe it.
+    """
     pillars = ratings.pillars
     mined = np.isfinite(pillars.layout.virgin_normal * ratings.loads.concentration)
-    return np.asarray(ratings.rated & pillars.given("gsi") & mined)
+    unexplained = pillars.seen("failed") & (ratings.fos >= 1)
+    return np.asarray(ratings.rated & pillars.given("gsi") & mined & ~unexplained)
 
 
 def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Floats:

@@ -59,9 +59,14 @@ def changes_addendum(now: pd.DataFrame, earlier: pd.DataFrame) -> Addendum:
         f"{listed(carried)} {agreeing(len(carried), 'was', 'were')} not inspected this time, so the "
         "damage in the earlier register stands."
     )
+    was_failed = _words(before, "observed") == "failed"
+    revived = both[was_failed & (_words(after, "observed") != "failed")].tolist()
+    unfailed = (
+        f"A failed pillar does not mend, but {listed(revived)} had failed. Check the inspection."
+    )
     return Addendum(
         tables={"changes": table},
-        warnings=those_that_apply((len(table), text), (carried, uninspected)),
+        warnings=those_that_apply((len(table), text), (carried, uninspected), (revived, unfailed)),
         basis=those_that_apply((not len(table), text)),
     )
 

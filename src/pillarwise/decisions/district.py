@@ -24,11 +24,12 @@ _CELLS_ACROSS, _MOST_CELLS = 6, 12_000
 class District:
     """Some `outlines` of a `whole` plan, as a `mine` of their own. The first is the changed one.
 
-    `strength` is that of every pillar on the plan, before the change.
+    `strength` and `openings` are those of every pillar on the plan, before the change.
     """
 
     whole: PlanLoading
     strength: Floats
+    openings: Floats
     outlines: Indices
     mine: Mine
 
@@ -48,7 +49,9 @@ class District:
         pillars = whole.pillars.take(outlines)
         mine = Mine(pillars, whole.site, (whole.placement.district(outlines, pillars),))
         strength = evaluation.ratings.strengths.governing[whole.placement.rows]
-        return District(whole, strength, outlines, mine)
+        return District(
+            whole, strength, evaluation.ratings.loads.opening[whole.placement.rows], outlines, mine
+        )
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
         """The pillar's loads in the `edited` district. A cascade is followed only until it fails."""
@@ -67,7 +70,8 @@ class District:
             edited.pillars, strength[self.outlines], edited.site
         )
         cascade = roof.follow(strength, residual, self.whole.failed, until=outline)
-        return loads_on(roof, cascade).take(self.outlines[:1])
+        loss = self.mine.pillars.layout.width[0] - edited.pillars.layout.width[0]
+        return loads_on(roof, cascade, self.openings + loss / 2).take(self.outlines[:1])
 
     def _loading(self, mine: Mine) -> PlanLoading:
         return PlanLoading(

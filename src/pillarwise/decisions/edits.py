@@ -15,7 +15,9 @@ def without(mine: Mine, names: Sequence[str]) -> Mine:
     """With some pillars taken off the plan. A name that is no id may list several, with commas."""
     on_plan = dict.fromkeys(mine.pillars.ids[mine.placed].tolist())
     if not on_plan:
-        raise InputError("taking a pillar away needs a plan, or a table with x and y")
+        raise InputError(
+            "taking a pillar away needs a plan, or a table of two or more with x and y"
+        )
     wanted = []
     for name in names:
         wanted += [name] if name in on_plan else [part.strip() for part in name.split(",")]

@@ -16,7 +16,7 @@ from pillarwise.decisions.edits import changed
 from pillarwise.errors import InputError
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, filled
-from pillarwise.wording import counted, listed, those_that_apply
+from pillarwise.wording import agreeing, counted, listed, those_that_apply
 
 _MOST_ROWS = 5_000_000
 _STALE = 0.05  # of a width: a loss since the survey that is worth a warning
@@ -89,12 +89,14 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
             then = evaluation.what_if(aged(mine, scenario, scaling, year)).ratings
             parts.append(_rows(scenario, year, then, rated, unknown))
         warnings += _warnings(mine.pillars, scenario, scaling, unknown & rated, rated & ~unknown)
+    summary = pd.DataFrame(counts for counts, _ in parts)
     dated = mine.pillars.given("surveyed").any()
     return Addendum(
         tables={
-            "scenarios": pd.DataFrame(summary for summary, _ in parts),
+            "scenarios": summary,
             "ageing": pd.concat([rows for _, rows in parts], ignore_index=True),
         },
+        findings=_findings(summary, int((evaluation.ratings.fos[rated] < 1).sum())),
         warnings=warnings,
         basis=[
             *map(_described, site.scenarios),
@@ -108,6 +110,18 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
             ),
         ],
     )
+
+
+def _findings(summary: pd.DataFrame, failing_today: int) -> list[str]:
+    """The worst year of each scenario in which more pillars fail than do today."""
+    worst = summary.sort_values("under_fos_1", ascending=False, kind="stable").drop_duplicates(
+        "scenario"
+    )
+    return [
+        f"In scenario '{name}', {count:,} {agreeing(count, 'is', 'are')} under a FoS of 1 by year {year:g}."
+        for name, year, count in worst[["scenario", "year", "under_fos_1"]].to_numpy()
+        if count > failing_today
+    ]
 
 
 def _years_before(today: date, pillars: Pillars, column: str) -> Floats:

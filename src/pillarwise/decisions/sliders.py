@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pillarwise.assessment.cautions import Surroundings
 from pillarwise.assessment.evaluation import Evaluation, rooms_of, slender_clusters
 from pillarwise.assessment.loading import Loads, loads_of
 from pillarwise.assessment.mine import Mine
@@ -77,9 +78,9 @@ class Sliders:
         factors = self.evaluation.calibration.factors.take(self._rows)
         resistance = Resistance(pillar, rock, factors)
         loads = self._loads(resistance, local)
-        ratings = rate(
-            resistance, loads, self._clustered(pillar.layout.slender), mine.site, methods.model
-        )
+        adrift = self.evaluation.ratings.flagged("not_on_plan")[self._rows]
+        surroundings = Surroundings(self._clustered(pillar.layout.slender), adrift)
+        ratings = rate(resistance, loads, surroundings, mine.site, methods.model)
         return Slid(replace(mine, pillars=pillar, placements=()), ratings, unfinished)
 
     @property

@@ -11,6 +11,7 @@ from pillarwise.panel.shedding import Areas
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, filled
 
 _SAME = 1.005  # a plan's concentration within this of the rooms' own is that, but for its sampling
+_BESIDE_A_GAP = 1.1  # times the concentration of its own rooms
 _LEAST_CONCENTRATION = 1.01
 
 
@@ -121,9 +122,9 @@ class Roof:
 
     def _shed(self, concentration: Floats, elastic: Floats) -> Floats:
         """What failures add to a given stress; more in proportion, where that is over the computed one."""
-        intact = self.intact
-        shed = self._computed(concentration - intact.concentration, elastic - intact.elastic)
-        before = self._computed(intact.concentration, intact.elastic)
+        reference = self._reference_concentration
+        shed = self._computed(concentration - reference, elastic - self.intact.elastic)
+        before = self._computed(reference, self.intact.elastic)
         return np.asarray(shed.clip(0) * np.maximum(self.bearing.given / before, 1))
 
     def _computed(self, concentration: Floats, elastic: Floats) -> Floats:
@@ -135,6 +136,17 @@ class Roof:
         own = self.bearing.concentration
         local = np.maximum(ground / self.bearing.areas, _LEAST_CONCENTRATION)
         return np.where(local <= _SAME * own, own, local)
+
+    @cached_property
+    def _reference_concentration(self) -> Floats:
+        """That which a given stress is taken to allow for.
+
+        Beside a gap in the plan, it is that of the pillar's own rooms, or as much more as the stress is
+        high enough for. So a pillar that is left out of a table still sheds its load.
+        """
+        bearing, intact = self.bearing, self._intact_concentration
+        allowed = np.clip(bearing.given / bearing.virgin, bearing.concentration, intact)
+        return np.where(intact > _BESIDE_A_GAP * bearing.concentration, allowed, intact)
 
     @cached_property
     def _intact_concentration(self) -> Floats:

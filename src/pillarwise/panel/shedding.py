@@ -90,5 +90,5 @@ class Shedding:
         """The holder of each patch, once those that are `lost` have handed theirs on."""
         orphans = np.append(lost, False)[holders]
         points, to_abutment = self._patches.points[orphans], self._patches.to_abutment[orphans]
-        holders[orphans] = self._tributary.nearest(points, to_abutment, lost)
+        holders[orphans] = self._tributary.nearest(points, to_abutment, lost)[0]
         return holders

@@ -15,6 +15,7 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 _POINTS_A_GAP = 3  # along a wall, in a length equal to the gap in front of it
 _FINEST = 1 / 20  # of the usual gap: the least spacing of points, for rock that touches
 _MOST_POINTS = 2000  # round one pillar
+_SPAN_PATCHES = 10_000
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -37,13 +38,15 @@ class Tributary:
 
     `walls` are points (count, 2), and `owners` their pillars; the abutment's have the number after
     the last pillar. `areas` are in m2, and `boxes` (pillars, 2, 2) are the low and high corners of
-    that ground. `neighbours` are the pairs (2, count) of pillars that face each other across a room.
+    that ground. `spans` are the diameters of the widest open circle that touches each pillar.
+    `neighbours` are the pairs (2, count) of pillars that face each other across a room.
     """
 
     walls: Floats
     owners: Indices
     areas: Floats
     boxes: Floats
+    spans: Floats
     neighbours: Indices
 
     @staticmethod
@@ -71,11 +74,16 @@ class Tributary:
         circumcentres = corners[:, 0] + (
             np.abs(other_side) ** 2 * side - np.abs(side) ** 2 * other_side
         ) / (-2j * turn[:, 0].imag)
+        spans = np.zeros(count + 1)
+        in_the_open = np.ptp(corner_owners, axis=1) > 0
+        diameters = 2 * np.abs(circumcentres - corners[:, 0])
+        np.maximum.at(spans, corner_owners[in_the_open], diameters[in_the_open, None])
         return Tributary(
             walls=walls,
             owners=owners,
             areas=np.maximum(np.asarray(areas)[:count], shapely.area(outlines)),
             boxes=_boxes(np.repeat(circumcentres, 3), corner_owners.ravel(), count),
+            spans=spans[:count],
             neighbours=np.array(np.divmod(facing, count)),
         )
 
@@ -101,14 +109,25 @@ class Tributary:
             to_abutment=self._abutment.query(points[owned])[0],
         )
 
-    def nearest(self, points: Floats, to_abutment: Floats, gone: Flags) -> Indices:
-        """The rock that is nearest to points in the ground of pillars that are `gone`."""
+    def nearest(self, points: Floats, to_abutment: Floats, gone: Flags) -> tuple[Indices, Floats]:
+        """The rock that is nearest to points in the ground of pillars that are `gone`, and how far."""
         abutment = len(gone)
         candidates = np.append(self.beside(gone), False)[self.owners]
         if not candidates.any():
-            return np.full(len(points), abutment)
+            return np.full(len(points), abutment), to_abutment
         distances, found = _tree(self.walls[candidates]).query(points)
-        return np.where(distances < to_abutment, self.owners[candidates][found], abutment)
+        rock = np.where(distances < to_abutment, self.owners[candidates][found], abutment)
+        return rock, np.minimum(distances, to_abutment)
+
+    def spans_without(self, gone: Flags) -> Floats:
+        """The widest open circle that touches each pillar, once some others are gone."""
+        spans = np.append(self.spans, 0)
+        if gone.any():
+            count = int(np.clip(_SPAN_PATCHES // gone.sum(), 13, 2584))
+            patches = self.patches(np.flatnonzero(gone), count)
+            rock, distances = self.nearest(patches.points, patches.to_abutment, gone)
+            np.maximum.at(spans, rock, 2 * distances)
+        return spans[:-1]
 
     @cached_property
     def _all_walls(self) -> Any:
@@ -143,6 +162,7 @@ class SectionTributary(Tributary):
             owners=owners,
             areas=(end - start) * lengths,
             boxes=np.array([[start, on_line], [end, on_line]]).transpose(2, 0, 1),
+            spans=np.maximum(places[first] - places[first - 1], places[last + 1] - places[last]),
             neighbours=facing[:, facing[1] < count],
         )
 
@@ -201,9 +221,13 @@ def _abutment_pieces(outlines: Any, boundary: Any, clearance: float, longest: fl
 
 
 def _boxes(points: Any, owners: Indices, count: int) -> Floats:
-    """The low and high corners round each pillar's points, which are complex."""
+    """The low and high corners round each pillar's points, which are complex.
+
+    One of two outlines that coincide has no points, and gets a box of no size.
+    """
     low, high = np.full((2, count + 1), np.inf), np.full((2, count + 1), -np.inf)
     for axis, values in enumerate((points.real, points.imag)):
         np.minimum.at(low[axis], owners, values)
         np.maximum.at(high[axis], owners, values)
-    return np.stack([low.T, high.T], axis=1)[:count]
+    boxes = np.stack([low.T, high.T], axis=1)[:count]
+    return np.where(np.isfinite(boxes), boxes, 0.0)

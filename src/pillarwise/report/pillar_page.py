@@ -23,7 +23,7 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
         (action, f"Action: {action}. {ACTIONS.get(action or '')}"),
         (months, f"Months between inspections: {months or 0:g}."),
         (measure, f"The measurement most likely to change its rating: {measure}."),
-        (pillar["fos"] > 1 and "failed" not in (pillar["observed"], pillar["state"]),
+        (pillar["fos"] > 1 and pillar["risk"] != "critical",
          f"It reaches FoS 1 after losing {pillar['margin_width']:.2f} m of width, or "
          f"{pillar['margin_strength']:.0%} of its strength."),
     )  # fmt: skip

@@ -128,7 +128,7 @@ def _read_features(model: Model, sheet: Sheet, inventory: Inventory, site: Site)
 def _outlook_wanted(placed: int, cascades: bool | None) -> bool:
     if not placed:
         if cascades:
-            raise InputError("cascades need a plan, or a table with x and y")
+            raise InputError("cascades need a plan, or a table of two or more pillars with x and y")
         return False
     from pillarwise.assessment.collapse import wanted
 

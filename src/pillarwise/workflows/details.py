@@ -36,6 +36,8 @@ def simulated_as_rated(
     from pillarwise.simulation.solution import solve, strength_case
 
     pillars = ratings.pillars
+    if pillars.seen("failed")[row]:
+        raise InputError("it has failed, and a simulation is of a whole pillar")
     if not pillars.given("gsi")[row]:
         raise InputError("a simulation needs the pillar's gsi")
     sizes = pillars.layout.take(np.array([row]))
@@ -83,11 +85,6 @@ def worst_pillars(register: Register, count: int) -> list[Section]:
     pillars, ratings, formula = register.pillars, register.evaluation.ratings, register.site.formula
     pages = []
     for pillar in pillar_records(pillars[pillars["risk"] != "low"].head(count)):
-        if pillar["observed"] == "failed":
-            pages.append(
-                pillar_section(pillar, formula, None, "It has failed, so it is not simulated.")
-            )
-            continue
         try:
             solution = simulated_as_rated(
                 ratings, register.position_of(pillar["id"]), register.site

@@ -17,14 +17,21 @@ from pillarwise.rock.quantities import COLUMNS
 from pillarwise.simulation.case import Case, make_case, overridden
 from pillarwise.simulation.solution import Solution, solve_with_strength
 from pillarwise.threads import thread_count
-from pillarwise.wording import chance
+from pillarwise.wording import chance, listed
 
 OUTPUTS = ("report.html", "result.json", "pillar.vtu")
+_NUMERICS = (
+    *("test", "closure", "zones", "host_zones", "width_zones"),
+    *("load_step", "tolerance", "damping", "max_steps"),
+)
 
 
 @dataclass(frozen=True)
 class Rating:
-    """What `assess` gives for a pillar. Strength and stress are in MPa."""
+    """What `assess` gives for a pillar. Strength and stress are in MPa.
+
+    `ignores` has the keys of the case that describe its rock, but that a rating has no use for.
+    """
 
     risk: str
     p_failure: float
@@ -32,13 +39,17 @@ class Rating:
     strength: float
     stress: float
     method: str
+    ignores: list[str]
 
     @property
     def in_words(self) -> str:
-        return (
+        text = (
             f"This is mechanics alone. Anchored to field formulas, assess gives this pillar a FoS of "
-            f"{self.fos:.2f} and a p_failure of {chance(self.p_failure)}: its risk is {self.risk}."
+            f"{self.fos:.2f} and a p_failure of {chance(self.p_failure)}"
         )
+        if self.ignores:
+            return f"{text}. That ignores {listed(self.ignores)}, so act on the worse of the two."
+        return f"{text}: its risk is {self.risk}."
 
 
 @dataclass(frozen=True)
@@ -92,4 +103,5 @@ def _rating(given: Mapping[str, Any], case: Case) -> Rating | None:
         strength=float(ratings.strengths.governing[0]),
         stress=case.stress,
         method=ratings.strengths.method[0],
+        ignores=[name for name in given if name not in COLUMNS and name not in _NUMERICS],
     )

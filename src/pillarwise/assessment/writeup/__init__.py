@@ -13,7 +13,7 @@ from pillarwise.assessment.register import Register
 from pillarwise.assessment.site import HIGH
 from pillarwise.assessment.writeup import basis
 from pillarwise.assessment.writeup.inspections import inspections_addendum
-from pillarwise.assessment.writeup.rows import pillar_rows, ranked
+from pillarwise.assessment.writeup.rows import computed_inputs, pillar_rows, ranked
 from pillarwise.learning.model import ORIGINS
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.formulas import SLENDER
@@ -46,7 +46,7 @@ def register_of(
     unchecked = basis.not_checked(evaluation, outlook is not None)
     seed = None if outlook is None else outlook.seed
     return Register(
-        pillars=pillars,
+        pillars=pillars.reset_index(drop=True),
         not_assessed=not_assessed,
         removed=_listed_apart(evaluation, mine.pillars.removed),
         findings=[
@@ -65,6 +65,7 @@ def register_of(
         tables=dict(everything.tables),
         seed=seed,
         map=plan_map,
+        computed=computed_inputs(pillars, mine).reset_index(drop=True),
         evaluation=evaluation,
     )
 
@@ -118,9 +119,13 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
     """What many rows share, and no figure shows: slenderness, thin cover, a made-up model."""
     ratings, model = evaluation.ratings, evaluation.methods.model
     pillars, placed = ratings.pillars, evaluation.mine.placed
-    clustered = ratings.flagged("slender_cluster")
+    clustered = ratings.flagged("slender_cluster") & ~pillars.removed
     side_by_side, unplaced = int((clustered & placed).sum()), int((clustered & ~placed).sum())
-    slender = int((pillars.layout.slender & ~pillars.removed).sum())
+    slender = pillars.layout.slender & ~pillars.removed
+    lighter = ratings.flagged("below_tributary") & ratings.rated
+    by_tributary = ratings.strengths.governing / (
+        pillars.layout.virgin_normal * ratings.loads.concentration
+    )
     thin = sum(
         int((caution.where & ratings.rated).sum())
         for caution in ratings.cautions
@@ -147,8 +152,14 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
         ),
         warnings=those_that_apply(
             (
-                clustered.any() or (slender >= LARGE_COLLAPSE and not placed.all()),
-                f"Risk of massive collapse: {slender:,} pillars have w/h <= {SLENDER}. {history}.",
+                clustered.any() or (slender.sum() >= LARGE_COLLAPSE and not placed.all()),
+                f"Risk of massive collapse, among pillars of w/h <= {SLENDER}. {history}.",
+            ),
+            (
+                lighter.any(),
+                f"The given stress of {counted(lighter.sum(), 'pillar')} is well under the tributary "
+                f"stress, by which the FoS is as low as {by_tributary[lighter].min(initial=np.inf):.2f}. "
+                "Check where it comes from.",
             ),
             (model is not None and model.cases.origin == "synthetic", ORIGINS["synthetic"]),
         ),

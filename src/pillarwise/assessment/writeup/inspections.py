@@ -41,6 +41,8 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     columns: dict[str, Any] = {}
     # Seen to stand, but rated as having failed or as likely to.
     alarmed = pillars.seen("stable") & (ratings.p_failure >= site.risk_limits[-1]) & ratings.rated
+    if pillars.removed.any():  # they were seen with the removed pillars standing
+        alarmed[:] = False
     worse = disagreements[disagreements["than_computed"] == "worse"]
     findings = _contradictions(
         pillars.ids[alarmed].tolist(), worse["id"].tolist(), _remedy(evaluation, alarmed)
@@ -48,7 +50,15 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     if calibration.asked or calibrated.any():
         columns = {"calibration_factor": strength, "model_sd": factors.model_sd}
         tables["calibrated"] = _moved(ratings, evaluation.uncalibrated())
+        uninspected = int(
+            (~pillars.given("observed") & (strength * doubt < 1) & ratings.rated).sum()
+        )
         findings.append(_effect(tables["calibrated"], strength[calibrated], doubt[calibrated]))
+        if uninspected and len(tables["calibrated"]) and not pillars.seen("stable").any():
+            findings.append(
+                f"No pillar is recorded as stable, so the {uninspected:,} with no inspection are judged by "
+                "the damaged ones alone. Record those that are sound."
+            )
     return Addendum(
         columns=columns,
         remarks=[

@@ -20,6 +20,7 @@ from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.wording import agreeing, counted, those_that_apply
 
 _SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
+_SMALL_COLLAPSE = 3
 _KEY_PILLARS = 15
 
 
@@ -97,7 +98,7 @@ def loads_addendum(evaluation: Evaluation) -> Addendum:
 
 
 def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendum:
-    standing = sum(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
+    standing = max(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
     if outlook is None:
         text = (
             "Key pillars and the probability of a collapse were not computed. Ask with --cascades, for "
@@ -178,20 +179,27 @@ def _cascade_findings(steps: Any, caving: int) -> list[str]:
 
 
 def _collapse_findings(collapses: pd.DataFrame) -> list[str]:
-    """The chance of a large collapse, and of the largest that is at least half as likely."""
-    if collapses.empty or (most := collapses["at_least"].max()) < 3:
+    """The chance of a large collapse, and of the largest that is half as likely as a small one."""
+    sizes = collapses[collapses["at_least"] >= _SMALL_COLLAPSE].set_index("at_least")
+    if sizes.empty:
         return []
-    large = collapses[collapses["at_least"] >= min(LARGE_COLLAPSE, most)]
-    first = large.iloc[0]
-    size = f"{first['at_least']:.0f} or more adjoining pillars"
-    if first["low"] == 0:
+    large = min(LARGE_COLLAPSE, sizes.index[-1])
+    seen = sizes["probability"][sizes["low"] > 0]
+    if seen.empty:
+        bound = _percent(sizes["high"].iloc[0])
         return [
-            f"No sample had a collapse of {size}: its chance is under {_percent(first['high'])}."
+            f"No sample had {_SMALL_COLLAPSE} or more pillars collapse: its chance is under {bound}."
         ]
-    text = f"The chance of a collapse of {size} is {_percent(first['probability'])}"
-    last = large[large["probability"] >= first["probability"] / 2].iloc[-1]
-    if last["at_least"] > first["at_least"] and last["low"] > 0:
-        text += f", and of {last['at_least']:,.0f} or more, {_percent(last['probability'])}"
+    likely = seen.index[seen >= seen.iloc[0] / 2][-1]
+
+    def chance_of(size: int) -> str:
+        return _percent(seen[size]) if size in seen else f"under {_percent(sizes['high'][size])}"
+
+    first, *rest = sorted({large, likely})
+    text = f"The chance of a collapse of {first:,} or more adjoining pillars is {chance_of(first)}"
+    text += "".join(f", and of {size:,} or more, {chance_of(size)}" for size in rest)
+    if seen.iloc[0] >= 0.01:
+        text += ". A pillar's own P(failure) leaves out what its neighbours would shed on it"
     return [text + "."]
 
 
@@ -202,7 +210,7 @@ def _percent(probability: float) -> str:
 
 
 def _warnings(evaluation: Evaluation, lost: int, stood_in: int) -> list[str]:
-    without_depth = any(plan.workings is None for plan in evaluation.plans)
+    without_depth = any(not plan.pillars.given("depth").any() for plan in evaluation.plans)
     return those_that_apply(
         (
             evaluation.mine.site.plan.whole_mine and without_depth,

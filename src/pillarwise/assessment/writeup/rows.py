@@ -13,7 +13,7 @@ from pillarwise.assessment.evaluation import Methods
 from pillarwise.assessment.margins import margins_of, most_telling
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.register import STRENGTH_PREFIX
+from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX
 from pillarwise.assessment.scatter import scattered
 from pillarwise.assessment.site import LOW, RISKS
 from pillarwise.assessment.yielding import has_yield, yielded_fractions
@@ -94,7 +94,33 @@ def ranked(pillars: pd.DataFrame) -> pd.DataFrame:
         weight = pillars["consequence"].fillna(pillars["consequence"].max())  # unknown is not light
     level = pd.Categorical(pillars["risk"], RISKS).codes
     order = np.lexsort((pillars["fos"], -pillars["p_failure"] * weight, -level))
-    return pillars.iloc[order].reset_index(drop=True)
+    return pillars.take(order)
+
+
+def computed_inputs(rows: pd.DataFrame, mine: Mine) -> pd.DataFrame:
+    """The inputs that the `rows` show although nobody gave them. They are indexed by position.
+
+    With these, a register that is read again can tell its own figures from ones typed over them.
+    """
+    given = {name: column[rows.index] for name, column in mine.pillars.numbers.items()}
+    own_extraction = np.isclose(given["extraction"], rows["extraction"])
+    drawn = any(placement.drawn for placement in mine.placements)
+    computed = {name: np.isnan(given[name]) for name in ("width", "length", "height", "gsi")} | {
+        "width_to_height": ~np.isnan(given["width"] + given["height"]),
+        "extraction": ~own_extraction,
+        # Where a table cannot show the outlines or the extraction that was given, the rooms stand in.
+        "room_width": np.isnan(given["room_width"])
+        & (np.isnan(given["extraction"]) | own_extraction)
+        & (not drawn),
+        "stress": given["stress"] != rows["stress"].to_numpy(),
+    }
+    return pd.DataFrame(
+        {
+            COMPUTED_PREFIX + name: rows[name].where(where)
+            for name, where in computed.items()
+            if name in rows and (name == "stress" or where.any())
+        }
+    )
 
 
 def _figures(ratings: Ratings, method: Words) -> list[str]:
@@ -134,7 +160,7 @@ def _remarks(ratings: Ratings, gsi_measured: Flags) -> Iterator[Caution]:
         text = f"Under the FoS of {method.acceptance} accepted for {method.title}."
         yield Caution("below_acceptance", short, text)
     highest = np.max([np.where(np.isinf(s), 0, s) for s in strengths.views.values()], axis=0)
-    text = "The views differ by more than half."
+    text = "The methods that apply differ widely; the lowest strength is used."
     yield Caution("views_differ", highest > 1.5 * strengths.governing, text)
     text = "The simulated load has no peak, so strength is read at a set plastic strain."
     yield Caution("no_peak", ratings.resistance.rock.no_peak, text)

@@ -8,7 +8,14 @@ import ezdxf
 import pandas as pd
 import shapely
 
-from pillarwise.assessment.register import FORMAT, NOT_ASSESSED, REMOVED, Register, records
+from pillarwise.assessment.register import (
+    COMPUTED_PREFIX,
+    FORMAT,
+    NOT_ASSESSED,
+    REMOVED,
+    Register,
+    records,
+)
 from pillarwise.files.plans.dxf import METRES
 from pillarwise.version import VERSION
 
@@ -33,7 +40,7 @@ def _rated(register: Register) -> tuple[pd.DataFrame, Any, Any]:
     assert drawn is not None
     in_metres = [*drawn.outlines, shapely.union_all(drawn.boundaries)]
     shapes = shapely.orient_polygons(shapely.transform(in_metres, lambda p: p / drawn.unit))
-    return register.on_plan().filter(_SHOWN), shapes[:-1], shapes[-1]
+    return register.on_plan().filter([*_SHOWN, COMPUTED_PREFIX + "stress"]), shapes[:-1], shapes[-1]
 
 
 def write_geojson(register: Register, path: Path) -> None:

@@ -1,84 +1,90 @@
 """A register that comes back as a table, perhaps edited: what it computed is not an input."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pillarwise.assessment.register import COMPUTED_PREFIX
 from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks, text_of
-from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row, Sheet
-from pillarwise.rock.arrays import Floats
-from pillarwise.rock.quantities import COLUMNS
+from pillarwise.rock.arrays import Flags, Floats
 
 _SIGNS = {"risk", "p_failure", "fos", "tributary_stress", "strength", "reason"}
 _ENOUGH_SIGNS = 4
 _RESULTS = re.compile(
     r"risk|p_\w+|fos|method|state|strength(_\w+)?|yielded_fraction|flags|reason|action|inspection_months"
     r"|measure_next|margin_\w+|spread|row|(tributary|panel|shed)_stress|stress_from|area|effective_width"
-    r"|grid_error|cascade_step|followers|model_\w+|calibration_factor|version|format"
+    rf"|grid_error|cascade_step|followers|model_\w+|calibration_factor|version|format|{COMPUTED_PREFIX}\w+"
 )
-_DERIVED = ("stress", "length", "gsi", "extraction")
-"""Inputs that a register fills in for some rows, and repeats for others."""
+_SHOWN_TO = {"stress": 0.051}  # a spreadsheet may save a cell as it shows it
 
 
 def without_results(sheet: Sheet) -> Sheet:
-    """The inputs of a register. Any other table is returned as it is."""
+    """The inputs of a register, and any computed cell that was typed over. Another table stays as it is."""
     names = [re.sub(r"\W+", "_", heading.strip().casefold()) for heading in sheet.headings]
     if len(_SIGNS.intersection(names)) < _ENOUGH_SIGNS:
         return sheet
-    register = _Register(sheet, names)
+    register = _Register(
+        dict(zip(names, sheet.columns, strict=True)), len(sheet.rows), sheet.decimal
+    )
     headings, columns = [], []
     for name, heading, cells in zip(names, sheet.headings, sheet.columns, strict=True):
-        if _RESULTS.fullmatch(name) or (name == "width_to_height" and "width" in names):
-            continue
-        inputs = register.inputs(name, cells)
-        if any(map(text_of, inputs)) or name not in _DERIVED:
-            headings.append(heading)
-            columns.append(inputs)
-    form = f"{sheet.form}; a register, whose computed columns are computed afresh"
+        if not _RESULTS.fullmatch(name):
+            inputs = register.inputs(name)
+            if inputs is cells or any(map(text_of, inputs)):
+                headings.append(heading)
+                columns.append(inputs)
+    form = f"{sheet.form}; a register, whose computed cells are computed afresh"
     return replace(sheet, headings=headings, columns=columns, form=form)
 
 
+@dataclass(frozen=True)
 class _Register:
-    def __init__(self, sheet: Sheet, names: list[str]) -> None:
-        self._sheet, self._cells = sheet, dict(zip(names, sheet.columns, strict=True))
+    cells: dict[str, Row]
+    count: int
+    decimal: str | None
 
-    def inputs(self, name: str, cells: Row) -> Row:
+    def inputs(self, name: str) -> Row:
         """A column, with blanks for what the register itself filled in."""
+        cells = self.cells[name]
         if name == "id":
             return [re.sub(r"^'(?=[-=+@])", "", c) if isinstance(c, str) else c for c in cells]
-        if name == "stress":
-            return self._given_stress(cells)
-        if name == "length":
-            computed = [key(shape) == "square" for shape in self._words("shape")]
-        elif name == "gsi":
-            computed = ["gsi_assumed" in flags for flags in self._words("flags")]
-        elif name == "extraction":
-            computed = list(map(bool, self._words("room_width")))
-        else:
+        computed = self._computed(name)
+        if not computed.any():
             return cells
-        return ["" if drop else cell for cell, drop in zip(cells, computed, strict=True)]
+        given: list[object] = [""] * self.count
+        if name == "stress":  # a given stress is shown with what was shed on it
+            before = self._numbers("stress") - self._numbers("shed_stress")
+            given = ["" if np.isnan(stress) else stress for stress in before.tolist()]
+        return [given[i] if computed[i] else cell for i, cell in enumerate(cells)]
 
-    def _given_stress(self, cells: Row) -> Row:
-        """A register of 0.1.0 has no `stress_from`. There, a stress was given if it is neither load."""
-        stress = self._numbers("stress")
-        if "stress_from" in self._cells:
-            computed = np.isin(self._words("stress_from"), ["tributary", "whole_mine"])
-        else:
-            loads = [self._numbers(name) for name in ("tributary_stress", "panel_stress")]
-            computed = np.asarray(np.isclose(stress, loads, rtol=1e-5).any(0))
-        shed = self._numbers("shed_stress")
-        given = np.maximum(stress - shed, COLUMNS["stress"].low)
-        return [
-            "" if computed[i] else float(given[i]) if shed[i] > 0 and stress[i] > 0 else cell
-            for i, cell in enumerate(cells)
-        ]
+    def _computed(self, name: str) -> Flags:
+        if any(column.startswith(COMPUTED_PREFIX) for column in self.cells):
+            return self._equals(name, COMPUTED_PREFIX + name)
+        return self._computed_in_0_1(name)
 
-    def _words(self, name: str) -> list[str]:
-        return [text_of(cell) for cell in self._cells.get(name, [""] * len(self._sheet.rows))]
+    def _computed_in_0_1(self, name: str) -> Flags:
+        """Such a register does not say what it computed, so that is told from the other columns."""
+        if name == "stress":
+            return self._equals(name, "tributary_stress") | self._equals(name, "panel_stress")
+        if name == "length":
+            return np.array(
+                [text_of(shape).casefold() == "square" for shape in self._column("shape")]
+            )
+        derived_from = {"extraction": "room_width", "width_to_height": "width"}.get(name, "")
+        return np.isfinite(self._numbers(derived_from))
+
+    def _equals(self, name: str, other: str) -> Flags:
+        if other not in self.cells:
+            return np.zeros(self.count, dtype=bool)
+        slack = _SHOWN_TO.get(name, 0.0)
+        return np.isclose(self._numbers(name), self._numbers(other), rtol=1e-5, atol=slack)
+
+    def _column(self, name: str) -> Row:
+        return self.cells.get(name, [""] * self.count)
 
     def _numbers(self, name: str) -> Floats:
-        column = NumberColumn.read(self._cells.get(name, [""] * len(self._sheet.rows)), ANY_NUMBER)
-        settle_marks([column], None, self._sheet.decimal)
+        column = NumberColumn.read(self._column(name), ANY_NUMBER)
+        settle_marks([column], None, self.decimal)
         return column.values
