@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
 
 
 class InputError(ValueError):
@@ -24,6 +26,17 @@ def needs_extra(extra: str) -> Iterator[None]:
         raise InputError(
             f"{error.name} is not installed; in the folder of pillarwise's source, run: "
             f'python -m pip install ".[{extra}]"'
+        ) from None
+
+
+def import_booster(name: str) -> ModuleType:
+    """LightGBM or XGBoost, which load the system's OpenMP library as they are imported."""
+    try:
+        return import_module(name)
+    except (OSError, ValueError) as error:  # XGBoost's own error is a ValueError
+        raise InputError(
+            f"{name} could not be loaded. It needs the OpenMP library: install libgomp1 on Linux, or run "
+            f"`brew install libomp` on macOS ({str(error).strip().splitlines()[0]})"
         ) from None
 
 

@@ -1,6 +1,8 @@
 """Small helps for messages."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from itertools import islice
 
 
@@ -46,3 +48,34 @@ def listed(names: Collection[object], most: int = 4) -> str:
 def agreeing(count: object, one: str, many: str) -> str:
     """The form of a word that goes with a count."""
     return one if count == 1 else many
+
+
+class Interface:
+    """How a message names what the user can set. This is Python's; a front end has its own."""
+
+    def option(self, name: str) -> str:
+        return f"the argument {name}"
+
+    def setting(self, section: str, key: str = "") -> str:
+        """Where something of a site file is set."""
+        return f"{f'with {key} ' if key else ''}under [{section}] in a site file"
+
+
+_interface: ContextVar[Interface] = ContextVar("interface")
+
+
+def option(name: str) -> str:
+    return _interface.get(Interface()).option(name)
+
+
+def setting(section: str, key: str = "") -> str:
+    return _interface.get(Interface()).setting(section, key)
+
+
+@contextmanager
+def spoken_for(interface: Interface) -> Iterator[None]:
+    token = _interface.set(interface)
+    try:
+        yield
+    finally:
+        _interface.reset(token)

@@ -46,6 +46,8 @@ def room_widths(pillars: Pillars, loads: Loads) -> Floats:
 def of_inspection(pillars: Pillars) -> Iterator[Caution]:
     yield Caution("observed_failed", pillars.seen("failed"), "Observed as failed.", CRITICAL)
     yield Caution("observed_unstable", pillars.seen("unstable"), "Observed as unstable.", HIGH)
+    text = "Its notes speak of damage, but it is not recorded as unstable or failed."
+    yield Caution("damage_noted", pillars.damage_noted, text, MODERATE)
 
 
 def of_load(pillars: Pillars, loads: Loads, fos: Floats, adrift: Flags) -> Iterator[Caution]:

@@ -18,7 +18,7 @@ from pillarwise.assessment.rock_mass import rock_mass
 from pillarwise.assessment.scatter import allowances
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.unknowns import with_domain_gsi, with_worst_values
+from pillarwise.assessment.unknowns import with_gsi, with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Flags, Floats, filled
@@ -65,7 +65,7 @@ def evaluate(
 ) -> Evaluation:
     """Rate every pillar. Without a `calibration`, one is fitted to the mine's own inspections."""
     methods, site = methods or Methods(), mine.site
-    pillars = with_domain_gsi(with_worst_values(mine.pillars))
+    pillars = with_gsi(with_worst_values(mine.pillars))
     rock = rock_mass(pillars, rooms_of(mine, pillars), site, methods.simulator)
     resistance = Resistance(pillars, rock, Factors.none(len(pillars), site))
     plans = _plans(mine, resistance)

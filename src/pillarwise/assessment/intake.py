@@ -11,7 +11,7 @@ from pillarwise.assessment.inventory import Inventory, require, settle
 from pillarwise.assessment.mine import Account, Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.unknowns import domain_gsi
+from pillarwise.assessment.unknowns import domain_gsi, stated_gsi
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Indices, Words, filled
 from pillarwise.rock.quantities import COLUMNS
@@ -34,12 +34,12 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
     """Complete and check an inventory, and place its pillars. The inventory is used up."""
     if drawn is not None:
         _take_sizes(inventory, drawn.plan)
-    measured_gsi = inventory.numbers["gsi"].copy()
+    measured_gsi = stated_gsi(inventory.numbers)
     settle(inventory, site)
     pillars = _frozen(inventory)
     if "gsi" in site.defaults and pillars.given("domain").any():
         # A default for the whole site does not outweigh what was measured in a poorer domain.
-        quartile = domain_gsi(pillars.edited({"gsi": measured_gsi}))
+        quartile = domain_gsi(pillars, measured_gsi)
         by_domain = np.isnan(measured_gsi) & pillars.given("domain")
         by_domain &= quartile < pillars.numbers["gsi"]
         pillars = pillars.edited({"gsi": np.where(by_domain, np.nan, pillars.numbers["gsi"])})
@@ -52,6 +52,7 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         faults={i: "; ".join(causes) for i, causes in inventory.faults.items()},
         stated=frozenset({*inventory.headings, *inventory.defaults_used}),
         defaults_used=inventory.defaults_used,
+        notes=inventory.notes,
         source=inventory.source,
         understood=tuple(inventory.understood),
         warnings=tuple(inventory.warnings),
@@ -87,6 +88,7 @@ def _frozen(inventory: Inventory) -> Pillars:
         incomplete=nobody,
         faulty=~inventory.sound,
         carried=np.isin(np.arange(len(inventory)), inventory.carried),
+        damage_noted=np.isin(np.arange(len(inventory)), inventory.damage_noted),
         removed=nobody,
     )
 

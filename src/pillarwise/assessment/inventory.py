@@ -13,6 +13,7 @@ from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Columns, Flags, Indices, Words
 from pillarwise.rock.layout import not_square, ratio_conflicts
 from pillarwise.rock.quantities import COLUMNS
+from pillarwise.wording import option, setting
 
 # A default gives way where the row states the same thing in other terms.
 _ALTERNATIVE = {"room_width": "extraction", "extraction": "room_width", "width": "width_to_height"}
@@ -25,6 +26,8 @@ class Inventory:
     `rows` holds the row numbers of the source, `headings` the source's own names for the columns it
     has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
     that a trained model takes. `carried` has the positions whose damage an earlier register reports.
+    `notes` are the columns that mean nothing here, and `damage_noted` the positions of pillars whose
+    notes speak of damage that `observed` does not.
     """
 
     rows: Indices
@@ -38,6 +41,8 @@ class Inventory:
     defaults_used: dict[str, str] = field(default_factory=dict)
     features: Columns = field(default_factory=dict)
     carried: list[int] = field(default_factory=list)
+    notes: dict[str, Words] = field(default_factory=dict)
+    damage_noted: list[int] = field(default_factory=list)
 
     @classmethod
     def blank(cls, rows: Indices) -> "Inventory":
@@ -89,10 +94,10 @@ def require(inventory: Inventory, site: Site, placed: Flags) -> None:
         names.add("extraction")
     if missing := missing_columns(names):
         drawn = inventory.headings.get("width") == "outline"
-        where = " in a table, with --properties" if drawn else ""
+        where = f" in a table, with {option('properties')}" if drawn else ""
         raise InputError(
-            f"no column for {'; '.join(missing)}. Add it{where}, or in a site file give it under "
-            "[defaults] or name its heading under [columns]"
+            f"no column for {'; '.join(missing)}. Add it{where}, or give it {setting('defaults')}, or "
+            f"name its heading {setting('columns')}"
         )
     _check_gaps(inventory, placed)
 
@@ -133,6 +138,8 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
     for name, quantity in COLUMNS.items():
         value = site.defaults.get(name, quantity.default)
         blank = ~given[name] & ~given[_ALTERNATIVE.get(name, name)]
+        if name == "gsi":
+            blank &= ~given["rmr"] & ~given["q"]
         if name == "height":
             blank &= ~(given["width"] & given["width_to_height"])
         if value is None or not blank.any():

@@ -8,7 +8,7 @@ import numpy as np
 
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
-from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.arrays import Flags, Floats, Words
 
 if TYPE_CHECKING:
     from pillarwise.assessment.placement import Placement
@@ -19,11 +19,12 @@ _SHAPING = ("width", "length", "room_width", "extraction")
 @dataclass(frozen=True)
 class Account:
     """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
-    names the columns that the input or a default gives."""
+    names the columns that the input or a default gives. `notes` are its other columns, as they came."""
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
     defaults_used: Mapping[str, str] = field(default_factory=dict)
+    notes: Mapping[str, Words] = field(default_factory=dict)
     source: Mapping[str, str] = field(default_factory=dict)
     understood: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -18,8 +18,8 @@ class Pillars(ByPillar):
     `rows` are the row numbers of the source, and `features` the further columns that a trained model
     takes. `mines` and `domains` number the groups that the pillars belong to; no domain spans two
     mines. A row that is `incomplete` lacks a value, and one that is `faulty` has one that cannot be
-    used: neither is rated. Damage is `carried` where only an earlier register reports it. `removed`
-    pillars are taken away in a what-if.
+    used: neither is rated. Damage is `carried` where only an earlier register reports it, and
+    `damage_noted` where only a note does. `removed` pillars are taken away in a what-if.
     """
 
     rows: Indices
@@ -31,6 +31,7 @@ class Pillars(ByPillar):
     incomplete: Flags
     faulty: Flags
     carried: Flags
+    damage_noted: Flags
     removed: Flags
 
     def __post_init__(self) -> None:

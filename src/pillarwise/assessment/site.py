@@ -12,12 +12,13 @@ LOW, MODERATE, HIGH, CRITICAL = range(len(RISKS))
 
 @dataclass(frozen=True)
 class Reading:
-    """How to read a table where the file alone does not say."""
+    """How to read a table where the file alone does not say. `conditions` maps words to states."""
 
     columns: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    conditions: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,14 @@
 """What stands in for values that the input leaves out (safety rules 3 and 5)."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.rock.arrays import Columns, Flags, Floats
+from pillarwise.rock.arrays import Columns, Flags, Floats, filled
+from pillarwise.rock.hoek_brown import gsi_from_q, gsi_from_rmr
+from pillarwise.rock.quantities import COLUMNS
 
 
 def with_worst_values(pillars: Pillars) -> Pillars:
@@ -32,18 +36,25 @@ def with_worst_values(pillars: Pillars) -> Pillars:
     return pillars.edited(changes)
 
 
-def with_domain_gsi(pillars: Pillars) -> Pillars:
-    """Give a blank GSI the lower quartile of its domain, where some pillar there has one."""
-    gsi = pillars.numbers["gsi"]
-    blank = np.isnan(gsi)
-    if blank.all() or not blank.any():
+def stated_gsi(given: Mapping[str, Floats]) -> Floats:
+    """As given, or else the lower of what RMR and Q stand for."""
+    by_rating = np.fmin(gsi_from_rmr(given["rmr"]), gsi_from_q(given["q"]))
+    return filled(given["gsi"], by_rating.clip(COLUMNS["gsi"].low, COLUMNS["gsi"].high))
+
+
+def with_gsi(pillars: Pillars) -> Pillars:
+    """Where nothing states a GSI, it is the lower quartile of the domain, if some pillar there has one."""
+    if pillars.given("gsi").all():
         return pillars
-    return pillars.edited({"gsi": np.where(blank, domain_gsi(pillars), gsi)})
+    gsi = stated_gsi(pillars.numbers)
+    if np.isnan(gsi).all():
+        return pillars
+    return pillars.edited({"gsi": filled(gsi, domain_gsi(pillars, gsi))})
 
 
-def domain_gsi(pillars: Pillars) -> Floats:
-    """For each pillar, the lower quartile of the GSI in its domain; in its mine, if it has no domain."""
-    gsi = pd.Series(np.where(pillars.removed, np.nan, pillars.numbers["gsi"]))
-    in_domain = gsi.groupby(pillars.domains).transform("quantile", 0.25)
-    in_mine = gsi.groupby(pillars.mines).transform("quantile", 0.25)
+def domain_gsi(pillars: Pillars, gsi: Floats) -> Floats:
+    """For each pillar, the lower quartile of `gsi` in its domain; in its mine, if it has no domain."""
+    standing = pd.Series(np.where(pillars.removed, np.nan, gsi))
+    in_domain = standing.groupby(pillars.domains).transform("quantile", 0.25)
+    in_mine = standing.groupby(pillars.mines).transform("quantile", 0.25)
     return np.where(pillars.given("domain"), in_domain, in_mine)

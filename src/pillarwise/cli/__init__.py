@@ -15,13 +15,19 @@ from pillarwise.errors import InputError
 from pillarwise.progress import heard_by
 from pillarwise.threads import cap_libraries
 from pillarwise.version import VERSION
+from pillarwise.wording import Interface, spoken_for
+
+
+class _CommandLine(Interface):
+    def option(self, name: str) -> str:
+        return "--" + name.replace("_", "-")
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             cap_libraries()
-            with heard_by(ProgressBars()):
+            with heard_by(ProgressBars()), spoken_for(_CommandLine()):
                 return super().invoke(ctx)
         except InputError as error:
             click.echo(f"Error: {printable(str(error))}", err=True)

@@ -3,13 +3,14 @@
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
 import chardet
 
 from pillarwise.errors import InputError
+from pillarwise.wording import option
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Writer: TypeAlias = Callable[[Path], object]
@@ -51,15 +52,18 @@ def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 def is_among(path: Path, inputs: Iterable[object]) -> bool:
     """Whether a file is one of those `inputs` that are files."""
-    sources = [Path(s) for s in inputs if isinstance(s, str | os.PathLike) and Path(s).exists()]
-    return path.exists() and any(path.samefile(source) for source in sources)
+    sources = [s for s in inputs if isinstance(s, str | os.PathLike) and os.access(s, os.F_OK)]
+    with writing(path):
+        return path.exists() and any(path.samefile(source) for source in sources)
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Collection[object]) -> None:
     """Stop, before any work is done, if an output would replace an input."""
     for output in outputs:
         if is_among(output, inputs):
-            raise InputError(f"{output} is an input and would be overwritten; choose another --out")
+            raise InputError(
+                f"{output} is an input and would be overwritten; choose another with {option('out')}"
+            )
 
 
 @contextmanager
@@ -85,8 +89,9 @@ def write_all(writers: Mapping[Path, Writer]) -> None:
             with writing(path):
                 draft.replace(path)
     finally:
-        for draft in filter(Path.exists, drafts.values()):
-            draft.unlink()
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
 
 
 def text_writer(text: str) -> Writer:

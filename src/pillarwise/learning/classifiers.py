@@ -6,6 +6,7 @@ Each library is imported when its learner is built.
 from importlib import import_module
 from typing import Any
 
+from pillarwise.errors import import_booster
 from pillarwise.learning.learner import MAX_KERNEL_ROWS, Estimator, Learner, Parameter
 
 
@@ -17,15 +18,14 @@ class _Plain:
 
     def __call__(self, seed: int, rows: int, **settings: Any) -> Estimator:
         module, _, name = self.path.rpartition(".")
-        return getattr(import_module(module), name)(random_state=seed, **self.fixed, **settings)
+        load = import_booster if module == "xgboost" else import_module
+        return getattr(load(module), name)(random_state=seed, **self.fixed, **settings)
 
 
 def _lightgbm(seed: int, rows: int, **settings: Any) -> Estimator:
-    from lightgbm import LGBMClassifier
-
     # With the default of 20 rows a leaf, a small table would silently give a constant.
     least = max(1, min(20, rows // 6))
-    return LGBMClassifier(
+    return import_booster("lightgbm").LGBMClassifier(
         min_child_samples=least, n_jobs=1, verbose=-1, random_state=seed, **settings
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
+from pillarwise.errors import import_booster
 from pillarwise.rock.arrays import Floats, Indices
 
 _MISLABELLED = 0.004  # the share of rows that a fit may put down to error, so that none rules it
@@ -78,7 +79,7 @@ def boost(
     seed: int,
 ) -> Any:
     """Trees that add to `score` what it misses, and never fall along an input marked `rising`."""
-    import lightgbm
+    lightgbm = import_booster("lightgbm")
 
     def objective(added: Floats, _: object) -> tuple[Floats, Floats]:
         _, above, below = _likelihood(score + added, cuts, levels)

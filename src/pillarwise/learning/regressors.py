@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pillarwise.errors import import_booster
 from pillarwise.learning.learner import MAX_KERNEL_ROWS, Estimator, Learner, Parameter
 from pillarwise.rock.arrays import Floats
 
@@ -44,9 +45,9 @@ def _svr(seed: int, rows: int, C: float, kp: float) -> Estimator:
 
 
 def _xgboost(seed: int, rows: int, **settings: Any) -> Estimator:
-    from xgboost import XGBRegressor
-
-    return XGBRegressor(tree_method="exact", base_score=0, n_jobs=1, random_state=seed, **settings)
+    return import_booster("xgboost").XGBRegressor(
+        tree_method="exact", base_score=0, n_jobs=1, random_state=seed, **settings
+    )
 
 
 def _xgboost_stages(model: Estimator, inputs: Floats) -> Floats:

@@ -3,6 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from pillarwise.rock.arrays import Floats
+
 
 @dataclass(frozen=True)
 class RockMass:
@@ -49,3 +53,13 @@ def residual_gsi(gsi: float) -> float:
     """
     gsi = min(gsi, 1 / 0.0134)
     return gsi * math.exp(-0.0134 * gsi)
+
+
+def gsi_from_rmr(rmr: Floats) -> Floats:
+    """Hoek, Kaiser and Bawden (1995): Bieniawski's RMR of 1989, less 5. Not checked against the book."""
+    return rmr - 5
+
+
+def gsi_from_q(q: Floats) -> Floats:
+    """The same authors: 9 ln Q' + 44, where Q' leaves out water and stress. Not checked either."""
+    return np.asarray(9 * np.log(q) + 44)

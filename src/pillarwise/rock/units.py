@@ -13,7 +13,7 @@ _PCF = 16.018463373960
 FACTORS: dict[str, dict[str, float]] = {
     "m": {
         **dict.fromkeys(["m", "metre", "metres", "meter", "meters"], 1.0),
-        **dict.fromkeys(["ft", "feet", "foot"], _FOOT),
+        **dict.fromkeys(["ft", "feet", "foot", "'", "fuss", "pieds", "pies"], _FOOT),
         **dict.fromkeys(["in", "inch", "inches"], 0.0254),
         "mm": 1e-3, "cm": 1e-2, "km": 1e3, "yd": 0.9144,
     },
@@ -31,7 +31,7 @@ FACTORS: dict[str, dict[str, float]] = {
         "rad": math.degrees(1),
     },
     "fraction": {"-": 1.0, "fraction": 1.0, "ratio": 1.0, "%": 0.01, "percent": 0.01, "pct": 0.01},
-    "": {"-": 1.0, "ratio": 1.0, "m/m": 1.0},
+    "": {"-": 1.0, "ratio": 1.0, "m/m": 1.0, "%": 0.01},
 }  # fmt: skip
 
 

@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numba
 import platformdirs
 
+from pillarwise.solver import lanes
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would let the compiler drop the checks for NaN.
@@ -44,13 +46,14 @@ def kernel(function: Function, threaded: bool = False) -> Function:
 
 @cache
 def _cache_folder() -> Path | None:
-    """A folder named after all the solver's source, or None where nothing can be written.
+    """A folder named after all the solver's source and its lane width, or None where nothing can be written.
 
-    Numba watches only the file of the kernel itself, and would miss a change in what it calls.
+    Numba watches only the file of the kernel itself, and would miss a change in what it calls. Nor does
+    it know the lane width, so two machines that share a home folder could load each other's kernels.
     """
     source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("pillarwise")
-    folder = Path(root, hashlib.sha256(source).hexdigest()[:16])
+    folder = Path(root, f"{hashlib.sha256(source).hexdigest()[:16]}-{lanes.WIDTH}-lanes")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -21,6 +21,8 @@ from pillarwise.report.pages import render
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.web.guard import LoopbackOnly
 from pillarwise.web.tab import Tab
+from pillarwise.web.words import Page
+from pillarwise.wording import spoken_for
 
 MAX_UPLOAD = 100_000_000
 MAX_TABS = 20
@@ -119,7 +121,8 @@ class App:
         body = await _body(request, _MAX_QUESTION)
         try:
             verb = verbs[request.path_params["verb"]]
-            return await run_in_threadpool(lambda: _json(verb(json.loads(body)) or {}))
+            with spoken_for(Page()):
+                return await run_in_threadpool(lambda: _json(verb(json.loads(body)) or {}))
         except (
             LookupError,
             TypeError,

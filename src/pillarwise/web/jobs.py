@@ -7,6 +7,8 @@ from typing import Any
 
 from pillarwise.errors import InputError
 from pillarwise.progress import Item, Listener, heard_by
+from pillarwise.web.words import Page
+from pillarwise.wording import spoken_for
 
 
 class Job(Listener):
@@ -20,7 +22,7 @@ class Job(Listener):
 
     def _run(self, work: Callable[[threading.Event], Any]) -> None:
         try:
-            with heard_by(self):
+            with heard_by(self), spoken_for(Page()):
                 self.report = {"state": "done", "result": work(self.cancel)}
         except KeyboardInterrupt:
             self.report = {"state": "cancelled"}

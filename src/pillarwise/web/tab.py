@@ -20,7 +20,7 @@ from pillarwise.files.disk import writing
 from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.settings.sites import read_site
 from pillarwise.files.tables.cells import text_of
-from pillarwise.files.tables.pillars import mapped_columns, meanings_of, read_table
+from pillarwise.files.tables.pillars import meanings_of, read_table
 from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import templates
 from pillarwise.report.pillar_page import advice, simulation_in_words, views
@@ -104,7 +104,7 @@ class Tab:
         if "table" in self.files:
             reading = self._site(asked).reading
             sheet = read_table(self.files["table"], reading)
-            meanings = meanings_of(sheet, mapped_columns(reading))
+            meanings = meanings_of(sheet, reading)
             found["columns"] = [
                 {"heading": heading, "cells": [text_of(cell)[:20] for cell in sheet.columns[j][:3]],
                  "quantity": meanings[j].quantity.name if j in meanings else "ignore",

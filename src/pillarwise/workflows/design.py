@@ -19,7 +19,7 @@ from pillarwise.report.pages import Figure
 from pillarwise.report.pillar_page import views
 from pillarwise.rock.quantities import DESIGN_KEYS, checked
 from pillarwise.rock.quantity import Quantity
-from pillarwise.wording import chance
+from pillarwise.wording import chance, option
 from pillarwise.workflows.documents import protect, publish
 
 _TARGETS = {
@@ -59,7 +59,9 @@ def design(
         name: _TARGETS[name].check(value) for name, value in asked.items() if value is not None
     }
     if not goals:
-        raise InputError("give a target: --target-fos or --target-p-failure")
+        raise InputError(
+            f"give a target, with {option('target_fos')} or {option('target_p_failure')}"
+        )
     rules, target = read_site(site), Target(**goals)
     given = checked(quantities, DESIGN_KEYS)
     values = {name: value for name, value in rules.defaults.items() if name in DESIGN_KEYS} | given

@@ -9,7 +9,8 @@ import pandas as pd
 from pillarwise.assessment.addendum import Addendum, joined
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.evaluation import Evaluation
-from pillarwise.assessment.register import Register
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX, Register
 from pillarwise.assessment.site import HIGH
 from pillarwise.assessment.writeup import basis
 from pillarwise.assessment.writeup.inspections import inspections_addendum
@@ -43,12 +44,13 @@ def register_of(
     everything = joined([*own, *addenda])
     pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
+    notes = _notes(mine, taken=pillars.columns)
     unchecked = basis.not_checked(evaluation, outlook is not None)
     seed = None if outlook is None else outlook.seed
     return Register(
-        pillars=pillars.reset_index(drop=True),
-        not_assessed=not_assessed,
-        removed=_listed_apart(evaluation, mine.pillars.removed),
+        pillars=_with_notes(pillars, notes),
+        not_assessed=_with_notes(not_assessed, notes),
+        removed=_with_notes(_listed_apart(evaluation, mine.pillars.removed), notes),
         findings=[
             *preface,
             *_keep_away(pillars, not_assessed),
@@ -90,7 +92,22 @@ def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
         "reason": pd.Series(list(map(reason, np.flatnonzero(rows).tolist())), dtype=object),
         "observed": np.where(pillars.given("observed"), observed, np.nan)[rows],
     }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns).set_axis(np.flatnonzero(rows))
+
+
+def _notes(mine: Mine, taken: pd.Index) -> pd.DataFrame:
+    """The input's own further columns, by position. One that is named like a result is renamed."""
+    results = {*taken, "strengths", "version", "format"}
+    columns = {}
+    for name, cells in mine.account.notes.items():
+        plain = name.casefold().replace(" ", "_")
+        clashes = plain in results or plain.startswith((STRENGTH_PREFIX, COMPUTED_PREFIX))
+        columns[f"input {name}" if clashes else name] = np.where(cells == "", np.nan, cells)
+    return pd.DataFrame(columns, np.arange(len(mine.pillars))).infer_objects()
+
+
+def _with_notes(rows: pd.DataFrame, notes: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([rows, notes.loc[rows.index]], axis=1).reset_index(drop=True)
 
 
 def _keep_away(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> list[str]:

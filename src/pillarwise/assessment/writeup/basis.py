@@ -83,6 +83,11 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
             (has("gsi") & np.isnan(ratings.loads.concentration)).any(),
             "Where the rooms are not known, the simulation takes them as wide as the pillar.",
         ),
+        (
+            ((has("rmr") | has("q")) & ~evaluation.mine.pillars.given("gsi")).any(),
+            "Where there is no gsi, it is the lower of RMR - 5 and 9 ln Q + 44. Those relations are "
+            "unchecked against their original source.",
+        ),
         (not has("gsi").all(), "Where a domain has no gsi at all, good rock is assumed."),
         (
             pillars.banded.any(),

@@ -17,7 +17,7 @@ from pillarwise.learning.metrics import share_interval
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
 from pillarwise.rock.arrays import Flags, Floats
-from pillarwise.wording import agreeing, counted, those_that_apply
+from pillarwise.wording import agreeing, counted, option, those_that_apply
 
 _SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
 _SMALL_COLLAPSE = 3
@@ -101,8 +101,8 @@ def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendu
     standing = max(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
     if outlook is None:
         text = (
-            "Key pillars and the probability of a collapse were not computed. Ask with --cascades, for "
-            f"up to {collapse.MAX_PILLARS:,} pillars."
+            "Key pillars and the probability of a collapse were not computed. Ask with "
+            f"{option('cascades')}, for up to {collapse.MAX_PILLARS:,} pillars."
         )
         unknown = "The chance of a large collapse was not computed."
         return Addendum(

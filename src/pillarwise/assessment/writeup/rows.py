@@ -16,6 +16,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX
 from pillarwise.assessment.scatter import scattered
 from pillarwise.assessment.site import LOW, RISKS
+from pillarwise.assessment.unknowns import stated_gsi
 from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import Model
@@ -26,7 +27,7 @@ from pillarwise.rock.quantities import SCATTERED, STATES
 
 _OPTIONAL = [
     *("mine", "domain", "x", "y", "consequence", "depth", "density", "dip", "stress_ratio"),
-    *("gsi", "mi", "disturbance", "ldf", "weak_band", "residual_stress"),
+    *("gsi", "rmr", "q", "mi", "disturbance", "ldf", "weak_band", "residual_stress"),
     *("surveyed", "earlier_width", "earlier_surveyed"),
     *(f"{name}_sd" for name in SCATTERED),
 ]
@@ -35,7 +36,7 @@ _OPTIONAL = [
 def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendum) -> pd.DataFrame:
     """The rated pillars, in input order and indexed by position."""
     site, pillars = mine.site, ratings.pillars
-    gsi_measured = mine.pillars.given("gsi")
+    gsi_measured = ~np.isnan(stated_gsi(mine.pillars.numbers))
     learned = Addendum() if methods.model is None else _learned(ratings, methods.model)
     yielded = yielded_fractions(ratings, site, methods.simulator)
     no_yield = has_yield(ratings) & np.isnan(yielded) & methods.simulator.may_solve
@@ -230,6 +231,8 @@ def _inputs(ratings: Ratings, stated: frozenset[str]) -> dict[str, Any]:
     origin = np.select([pillars.given("stress"), loads.stress == loads.elastic], [0, 1], 2)
     shed = {"shed_stress": loads.stress - given["stress"]}
     columns = {**given, **pillars.words}
+    if pillars.given("gsi").any():
+        stated |= {"gsi"}
     return {
         "row": pillars.rows,
         "shape": np.select([rib, sizes.length > sizes.width], ["rib", "rectangular"], "square"),

@@ -12,14 +12,16 @@ from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.files.learning.features import FeatureTable
 from pillarwise.files.learning.levels import looks_like_levels, read_levels
+from pillarwise.files.tables.conditions import MAY_BE_OBSERVED
 from pillarwise.files.tables.headings import interpret, key
-from pillarwise.files.tables.pillars import MAY_BE_OBSERVED, read_table
+from pillarwise.files.tables.pillars import read_table
 from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.blend import MECHANICS
 from pillarwise.learning.learner import MAX_ROWS
 from pillarwise.learning.model import Cases
 from pillarwise.rock.quantities import CASE_KEYS
 from pillarwise.simulation.study import RESULTS
+from pillarwise.wording import option
 
 MAX_FEATURES = 50
 MIN_ROWS = 10
@@ -77,7 +79,7 @@ def read_cases(
     keep = [j for j in range(len(chosen)) if _varies(inputs[:, j]) or (table.pillars and j < 4)]
     if not 0 < len(keep) <= MAX_FEATURES:
         raise InputError(
-            f"{len(keep)} numeric columns vary; name 1 to {MAX_FEATURES} with --features"
+            f"{len(keep)} numeric columns vary; name 1 to {MAX_FEATURES} with {option('features')}"
         )
     if not _varies(outputs) and table.pillars is None:
         raise InputError(
@@ -129,7 +131,7 @@ def _usual_target(headings: list[str]) -> str:
         if len(found) == 1:
             return found[0]
     raise InputError(
-        f"say which column to predict with --target; there are {', '.join(headings[:30])}"
+        f"say which column to predict with {option('target')}; there are {', '.join(headings[:30])}"
     )
 
 

@@ -10,6 +10,7 @@ from pillarwise.files.tables.cells import BLANKS
 from pillarwise.rock.arrays import Floats
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.rock.quantity import plain_word
+from pillarwise.wording import option
 
 MAX_LEVELS = 10
 _KNOWN_ORDERS = (
@@ -63,5 +64,5 @@ def _order(words: list[str], heading: str) -> list[str]:
             return [word for word in order if word in found]
     raise InputError(
         f"the order of the levels in '{heading}' is not known; list them from best to worst with "
-        f"--levels. It has {', '.join(sorted(found)[:12])}"
+        f"{option('levels')}. It has {', '.join(sorted(found)[:12])}"
     )

@@ -12,7 +12,7 @@ from pillarwise.decisions import comparison
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, read_bytes
 from pillarwise.files.learning.features import FeatureTable
-from pillarwise.files.tables.sheets import read_sheet
+from pillarwise.files.tables.formats import read_sheet
 from pillarwise.rock.quantity import plain_word
 from pillarwise.version import VERSION
 
@@ -33,6 +33,7 @@ _NUMBER_FORMATS = {
     "strength": "0.0",
 }
 _WIDTHS = {"reason": 70, "why": 70, "text": 130, "flags": 24, "method": 16, "risk": 13}
+_CELL_LENGTH = 32_767
 _SHEET_ROWS = 1_048_575
 
 
@@ -69,6 +70,7 @@ def write_register_xlsx(register: Register, path: Path) -> None:
         "Basis": pd.DataFrame(lines, columns=["kind", "text"]),
         **{name: table for name, table in register.tables.items() if 0 < len(table) <= _SHEET_ROWS},
     }
+    _refuse_long_cells(sheets)
     fills = [
         {
             "type": "text",
@@ -96,6 +98,19 @@ def write_register_xlsx(register: Register, path: Path) -> None:
         conditional_formats={"Register": {"risk": fills}},
     )
     path.write_bytes(buffer.getvalue())
+
+
+def _refuse_long_cells(sheets: dict[str, pd.DataFrame]) -> None:
+    for sheet, table in sheets.items():
+        for name, column in table.select_dtypes(exclude=["number", "bool"]).items():
+            longest = max(
+                (len(cell) for cell in column.tolist() if isinstance(cell, str)), default=0
+            )
+            if longest > _CELL_LENGTH:
+                raise InputError(
+                    f"register.xlsx cannot be written: a cell of '{name}' on its sheet '{sheet}' has "
+                    f"{longest:,} characters, and a spreadsheet takes {_CELL_LENGTH:,}. Shorten it"
+                )
 
 
 def read_register(source: PathLike | Register) -> pd.DataFrame:
@@ -132,7 +147,9 @@ def _stored_rows(source: PathLike | Register) -> pd.DataFrame:
         except (ValueError, LookupError, TypeError):
             raise refusal from None
     sheet = read_sheet(
-        source, Reading(sheet="Register"), lambda heading: heading.casefold() in needed
+        source,
+        Reading(sheet="Register"),
+        lambda heading: heading.casefold() if heading.casefold() in needed else None,
     )
     cells, place = (
         FeatureTable(sheet, Site()),

@@ -8,11 +8,12 @@ from pillarwise.assessment.site import RISKS, PlanRules, Reading, Scenario, Site
 from pillarwise.errors import InputError, did_you_mean, located
 from pillarwise.files.disk import PathLike
 from pillarwise.files.settings.documents import section, toml_document
+from pillarwise.files.tables.conditions import CONDITIONS
 from pillarwise.files.tables.headings import interpret
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.quantities import COLUMNS, checked, plain_key
 from pillarwise.rock.quantity import Quantity as Q
-from pillarwise.rock.quantity import by_name
+from pillarwise.rock.quantity import by_name, plain_word
 
 SiteLike = PathLike | Mapping[str, Any] | Site | None
 _MOST_SCENARIOS, _MOST_YEARS = 20, 50
@@ -98,6 +99,7 @@ def read_site(source: SiteLike) -> Site:
         return source
     with toml_document({} if source is None else source) as document:
         columns, scenarios = _columns(section(document, "columns")), _scenarios(document)
+        words = _conditions(section(document, "conditions"))
         parts = {}
         for name, known in _SECTIONS.items():
             with located(f"[{name}]"):
@@ -111,7 +113,13 @@ def read_site(source: SiteLike) -> Site:
         if not limits[0] < limits[1] < limits[2]:
             raise InputError("[risk] limits must rise from moderate to high to critical")
         keys = checked(document, SITE_KEYS)
-        reading = Reading(columns, *(keys.pop(n, None) for n in ("sheet", "decimal", "encoding")))
+        reading = Reading(
+            columns=columns,
+            sheet=keys.pop("sheet", None),
+            decimal=keys.pop("decimal", None),
+            encoding=keys.pop("encoding", None),
+            conditions=words,
+        )
         if "today" in keys:
             keys["today"] = _date(keys["today"])
         site = Site(
@@ -144,6 +152,16 @@ def _columns(given: Mapping[str, Any]) -> dict[str, str]:
                 + did_you_mean(target, COLUMNS)
             )
     return columns
+
+
+def _conditions(given: Mapping[str, Any]) -> dict[str, str]:
+    words = {plain_word(str(word)): plain_word(str(state)) for word, state in given.items()}
+    for word, state in words.items():
+        if state not in CONDITIONS:
+            raise InputError(
+                f"[conditions] maps '{word}' to '{state}', which is not one of {', '.join(CONDITIONS)}"
+            )
+    return words
 
 
 def _scenarios(document: dict[str, Any]) -> tuple[Scenario, ...]:

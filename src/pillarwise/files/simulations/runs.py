@@ -11,6 +11,7 @@ import pandas as pd
 
 from pillarwise.errors import InputError
 from pillarwise.files.disk import read_bytes, text_writer, write_all, writing
+from pillarwise.wording import option
 
 FORMAT = 1
 
@@ -57,7 +58,7 @@ class RunLog:
             line.endswith(ending) and line.partition(",")[0].isdecimal() for line in lines
         ):
             raise InputError(
-                f"{path} holds a different study, or has been edited; choose another --out"
+                f"{path} holds a different study, or has been edited; choose another with {option('out')}"
             )
         self.lines = {int(line.partition(",")[0]): line for line in lines}
 

@@ -1,6 +1,7 @@
 """Tables inside zip files: workbooks, and the forms that publishers hand supplements out in."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -23,7 +24,7 @@ def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, RuntimeError, ElementTree.ParseError) as error:
         raise InputError(
-            f"not a readable workbook; damaged, or under a password? ({error})"
+            f"not a readable workbook or zip file; damaged, or under a password? ({error})"
         ) from None
 
 
@@ -52,3 +53,20 @@ def word_table(data: bytes) -> list[list[str]] | None:
         ["".join(t.text or "" for t in cell.iterfind(".//{*}t")) for cell in row.iterfind("{*}tc")]
         for row in document.iterfind(".//{*}tr")
     ]
+
+
+def members(data: bytes, pattern: str) -> dict[str, bytes]:
+    """The files in a zip file whose names match; nothing for any other kind of file."""
+    if not data.startswith(b"PK\x03\x04"):
+        return {}
+    with _opened(data) as archive:
+        names = [name for name in archive.namelist() if re.fullmatch(pattern, name, re.IGNORECASE)]
+        return {name: archive.read(name) for name in names if "__MACOSX" not in name}
+
+
+def with_member(data: bytes, name: str, content: bytes) -> bytes:
+    """A zip file with one of its files replaced."""
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for member, old in members(data, ".*").items():
+            archive.writestr(member, content if member == name else old)
+    return buffer.getvalue()

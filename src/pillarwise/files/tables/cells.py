@@ -4,17 +4,19 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime, time
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillarwise.errors import InputError
 from pillarwise.files.tables.headings import Meaning
-from pillarwise.rock.arrays import Floats
+from pillarwise.rock.arrays import Floats, Words
 from pillarwise.rock.quantity import Quantity
 
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.a", "nan", "null", "unknown", "?"}
+NO_VALUE = "a formula that was never calculated"
+"""The text that stands for such a cell."""
 ANY_NUMBER = Meaning(Quantity("", "", "", -1e30, 1e30))
 _PLAIN = re.compile(r"(?:0\.\d+|\d+(?:\.\d{1,2}|\.\d{4,})?)")
 _WITH_UNIT = re.compile(r"([-+]?[\d.,](?:[\d.,'’ ]*[\d.,])?(?:[eE][-+]?\d+)?)\s*(.*)")
@@ -31,15 +33,20 @@ def text_of(cell: object) -> str:
     """A cell as its user sees it: a spreadsheet's 7.0 is 7."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    if isinstance(cell, datetime) and cell.time() == time():
+        return cell.date().isoformat()
     return unicodedata.normalize("NFC", " ".join(str(cell).split()))
 
 
-def read_words(
-    cells: Sequence[object], quantity: Quantity
-) -> tuple[NDArray[np.object_], dict[int, str]]:
-    """A column of text or choices, and its faults by position."""
+def texts_of(cells: Sequence[object]) -> Words:
+    """The text of each cell of a column, worked out once for each that repeats."""
     known = {cell: text_of(cell) for cell in {cell for cell in cells if type(cell) is str}}
-    words = np.array([known[c] if type(c) is str else text_of(c) for c in cells], dtype=object)
+    return np.array([known[c] if type(c) is str else text_of(c) for c in cells], dtype=object)
+
+
+def read_words(cells: Sequence[object], quantity: Quantity) -> tuple[Words, dict[int, str]]:
+    """A column of text or choices, and its faults by position."""
+    words = texts_of(cells)
     if quantity.kind == "text":
         return words, {}
     choices = {w: "" if w.casefold() in BLANKS else quantity.choose(w) for w in set(words)}
@@ -55,7 +62,8 @@ def read_words(
 class NumberColumn:
     """A column part-read: `torn` holds, by position, the cells whose value turns on the decimal mark.
 
-    `marks` are the decimal marks that its other cells show.
+    `marks` are the decimal marks that its other cells show. `shares` has the positions of standard
+    deviations that are given as a percentage of their mean.
     """
 
     quantity: Quantity
@@ -64,6 +72,7 @@ class NumberColumn:
     faults: dict[int, str]
     torn: dict[int, dict[str, float]]
     marks: set[str]
+    shares: list[int] = field(default_factory=list)
 
     @classmethod
     def read(cls, cells: Sequence[object], meaning: Meaning) -> "NumberColumn":
@@ -72,9 +81,8 @@ class NumberColumn:
             column.values[:] = np.array(cells, dtype=float) * (meaning.factor or 1.0)
         else:
             column._read_each(meaning)
-        if meaning.factor == meaning.quantity.factor("%") and not meaning.quantity.name.endswith(
-            "_sd"
-        ):
+        percent = meaning.factor == meaning.quantity.factor("%")
+        if percent and not meaning.quantity.name.endswith("_sd"):
             for i in np.flatnonzero((column.values > 0) & (column.values <= 0.01)).tolist():
                 column.faults[i] = f"{text_of(cells[i])} under a % heading may be a fraction"
         return column
@@ -93,8 +101,13 @@ class NumberColumn:
             self.marks.add(".")
 
     def _read_text(self, i: int, meaning: Meaning) -> None:
+        cell = str(self.cells[i])
+        relative = self.quantity.name.endswith("_sd") and self.quantity.unit != "fraction"
+        if relative and cell.strip().endswith("%"):
+            self.shares.append(i)
+            meaning = ANY_NUMBER
         try:
-            readings = _readings(str(self.cells[i]), meaning)
+            readings = _readings(cell, meaning)
         except InputError as error:
             self.faults[i] = str(error)
             return
@@ -103,6 +116,12 @@ class NumberColumn:
         elif readings:
             self.values[i] = next(iter(readings.values()))
             self.marks |= set(readings) if len(readings) == 1 else set()
+
+    def resolve_shares(self, means: Floats) -> None:
+        self.values[self.shares] *= means[self.shares]
+        for i in self.shares:
+            if np.isnan(means[i]):
+                self.faults[i] = "a percentage needs the row's own value, to be a percentage of"
 
     def possible_marks(self) -> set[str]:
         """The marks shown by torn cells that have only one possible reading."""
@@ -145,6 +164,8 @@ def _readings(cell: str, meaning: Meaning) -> dict[str, float]:
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if text.casefold() in BLANKS:
         return {}
+    if text == NO_VALUE:
+        raise InputError(f"it is {NO_VALUE}; open the file in a spreadsheet, and save it")
     digits, unit = match.groups() if (match := _WITH_UNIT.fullmatch(text.lstrip("'"))) else ("", "")
     factor = meaning.quantity.factor(unit) if unit else meaning.factor
     marks = [mark for mark, pattern in _BY_MARK.items() if pattern.fullmatch(digits)]

@@ -2,14 +2,16 @@
 
 import re
 import warnings
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 
 from pillarwise.rock.arrays import Words
 
-_HAS_A_YEAR = re.compile(r"\b\d{4}\b|\b\d{1,2}[-/. ]\w{1,9}[-/. ]\d{2}\b")
-_YEAR_FIRST = re.compile(r"\d{4}\b")
+_HAS_A_YEAR = re.compile(r"\b(\d{4}|\d{8})\b|\b\d{1,2}[-/. ]\w{1,9}[-/. ]\d{2}\b")
+_DAY_ZERO = date(1899, 12, 30)
+_YEAR_FIRST = re.compile(r"\d{4}")
 _DAY_OR_MONTH = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+\d+")
 
 
@@ -27,6 +29,8 @@ def as_iso(columns: list[Words]) -> list[Words]:
 
 
 def _read(text: str, orders: list[bool]) -> str:
+    if re.fullmatch(r"[1-5]\d{4}", text):  # a spreadsheet's count of days
+        return (_DAY_ZERO + timedelta(int(text))).isoformat()
     if not _HAS_A_YEAR.search(text):
         return text
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of the order assumed

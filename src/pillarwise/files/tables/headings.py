@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pillarwise.rock.quantities import COLUMNS, SCATTERED
 from pillarwise.rock.quantity import Quantity
@@ -12,6 +12,9 @@ from pillarwise.rock.units import FACTORS, spelling
 _BRACKET = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _SEPARATOR = re.compile(r"[\s,_/:-]+")
 _SD = ("sd", "std", "stdev", "stddev", "standarddeviation")
+_MEASURED = re.compile(
+    r"(?<![a-z])(actual|as[-_ ]?(built|mined)|surveyed|measured|current)(?![a-z])", re.IGNORECASE
+)
 _FILLERS = ("", "pillar", "mean", "average", "avg")
 
 
@@ -38,10 +41,14 @@ _NAMES |= {
 
 @dataclass(frozen=True)
 class Meaning:
-    """`unit` is as written, and empty where the heading states none."""
+    """`unit` is as written, and empty where the heading states none.
+
+    A column that is said to be `measured` replaces one of the same quantity that is not.
+    """
 
     quantity: Quantity
     unit: str = ""
+    measured: bool = False
 
     @property
     def factor(self) -> float | None:
@@ -66,22 +73,48 @@ def interpret(heading: str, mapped: Mapping[str, str]) -> Meaning | None:
         meaning = interpret(target, {})
         if meaning is None or meaning.unit:
             return meaning
-        units = [*notes, *(unit for _, unit in _splits(name))]
-        return Meaning(meaning.quantity, next(filter(is_unit, units), ""))
+        return Meaning(meaning.quantity, _unit_in(heading, meaning.quantity))
+    if (meaning := _by_name(name, notes)) is not None or not _MEASURED.search(heading):
+        return meaning
+    plain = interpret(_MEASURED.sub(" ", heading).strip(" _-,"), {})
+    return replace(plain, measured=True) if plain and plain.quantity.numeric else None
+
+
+def stated_unit(group: str, heading: str) -> str:
+    """The unit in a `group` of columns, if it suits a heading that states none of its own."""
+    meaning = interpret(heading, {})
+    if meaning is None or meaning.unit:
+        return ""
+    unit = _unit_in(group, meaning.quantity)
+    return unit if meaning.quantity.factor(unit) else ""
+
+
+def _unit_in(heading: str, quantity: Quantity) -> str:
+    """A unit anywhere in a heading: best one of the quantity's own, or else any in brackets or at the end."""
+    name = _BRACKET.sub(" ", heading).strip()
+    plain = [*_BRACKET.findall(heading), *(unit for _, unit in _splits(name))]
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)[1:]
+    own = [unit for unit in [*plain, *words] if quantity.factor(unit) and unit.casefold() != "in"]
+    return next(iter(own), "") or next(filter(is_unit, plain), "")
+
+
+def _by_name(name: str, notes: list[str]) -> Meaning | None:
     for stem, unit in [(name, ""), *(s for s in _splits(name) if is_unit(s[1]))]:
         if (found := _quantity_name(stem)) is not None:
             if any(key(note) in _SD for note in notes) and found in SCATTERED:
                 found += "_sd"
             # "Width (W)" repeats the name and "GSI (0-100)" gives a scale. The rest is a unit.
             units = [n.strip() for n in notes if not _is_remark(n, found)]
-            return Meaning(COLUMNS[found], " ".join([unit, *units]).strip())
+            measured = any(map(_MEASURED.fullmatch, notes))
+            return Meaning(COLUMNS[found], " ".join([unit, *units]).strip(), measured)
     return None
 
 
 def _is_remark(note: str, name: str) -> bool:
     repeats_name = _NAMES.get(key(note)) == name.removesuffix("_sd")
     scale = re.fullmatch(r"\s*0\s*[-–]\s*1(00)?\s*", note) is not None
-    return repeats_name or scale or key(note) in _SD or not note.strip()
+    qualifies = _MEASURED.fullmatch(note) is not None
+    return repeats_name or scale or qualifies or key(note) in _SD or not note.strip()
 
 
 def _quantity_name(stem: str) -> str | None:

@@ -36,7 +36,7 @@ def without_results(sheet: Sheet) -> Sheet:
                 headings.append(heading)
                 columns.append(inputs)
     form = f"{sheet.form}; a register, whose computed cells are computed afresh"
-    return replace(sheet, headings=headings, columns=columns, form=form)
+    return replace(sheet, headings=headings, columns=columns, form=form, others={})
 
 
 @dataclass(frozen=True)

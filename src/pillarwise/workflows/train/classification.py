@@ -17,6 +17,7 @@ from pillarwise.learning.validation import choose_settings, held_out
 from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.wording import option
 
 _ENOUGH = 9  # rows of a level, for its conformal threshold
 
@@ -91,7 +92,7 @@ def _require_sense(cases: Cases) -> None:
         trend = np.cov(np.log(formula_fos(cases.inputs)), cases.outputs)
         if trend[0, 1] > 0.3 * np.sqrt(trend[0, 0] * trend[1, 1]):
             raise InputError(
-                "the later levels have the higher FoS; list --levels from best to worst"
+                f"the later levels have the higher FoS; list them from best to worst in {option('levels')}"
             )
 
 

@@ -1,0 +1,177 @@
+"""From a grid of cells to one table: its blocks, each under its own header, without titles and totals."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from pillarwise.errors import InputError
+from pillarwise.files.tables import headers
+from pillarwise.files.tables.headers import is_filled, is_number
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.sheets import Recogniser, Row, Sheet, limit_rows
+from pillarwise.wording import agreeing, listed
+
+HEADER_WITHIN = 100  # rows
+ENOUGH_HEADINGS = 3
+"""That are recognised, for a row to be a header wherever it stands."""
+_TOTAL = re.compile(
+    r"(sum|mean|average|avg|min(imum)?|max(imum)?|median|count|std\.? ?dev)[:.\s]*"
+    r"|.*\b(sub-?)?totals?\b.*|(average|mean) .*|.* (average|mean)[:.\s]*",
+    re.IGNORECASE,
+)
+_Numbered = list[tuple[int, Row]]
+
+
+@dataclass(frozen=True)
+class _Block:
+    """`body` has its rows with their numbers in the grid, and `totals` the numbers of those left out."""
+
+    header_row: int
+    headings: list[str]
+    body: _Numbered
+    totals: list[int]
+
+
+def best_header(rows: Sequence[Row], recognises: Recogniser) -> tuple[int, tuple[int, int]]:
+    """The likeliest header's position and its merit: the headings recognised, then the cells of text."""
+    merits = [_merit(row, recognises) for row in rows[:HEADER_WITHIN]] or [(0, 0)]
+    return merits.index(max(merits)), max(merits)
+
+
+def sheet_of(grid: Sequence[Row], recognises: Recogniser, form: str) -> Sheet:
+    starts = _header_rows(grid, recognises)
+    tops = [_top_of(grid, start) for start in starts]
+    titles = [row for row in grid[: tops[0]] if any(map(is_filled, row))]
+    blocks = []
+    for top, start, end in zip(tops, starts, [*tops[1:], len(grid)], strict=True):
+        while end < len(grid) and end - 1 > start and _is_title(grid, end - 1):
+            titles.append(grid[end := end - 1])
+        blocks.append(_block(grid, top, start, end, recognises))
+    if not any(block.body for block in blocks):
+        raise InputError(f"no rows below the headings in row {starts[0] + 1}")
+    _refuse_rows_above(grid[: tops[0]], blocks[0])
+    limit_rows(sum(len(block.body) for block in blocks))
+    headings, columns = _stacked(blocks)
+    body = [(number, row, len(block.headings)) for block in blocks for number, row in block.body]
+    if totals := [number for block in blocks for number in block.totals]:
+        form += f", without the totals in {_rows(totals)}"
+    return Sheet(
+        headings,
+        columns,
+        rows=[number for number, _, _ in body],
+        form=f"{form}, headings in {_rows([block.header_row for block in blocks])}",
+        title=" ".join(str(cell) for row in titles for cell in row if is_filled(cell)),
+        faults={
+            i: f"row {number}: more cells than headings; is a comma splitting a number?"
+            for i, (number, row, count) in enumerate(body)
+            if len(row) > count and any(map(is_filled, row[count:]))
+        },
+    )
+
+
+def _rows(numbers: list[int]) -> str:
+    return f"{agreeing(len(numbers), 'row', 'rows')} {listed(numbers, 8)}"
+
+
+def _merit(row: Row, recognises: Recogniser) -> tuple[int, int]:
+    texts = {c.strip() for c in row if isinstance(c, str) and re.search(r"[^\W\d]", c[:200])}
+    return sum(recognises(text[:200]) is not None for text in texts), len(texts)
+
+
+def _header_rows(grid: Sequence[Row], recognises: Recogniser) -> list[int]:
+    """The best of the first rows, and any other row of headings. Of two rows together, the better."""
+    best, (_, texts) = best_header(grid, recognises)
+    if texts < 2:
+        raise InputError("found no row of column headings")
+    merits = {best: _merit(grid[best], recognises)[0] + 0.5}
+    for i, row in enumerate(grid):
+        if i != best and len(row) > 1 and not any(map(is_number, reversed(row))):
+            known = _merit(row, recognises)[0]
+            if known >= ENOUGH_HEADINGS or row == grid[best]:
+                merits[i] = known
+    return [i for i in sorted(merits) if merits.get(i - 1, -1) < merits[i] >= merits.get(i + 1, -1)]
+
+
+def _top_of(grid: Sequence[Row], start: int) -> int:
+    """The first row of a header: the one above it, if that holds groups of its columns."""
+    above = grid[start - 1] if start else []
+    places = [j for j, cell in enumerate(above) if is_filled(cell)]
+    first = next(j for j, cell in enumerate(grid[start]) if is_filled(cell))
+    is_a_title = not places or (len({above[j] for j in places}) == 1 and places[0] <= first)
+    return start - 1 if not is_a_title and headers.divides(grid[start], above) else start
+
+
+def _is_title(grid: Sequence[Row], i: int) -> bool:
+    """Of a row above a later header. A lone name straight below other rows may be a pillar."""
+    cells = [cell for cell in grid[i] if is_filled(cell)]
+    if not cells:
+        return True
+    if len(cells) > 2 or any(map(is_number, cells)):
+        return False
+    after_a_gap = sum(map(is_filled, grid[i - 1])) <= 1
+    return (
+        after_a_gap or " " in str(cells[0]).strip() or (len(cells) == 1 and str(cells[0]).isalpha())
+    )
+
+
+def _block(grid: Sequence[Row], top: int, start: int, end: int, recognises: Recogniser) -> _Block:
+    body = [
+        (number, row)
+        for number, row in enumerate(grid[start + 1 : end], start + 2)
+        if any(map(is_filled, row)) and not _is_comment(row)
+    ]
+    headings = headers.plain_texts(grid[start])
+    if top < start:
+        headings = headers.joined(grid[top], grid[start], recognises)
+    elif len(body) > 1 and headers.divides(below := body[0][1], grid[start]):
+        unheaded = any(is_filled(cell) and not h for h, cell in zip(headings, below, strict=False))
+        if unheaded or not headers.is_unit_row(below, grid[start]):
+            headings = headers.joined(grid[start], body.pop(0)[1], recognises)
+    if len(body) > 1 and not any(str(cell).strip("-–—=: ") for cell in body[0][1]):
+        del body[0]  # a rule under the headings
+    if body and headers.is_unit_row(body[0][1], grid[start]):
+        headings = headers.with_units(headings, body.pop(0)[1])
+    totals = {number for number, row in body if _is_total(row)} if len(body) > 1 else set()
+    return _Block(top + 1, headings, [row for row in body if row[0] not in totals], sorted(totals))
+
+
+def _is_comment(row: Row) -> bool:
+    return len(row) == 1 and str(row[0]).startswith("#")
+
+
+def _is_total(row: Row) -> bool:
+    first = next(filter(is_filled, row))
+    return isinstance(first, str) and 2 < len(first) < 60 and bool(_TOTAL.fullmatch(first.strip()))
+
+
+def _refuse_rows_above(above: Sequence[Row], first: _Block) -> None:
+    """Rows above the first header that have numbers where its pillars do are pillars too, and no title."""
+    if not first.body:
+        return
+    numeric = [j for j, cell in enumerate(first.body[0][1]) if is_number(cell)]
+    for number, row in enumerate(above, 1):
+        if len(numeric) >= 3 and all(j < len(row) and is_number(row[j]) for j in numeric[:4]):
+            raise InputError(
+                f"row {number} looks like a pillar, but lies above the headings in row {first.header_row}. "
+                "Give its block the same headings"
+            )
+
+
+def _stacked(blocks: list[_Block]) -> tuple[list[str], list[Row]]:
+    """The blocks one below another. A heading that a block lacks is blank there."""
+    total, done = sum(len(block.body) for block in blocks), 0
+    headings: dict[tuple[str, int], str] = {}
+    columns: dict[tuple[str, int], list[object]] = {}
+    for block in blocks:
+        count, seen = len(block.headings), Counter[str]()
+        padded = zip_longest(block.headings, *(row[:count] for _, row in block.body), fillvalue="")
+        for heading, *cells in padded:
+            name = str(heading) if len(str(heading)) == 1 else key(str(heading))  # h is not H
+            place = name, seen[name]
+            seen[name] += 1
+            headings.setdefault(place, str(heading))
+            columns.setdefault(place, [""] * total)[done : done + len(cells)] = cells
+        done += len(block.body)
+    return list(headings.values()), list(columns.values())

@@ -1,0 +1,121 @@
+"""What inspections say of each pillar, in the words and columns that mines use for it."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from pillarwise.files.tables.cells import BLANKS, texts_of
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.sheets import Row
+from pillarwise.rock.arrays import Flags, Words
+from pillarwise.rock.quantities import COLUMNS, DAMAGED, STATES
+from pillarwise.rock.quantity import plain_word
+
+_DAMAGE = (
+    r"spall(ing|ed|s)?|slab(bing|bed)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)|fractur(ed|ing)"
+    r"|slough(ing|ed)|scaling|yield(ing|ed)|damaged?|deteriorat(ing|ed|ion)|distress(ed)?|fretting"
+    r"|necking|bulging|failing|unstable|instable"
+)
+_FAILURE = r"fail(ed|ure)|collapsed?|crushed|fallen|destroyed|caved"
+_DEGREE = r"(?:(?:minor|slight|light|some|moderate|major|heavy|severe|extensive|corner|rib|wall)(?:ly)? )*"
+_WORDS = {
+    "": r"no access|inaccessible|not (inspected|seen|visited|accessible|observed|assessed)|uninspected"
+    r"|flooded|n/i|ni",
+    "stable": rf"stable|ok(ay)?|(very )?good|excellent|intact|sound|undamaged|no ({_DAMAGE})",
+    "unstable": rf"{_DEGREE}({_DAMAGE})|(very )?poor",
+    "failed": rf"((partly|partially|fully|totally) )?({_FAILURE})",
+}
+_MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE})\b")
+_DENIAL = re.compile(r"\b(no|not|without|never|free of|nil)\b")
+_HEADING = re.compile(
+    r"(pillar|visual|observed)?(condition|stability|state|inspect(ion)?|insp|damage)\w*"
+)
+_SCALE = re.compile(r"[0-6]")
+_YES = {"yes", "y", "true", "1", "x"}
+_NONE = "none"
+MAY_BE_OBSERVED = {"level", "status", "condition", "stability", "class", "label", "inspection"}
+"""A mine's `Level` is a depth and Liang's is a state, so these are judged by what they hold."""
+CONDITIONS = (*STATES, _NONE)
+"""What a site file may map a word to."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """A column of inspections: each row's state or "", and by position the cells that are neither."""
+
+    states: Words
+    faults: dict[int, str]
+
+
+def state_of(word: str, mapped: Mapping[str, str]) -> str | None:
+    """The state that a cell stands for; "" for no observation, and None if it is not known."""
+    word = plain_word(word)
+    if word in mapped:
+        return "" if mapped[word] == _NONE else mapped[word]
+    if word in BLANKS:
+        return ""
+    usual = next((state for state, pattern in _WORDS.items() if re.fullmatch(pattern, word)), None)
+    return COLUMNS["observed"].choose(word) if usual is None else usual
+
+
+def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Conditions:
+    """A column that is headed by a state, such as "Failed?", holds ticks."""
+    words, ticked = texts_of(cells), _state_in_heading(heading)
+    states: dict[str, str | None]
+    if ticked:
+        states = {word: ticked if plain_word(word) in _YES else "" for word in set(words)}
+    else:
+        states = {word: state_of(word, mapped) for word in set(words)}
+    faults = {
+        i: f"'{word}' is not one of {', '.join(STATES)}, or a usual word for them; say what it means "
+        "under [conditions] in a site file"
+        for i, word in enumerate(words)
+        if states[word] is None
+    }
+    return Conditions(np.array([states[word] or "" for word in words], dtype=object), faults)
+
+
+def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bool:
+    """Whether a column that no heading explains looks like inspections.
+
+    Under a heading such as "Condition", one state or a short scale is enough. Under any other, all of
+    its words must be states, and one of them damage.
+    """
+    words = {plain_word(word) for word in set(texts_of(cells))} - BLANKS
+    if _state_in_heading(heading):
+        return bool(words & _YES)
+    suggestive = _HEADING.fullmatch(key(heading)) is not None
+    if suggestive and words and all(map(_SCALE.fullmatch, words)):
+        return True
+    if not suggestive and len(words) > 30:
+        return False
+    named = [state_of(word, mapped) for word in words if suggestive or not _SCALE.fullmatch(word)]
+    if suggestive or key(heading).removeprefix("pillar") in MAY_BE_OBSERVED:
+        return any(named)
+    understood = sum(state is not None for state in named)
+    return understood == len(words) and not set(named).isdisjoint(DAMAGED)
+
+
+def worst_of(columns: Iterable[Words]) -> Words:
+    order = {state: rank for rank, state in enumerate(("", *STATES))}
+    ranks = np.max([[order[state] for state in column] for column in columns], axis=0)
+    return np.asarray(np.array(list(order), dtype=object)[ranks])
+
+
+def mentions_damage(notes: Words) -> Flags:
+    """The notes that speak of damage, in a clause that does not deny it."""
+
+    def mentions(note: str) -> bool:
+        clauses = re.split(r"[.,;]| but ", note.casefold())
+        return any(_MENTION.search(clause) and not _DENIAL.search(clause) for clause in clauses)
+
+    found = {note for note in set(notes.tolist()) if isinstance(note, str) and mentions(note)}
+    return np.array([note in found for note in notes.tolist()], dtype=bool)
+
+
+def _state_in_heading(heading: str) -> str:
+    word = plain_word(heading).rstrip("?").removeprefix("pillar ").strip()
+    is_adjective = word.endswith(("ed", "stable", "ing"))
+    return state if is_adjective and (state := state_of(word, {}) or "") in DAMAGED else ""
