@@ -145,7 +145,7 @@ def test_other_levels_gaps_and_a_rare_level():
     table = pd.DataFrame(random.normal(size=(60, 2)), columns=["wet", "scf"])
     table["burst"] = np.where(table["wet"] > 0, "b", "a")
     table.loc[0, "burst"], table.loc[1:5, "scf"], table.loc[6, "burst"] = "c", np.nan, None
-    with pytest.raises(pillarwise.InputError, match="--levels"):
+    with pytest.raises(pillarwise.InputError, match="the argument levels"):
         pillarwise.train(table, "burst")
     training = pillarwise.train(table, "burst", levels="a,b,c,d")
     assert [row["row"] for row in training.left_out] == [7]

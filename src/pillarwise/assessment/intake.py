@@ -19,15 +19,16 @@ from pillarwise.wording import counted
 
 if TYPE_CHECKING:
     from pillarwise.assessment.placement import Placement
+    from pillarwise.panel.frame import Frame
     from pillarwise.panel.plan import Plan
 
 
 @dataclass(frozen=True)
 class Drawn:
-    """A plan in metres, whose outlines are an inventory's first rows. `unit` is the drawing's own."""
+    """A plan in metres, whose outlines are an inventory's first rows, and the way back to the drawing."""
 
     plan: "Plan"
-    unit: float
+    frame: "Frame"
 
 
 def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Mine:
@@ -53,6 +54,7 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         stated=frozenset({*inventory.headings, *inventory.defaults_used}),
         defaults_used=inventory.defaults_used,
         notes=inventory.notes,
+        entities=inventory.entities,
         source=inventory.source,
         understood=tuple(inventory.understood),
         warnings=tuple(inventory.warnings),
@@ -130,7 +132,7 @@ def _placements(
     if drawn is not None:
         from pillarwise.assessment.placement import DrawnPlacement
 
-        return (DrawnPlacement.of(np.arange(len(drawn.plan)), drawn.plan, drawn.unit, pillars),)
+        return (DrawnPlacement.of(np.arange(len(drawn.plan)), drawn.plan, drawn.frame, pillars),)
     if not (site.plan.whole_mine and (pillars.given("x") & pillars.given("y")).any()):
         return ()
     from pillarwise.assessment.positions import place_by_position

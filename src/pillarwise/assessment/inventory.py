@@ -27,7 +27,7 @@ class Inventory:
     has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
     that a trained model takes. `carried` has the positions whose damage an earlier register reports.
     `notes` are the columns that mean nothing here, and `damage_noted` the positions of pillars whose
-    notes speak of damage that `observed` does not.
+    notes speak of damage that `observed` does not. `entities` counts what a drawing held.
     """
 
     rows: Indices
@@ -43,6 +43,7 @@ class Inventory:
     carried: list[int] = field(default_factory=list)
     notes: dict[str, Words] = field(default_factory=dict)
     damage_noted: list[int] = field(default_factory=list)
+    entities: pd.DataFrame | None = None
 
     @classmethod
     def blank(cls, rows: Indices) -> "Inventory":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
@@ -19,7 +20,8 @@ _SHAPING = ("width", "length", "room_width", "extraction")
 @dataclass(frozen=True)
 class Account:
     """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
-    names the columns that the input or a default gives. `notes` are its other columns, as they came."""
+    names the columns that the input or a default gives. `notes` are its other columns, as they came.
+    `entities` counts what a drawing held, and what each was read as."""
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
@@ -28,11 +30,12 @@ class Account:
     source: Mapping[str, str] = field(default_factory=dict)
     understood: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    entities: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
 class Mine:
-    """`placements` puts pillars on plans: one for each mine that the input names, or none."""
+    """`placements` puts pillars on plans: one for each district of each mine, or none."""
 
     pillars: Pillars
     site: Site

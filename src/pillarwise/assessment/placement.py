@@ -9,6 +9,7 @@ import shapely
 
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.unknowns import with_worst_values
+from pillarwise.panel.frame import Frame
 from pillarwise.panel.plan import Plan, Shapes, gaps_between, resized, surroundings
 from pillarwise.rock.arrays import Floats, Indices, filled
 
@@ -39,13 +40,13 @@ class Placement(ABC):
 
 @dataclass(frozen=True)
 class DrawnPlacement(Placement):
-    """`unit` is that of the drawing, in metres."""
+    """`frame` leads back to the drawing's own coordinates."""
 
-    unit: float
+    frame: Frame
     drawn: ClassVar[bool] = True
 
     @staticmethod
-    def of(rows: Indices, drawn: Plan, unit: float, pillars: Pillars) -> "DrawnPlacement":
+    def of(rows: Indices, drawn: Plan, frame: Frame, pillars: Pillars) -> "DrawnPlacement":
         sizes = pillars.layout.take(rows)
         standing = resized(drawn, sizes.width, sizes.length)
         wider = sizes.width > drawn.widths + 1e-4
@@ -53,10 +54,10 @@ class DrawnPlacement(Placement):
             boundary = shapely.union_all([drawn.boundary, *standing.outlines[wider]])
             drawn = Plan(np.where(wider, standing.outlines, drawn.outlines), boundary)
             standing = Plan(standing.outlines, boundary)
-        return DrawnPlacement(rows, drawn, standing, unit)
+        return DrawnPlacement(rows, drawn, standing, frame)
 
     def fitted_to(self, pillars: Pillars) -> "DrawnPlacement":
-        return self.of(self.rows, self.plan, self.unit, pillars)
+        return self.of(self.rows, self.plan, self.frame, pillars)
 
     def district(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
         chosen = self.plan.outlines[outlines]
@@ -64,7 +65,7 @@ class DrawnPlacement(Placement):
         reach = shapely.GeometryCollection(list(chosen)).convex_hull.buffer(room + 0.1, quad_segs=2)
         parts = shapely.get_parts(self.plan.boundary.intersection(reach))
         boundary = shapely.multipolygons(parts[shapely.area(parts) > 0])
-        return self.of(np.arange(len(outlines)), Plan(chosen, boundary), self.unit, pillars)
+        return self.of(np.arange(len(outlines)), Plan(chosen, boundary), self.frame, pillars)
 
 
 @dataclass(frozen=True)

@@ -11,15 +11,17 @@ from pillarwise.assessment.unknowns import with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.panel.plan import MAX_PILLARS, overlaps
 from pillarwise.rock.arrays import Flags, Floats, Indices
-from pillarwise.wording import counted, listed
+from pillarwise.wording import counted, listed, setting
 
-_OPT_OUT = "or set whole_mine = false under [plan] in a site file"
+_APART = 500  # pillar widths of empty ground, which no panel has across it
+_DISTRICT = 100  # pillar widths of solid rock, across which workings shed nothing to speak of
+_STRAYS = 0.2  # of a mine's pillars: a larger group that lies apart is a district
 _ALONG_Y, _ALONG_X = np.array([0.0, 1.0]), np.array([1.0, 0.0])
 
 
 @dataclass(frozen=True)
 class Positions:
-    """A placement for each mine that has two pillars or more; and `faults`, by position."""
+    """A placement for each district of two pillars or more; and `faults`, by position."""
 
     placements: tuple[TablePlacement, ...]
     faults: dict[int, str]
@@ -46,17 +48,25 @@ def place_by_position(pillars: Pillars) -> Positions:
     usable = np.isfinite(given["x"] + given["y"] + sized.layout.width)
     if usable.sum() > MAX_PILLARS:
         raise InputError(
-            f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_OPT_OUT}"
+            f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_opt_out()}"
         )
-    placements, faults, misfits = [], {}, 0
+    placements, faults, misfits, districts = [], {}, 0, []
     for mine in np.flatnonzero(np.bincount(pillars.mines[usable]) > 1):
         rows = np.flatnonzero(usable & (pillars.mines == mine))
+        strays = _strays(sized.take(rows))
+        for i in rows[strays].tolist():
+            faults[i] = (
+                f"({given['x'][i]:.1f}, {given['y'][i]:.1f}) lies far from the other pillars. Correct "
+                "it, or leave it blank"
+            )
+        districts += [rows[~strays][part] for part in _districts(sized.take(rows[~strays]))]
+    for rows in (rows for rows in districts if len(rows) > 1):
         best = _best_trial(sized.take(rows))
         misfits += int(best.misfits.sum())
         for one, other in [*rows[best.clashes].T.tolist(), *rows[best.clashes[::-1]].T.tolist()]:
             faults[one] = (
                 f"at ({given['x'][one]:.1f}, {given['y'][one]:.1f}) it overlaps pillar "
-                f"'{pillars.ids[other]}'. Correct it, assess each level apart, {_OPT_OUT}"
+                f"'{pillars.ids[other]}'. Correct it, assess each level apart, {_opt_out()}"
             )
         if (~best.misfits).sum() > 1:
             placements.append(TablePlacement.of(rows[~best.misfits], best.along, pillars))
@@ -65,12 +75,54 @@ def place_by_position(pillars: Pillars) -> Positions:
         warnings.append(
             f"The plan leaves out {listed(pillars.ids[~usable])}, for want of a position."
         )
+    if alone := [pillars.ids[rows[0]] for rows in districts if len(rows) == 1]:
+        warnings.append(f"The plan leaves out {listed(alone)}, far from any other pillar.")
     if misfits:
         warnings.append(
             f"The plan leaves out {counted(misfits, 'rib')} that would run into other pillars, so no "
             "load is shed on them. Give them a length."
         )
     return Positions(tuple(placements), faults, warnings)
+
+
+def _opt_out() -> str:
+    return f"or turn off the plan {setting('plan', 'whole_mine = false')}"
+
+
+def _strays(pillars: Pillars) -> Flags:
+    """The few pillars that lie far from the rest, beside both their own size and the plan's.
+
+    A plan with one such point would need a grid that takes minutes or cannot be had.
+    """
+    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
+    distances = np.hypot(*(centres - np.median(centres, axis=0)).T)
+    ordered = np.sort(distances)
+    least = _APART * float(np.median(pillars.layout.width))
+    gaps = np.flatnonzero(np.diff(ordered) > np.maximum(least, 5 * ordered[:-1]))
+    gaps = gaps[len(ordered) - 1 - gaps <= max(1, _STRAYS * len(ordered))]
+    if len(gaps):
+        return np.asarray(distances > ordered[gaps[0]])
+    at_origin = ~centres.any(1) & (distances > 10 * np.median(distances) + least / 10)
+    return np.asarray(at_origin)
+
+
+def _districts(pillars: Pillars) -> list[Indices]:
+    """Groups so far apart that each is loaded alone, so that no grid spans the ground between."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial import KDTree
+
+    sizes = pillars.layout
+    if np.isinf(sizes.length).any():
+        return [np.arange(len(pillars))]
+    rooms = np.nan_to_num(sizes.room_width)
+    side = max(_DISTRICT * float(np.median(sizes.width)), 2 * float((sizes.length + rooms).max()))
+    squares = np.floor(np.column_stack([pillars.numbers["x"], pillars.numbers["y"]]) / side)
+    taken, square = np.unique(squares, axis=0, return_inverse=True)
+    pairs = KDTree(taken).query_pairs(1.5, output_type="ndarray")
+    links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(taken),) * 2)
+    count, groups = connected_components(links, directed=False)
+    return [np.flatnonzero(groups[square] == group) for group in range(count)]
 
 
 def _best_trial(pillars: Pillars) -> _Trial:
@@ -114,5 +166,5 @@ def _refuse_heap(x: Floats, y: Floats, areas: Floats) -> None:
     if counts.max() > 50 or (len(x) > 3 and areas.sum() > 3 * extent):
         raise InputError(
             "by x and y the pillars overlap in a heap. Are those degrees of latitude, or numbers of rows "
-            f"and columns? Give them in metres, {_OPT_OUT}"
+            f"and columns? Give them in metres, {_opt_out()}"
         )

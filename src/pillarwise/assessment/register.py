@@ -13,6 +13,7 @@ from pillarwise.errors import InputError
 from pillarwise.version import VERSION
 
 if TYPE_CHECKING:
+    from pillarwise.panel.frame import Frame
     from pillarwise.panel.plan import Shapes
 
 FORMAT = 1
@@ -28,7 +29,7 @@ NOT_ASSESSED, REMOVED = "not assessed", "removed"
 class Map:
     """The outlines as they stand, in metres, with each one's id and the number of its plan.
 
-    `names` and `boundaries` are by plan. `unit` is that of the drawing, in metres.
+    `names` and `boundaries` are by plan. `frame` leads back to the drawing's coordinates.
     """
 
     outlines: "Shapes"
@@ -36,7 +37,7 @@ class Map:
     plans: list[int]
     names: list[str]
     boundaries: list[Any]
-    unit: float
+    frame: "Frame"
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Register:
     """`pillars` is worst first. `not_assessed` and `removed` have `id`, `row`, `reason` and `observed`.
 
     `findings` are the sentences that the result leads with. `tables` has those that apply of:
-    calibration, calibrated, disagreements, cascade, key_pillars, collapse, what_if, scenarios, ageing
-    and changes. `computed` goes with `pillars`: see COMPUTED_PREFIX.
+    calibration, calibrated, disagreements, cascade, key_pillars, collapse, what_if, scenarios, ageing,
+    changes and entities. `computed` goes with `pillars`: see COMPUTED_PREFIX.
     """
 
     pillars: pd.DataFrame

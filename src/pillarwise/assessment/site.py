@@ -26,9 +26,13 @@ class PlanRules:
     """How to read a plan, and to load its pillars. Layers are named with commas between them."""
 
     unit: str | None = None
+    crs: str | None = None
     pillar_layers: str | None = None
     boundary_layers: str | None = None
     label_layers: str | None = None
+    extracted_layers: str | None = None
+    lowest_elevation: float | None = None
+    highest_elevation: float | None = None
     whole_mine: bool = True
     credit_arching: bool = False
     stiffness_ratio: float = 1.0

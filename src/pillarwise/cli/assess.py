@@ -66,7 +66,7 @@ if TYPE_CHECKING:
 @options.out_folder("register.csv, register.xlsx, report.html and any plan")
 @options.as_json
 def assess(table: Path, top: int, as_json: bool, **choices: Any) -> None:
-    """Rate and rank the pillars of a table (CSV, TSV, XLSX, XLS, ODS) or a plan (DXF, GeoJSON)."""
+    """Rate and rank the pillars of a table (CSV, TSV, XLSX, XLS, ODS) or a plan (DXF, STR, GIS)."""
     from pillarwise.workflows.assess import assess
 
     register = assess(table, **choices)

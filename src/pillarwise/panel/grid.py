@@ -11,6 +11,7 @@ from scipy.sparse import csc_array
 from pillarwise.errors import InputError
 from pillarwise.panel.plan import Plan, Shapes
 from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.wording import setting
 
 MAX_CELLS = 25_000_000
 _USUAL_CELLS = 60_000  # a small plan is refined up to so many
@@ -39,7 +40,7 @@ class Grid:
             raise InputError(
                 f"the plan spans {high[0] - low[0]:,.0f} by {high[1] - low[1]:,.0f} m, which takes more "
                 f"than {MAX_CELLS:,} cells. Check for a stray coordinate, assess its districts apart, "
-                "or set whole_mine = false under [plan] in a site file"
+                f"or do without whole-mine loads {setting('plan', 'whole_mine = false')}"
             )
         origin, shape = low - margin, (ny, nx)
 

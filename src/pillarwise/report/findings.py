@@ -61,6 +61,10 @@ _TABLES = {
         "Their observed state had under a 5 % chance by the computed FoS, which is that before any "
         "calibration or cascade. Look for a cause in those that are worse.",
     ),
+    "entities": (
+        "What the drawing held",
+        "Every entity, by layer and kind, and what it was read as. Check that no rock was left.",
+    ),
 }
 
 

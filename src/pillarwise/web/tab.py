@@ -1,7 +1,6 @@
 """What one browser tab has open, and what it can ask for."""
 
 import re
-import shutil
 import tempfile
 import threading
 from collections.abc import Callable, Mapping
@@ -18,6 +17,7 @@ from pillarwise.decisions.sliders import Slid, Sliders, slid
 from pillarwise.errors import InputError
 from pillarwise.files.disk import writing
 from pillarwise.files.examples import EXAMPLES
+from pillarwise.files.plans.formats import SIDECARS, is_plan
 from pillarwise.files.settings.sites import read_site
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.pillars import meanings_of, read_table
@@ -28,7 +28,7 @@ from pillarwise.report.register_page import plan_data, register_columns, stabili
 from pillarwise.web.jobs import Job
 from pillarwise.wording import chance
 from pillarwise.workflows import details
-from pillarwise.workflows.assess import assess, is_plan, write_register
+from pillarwise.workflows.assess import assess, write_register
 
 EXAMPLE_FILES = {
     "plan": ("made-up-plan.dxf", "made-up-plan.csv", "site.toml"),
@@ -39,6 +39,18 @@ Asked = Mapping[str, Any]
 
 def _html(macro: str, *arguments: Any) -> str:
     return str(getattr(templates().get_template("parts.html").module, macro)(*arguments))
+
+
+def _is_shapefile(path: Path) -> bool:
+    return path.suffix.lower() in (".shp", *SIDECARS)
+
+
+def _kind(path: Path, data: bytes) -> str:
+    if data.startswith(b'{"kind": "pillarwise model"'):
+        return "model"
+    if path.suffix.lower() == ".toml":
+        return "site"
+    return "plan" if is_plan(path) or _is_shapefile(path) else "table"
 
 
 class Tab:
@@ -67,13 +79,20 @@ class Tab:
     def keep(self, name: str, data: bytes) -> None:
         """Store a file under a harmless form of its name, in place of any earlier one of its kind."""
         name = re.sub(r"[^\w .()-]", "_", name)[-100:].strip(". ") or "table"
-        kind = "site" if name.lower().endswith(".toml") else "plan" if is_plan(name) else "table"
-        kind = "model" if data.startswith(b'{"kind": "pillarwise model"') else kind
-        folder = Path(self._folder.name, kind)
-        shutil.rmtree(folder, ignore_errors=True)
+        arrived = Path(self._folder.name, "arrived" + Path(name).suffix)
         with writing(Path(name)):
+            arrived.write_bytes(data)
+            kind = _kind(arrived, data)
+            folder = Path(self._folder.name, kind)
+            for earlier in folder.glob("*"):  # the files of a shapefile come one by one
+                if not (_is_shapefile(earlier) and earlier.stem == Path(name).stem):
+                    earlier.unlink()
             folder.mkdir(exist_ok=True)
-            (folder / name).write_bytes(data)
+            arrived.replace(folder / name)
+        if arrived.suffix.lower() in SIDECARS:
+            name = next(
+                (each.name for each in folder.glob("*.[sS][hH][pP]")), f"{Path(name).stem}.shp"
+            )
         self.files[kind], self._register = folder / name, None
 
     def example(self, asked: Asked) -> dict[str, Any]:

@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
 from pillarwise.assessment.intake import mine_of
@@ -25,6 +23,7 @@ from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_write
 from pillarwise.files.learning.features import FeatureTable
 from pillarwise.files.learning.models import read_model
 from pillarwise.files.outputs import OF_A_REGISTER, write_folder
+from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.registers import spreadsheets
 from pillarwise.files.settings.sites import SiteLike, read_site
 from pillarwise.files.tables.pillars import inventory_of, read_table
@@ -40,14 +39,6 @@ if TYPE_CHECKING:
 OUTPUTS = ("register.csv", "register.xlsx", "report.html", *OF_A_REGISTER)
 PAGES = 3
 """The worst pillars that get a page of their own in the report."""
-
-
-def is_plan(source: TableLike) -> bool:
-    return not isinstance(source, pd.DataFrame) and Path(source).suffix.lower() in (
-        ".dxf",
-        ".geojson",
-        ".json",
-    )
 
 
 def assess(
@@ -66,7 +57,7 @@ def assess(
     pages: int = PAGES,
     out: PathLike | None = None,
 ) -> Register:
-    """Rate and rank the pillars of a DataFrame, a table file, or a DXF or GeoJSON plan.
+    """Rate and rank the pillars of a DataFrame, a table file, or a plan from CAD or GIS.
 
     `site` is a site file, or a mapping with the same keys. `properties` is a table to join to a plan.
     The other keywords are the options of the command. With `out`, the register and the report are
@@ -84,7 +75,7 @@ def assess(
 
         cells, inventory, drawn = read_plan(Path(str(table)), properties, rules)
     elif properties is not None:
-        raise InputError("a table of properties goes with a plan, in DXF or GeoJSON")
+        raise InputError("a table of properties goes with a plan, not with another table")
     else:
         cells = without_results(read_table(table, rules.reading))
         inventory = inventory_of(cells, rules.reading)

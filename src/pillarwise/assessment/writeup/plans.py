@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from pillarwise.assessment import collapse
 from pillarwise.assessment.addendum import Addendum
@@ -16,6 +17,7 @@ from pillarwise.assessment.register import Map
 from pillarwise.learning.metrics import share_interval
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
+from pillarwise.panel.frame import Frame
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.wording import agreeing, counted, option, those_that_apply
 
@@ -25,22 +27,25 @@ _KEY_PILLARS = 15
 
 
 def map_of(evaluation: Evaluation) -> Map:
+    """The districts of one mine are drawn together."""
     placements, pillars = evaluation.mine.placements, evaluation.mine.pillars
     first = placements[0]
+    plans, _ = pd.factorize(np.array([pillars.mines[each.rows[0]] for each in placements]))
+    by_plan = [[placements[k] for k in np.flatnonzero(plans == n)] for n in range(plans.max() + 1)]
     return Map(
         outlines=np.concatenate([placement.standing.outlines for placement in placements]),
         ids=[name for placement in placements for name in pillars.ids[placement.rows]],
-        plans=[k for k, placement in enumerate(placements) for _ in placement.rows],
-        names=[pillars.words["mine"][placement.rows[0]] for placement in placements],
-        boundaries=[placement.standing.boundary for placement in placements],
-        unit=first.unit if isinstance(first, DrawnPlacement) else 1.0,
+        plans=np.repeat(plans, [len(placement.rows) for placement in placements]).tolist(),
+        names=[pillars.words["mine"][districts[0].rows[0]] for districts in by_plan],
+        boundaries=[shapely.union_all([d.standing.boundary for d in each]) for each in by_plan],
+        frame=first.frame if isinstance(first, DrawnPlacement) else Frame(),
     )
 
 
 def loads_addendum(evaluation: Evaluation) -> Addendum:
     ratings, site = evaluation.ratings, evaluation.mine.site
     pillars, loads = ratings.pillars, ratings.loads
-    plans = evaluation.plans
+    plans, entities = evaluation.plans, evaluation.mine.account.entities
 
     def by_pillar(by_plan: list[Any], otherwise: Any = np.nan) -> Any:
         values = np.full(len(pillars), otherwise)
@@ -89,7 +94,8 @@ def loads_addendum(evaluation: Evaluation) -> Addendum:
         tables={
             "cascade": pd.DataFrame(steps)[failing].sort_values(
                 "step", kind="stable", ignore_index=True
-            )
+            ),
+            **({} if entities is None else {"entities": entities}),
         },
         findings=_cascade_findings(loads.step[failing], int(caving.sum())),
         warnings=_warnings(evaluation, lost, int((unrated & evaluation.mine.placed).sum()) - lost),

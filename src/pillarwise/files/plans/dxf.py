@@ -1,126 +1,83 @@
-"""Plans from DXF, as surveyors deliver it: which lines are pillars, which the boundary, and their names."""
+"""Opening a DXF file, sloppy or not, and what its header says of its unit."""
 
+import io
+import logging
 import re
+import struct
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import ezdxf
-import numpy as np
-import shapely
+from ezdxf import recover
+from ezdxf.audit import AuditError
 
-from pillarwise.assessment.site import PlanRules
 from pillarwise.errors import InputError
 from pillarwise.files.plans.drawing import Drawing
-from pillarwise.files.plans.dxf_entities import Lines, Texts, contents
-from pillarwise.files.plans.rings import closed_rings, solid_between
-from pillarwise.wording import those_that_apply
+from pillarwise.files.plans.dxf_entities import shown
 
 METRES = {1: 0.0254, 2: 0.3048, 4: 0.001, 5: 0.01, 6: 1.0, 10: 0.9144, 14: 0.1, 21: 1200 / 3937}
 """The length of each $INSUNITS that a mine plan may be in."""
-_PILLARS = re.compile(r"pill?ar|pilier|pfeiler|barrier")
-_BOUNDARY = re.compile(r"boundar|mined|perimeter|abutment|excavat|workings|extent|limit")
-_LABELS = re.compile(r"label|name|text|number|(?<![a-z])(ids?|no|tag)(?![a-z])")
-_SAY_WHICH = (
-    "could each be the boundary; name its layer with boundary_layers under [plan] in a site file"
+_UNREADABLE = (
+    *(ezdxf.DXFError, OSError, ValueError, LookupError, ArithmeticError, StopIteration),
+    *(TypeError, AttributeError, struct.error),
+)
+_GUESSED = (AuditError.INVALID_FLOATING_POINT_VALUE, AuditError.INVALID_INTEGER_VALUE)
+_R2000_HEADER = b"0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1015\n0\nENDSEC\n"
+_BARE_POLYLINE = re.compile(
+    rb"(?m)^( *0\nLWPOLYLINE\n(?: *(?:5|330|8|6|62|370)\n.*\n)*+)(?! *(?:10[02]|67|48|60|4[1-4]\d)\n)"
 )
 
 
-def read_dxf(path: Path, rules: PlanRules, unit: float | None) -> Drawing:
+def read_dxf(data: bytes) -> Drawing:
+    if re.match(rb"AC10\d\d", data):
+        raise InputError("this is a DWG file; save it as DXF")
     try:
-        document = ezdxf.readfile(path)  # not `recover`, which guesses at damaged numbers
-        lines, texts = contents(document)
+        with _quiet():
+            document = _opened(data)
+            drawing = shown(document)
     except InputError:
         raise
-    except (
-        ezdxf.DXFError,
-        OSError,
-        ValueError,
-        LookupError,
-        ArithmeticError,
-        StopIteration,
-    ) as error:
-        raise InputError(f"not a readable DXF file ({error})") from None
-    hidden = {
-        each.dxf.name.casefold() for each in document.layers if each.is_off() or each.is_frozen()
-    }
-    layers, edges = _roles([layer for layer in lines if layer not in hidden], lines, rules)
-    pillars = closed_rings({layer: lines[layer] for layer in layers})
-    walls = closed_rings({layer: lines[layer] for layer in edges if layer not in layers})
-    others = {layer: found for layer, found in lines.items() if layer not in {*layers, *edges}}
-    if pillars and not walls:
-        pillars, walls, edges = _by_nesting(pillars, {n: others[n] for n in others.keys() - hidden})
-    named = _named(rules.label_layers, texts) or [layer for layer in texts if layer not in hidden]
-    unread = "" if rules.pillar_layers else ", ".join(n for n in others if n not in edges)
-    return Drawing(
-        pillars,
-        _labels(pillars, {layer: texts[layer] for layer in named}),
-        solid_between(walls),
-        unit or METRES.get(document.header.get("$INSUNITS", 0)),
-        notes=[
-            f"pillars from the layers {', '.join(layers)}",
-            f"the boundary from {', '.join(edges) or 'the outline round them'}",
-        ],
-        warnings=those_that_apply(
-            (unread, f"Lines on these layers were not read as pillars: {unread}.")
-        ),
-    )
+    except _UNREADABLE as error:
+        raise InputError(f"not a readable DXF file ({error or 'it ends too soon'})") from None
+    if b"$INSUNITS" in data:  # ezdxf fills in a header that is missing, and says metres
+        drawing.unit = METRES.get(document.header.get("$INSUNITS", 0))
+        drawing.imperial = document.header.get("$MEASUREMENT") == 0
+    return drawing
 
 
-def _roles(shown: list[str], lines: Lines, rules: PlanRules) -> tuple[list[str], list[str]]:
-    """The layers of the pillars and of the boundary: as the site says, or else by their names."""
-    guessed = [n for n in shown if _BOUNDARY.search(n) and not _PILLARS.search(n)]
-    if len(guessed) > 1 and rules.boundary_layers is None:
-        raise InputError(f"the layers {', '.join(guessed)} {_SAY_WHICH}")
-    edges = _named(rules.boundary_layers, lines) or guessed
-    rest = [n for n in shown if n not in edges and not _LABELS.search(n)]
-    return _named(rules.pillar_layers, lines) or list(filter(_PILLARS.search, rest)) or rest, edges
+def _opened(data: bytes) -> Any:
+    """Recovery is slower, so it comes second. A number that it has to guess at is refused."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "plan.dxf")
+        path.write_bytes(data)
+        try:
+            document = ezdxf.readfile(path)
+            if len(document.modelspace()):
+                return document
+        except _UNREADABLE:
+            pass
+    tidy = re.sub(rb"[ \t\r]+(?=\n)", b"", data.removeprefix(b"\xef\xbb\xbf")).lstrip(b"\n")
+    if not re.search(rb"\n *0\nEOF\s*\x1a?\s*$", tidy[-200:]):
+        raise InputError("not a readable DXF file, or one that is cut short")
+    tidy = _BARE_POLYLINE.sub(rb"\g<1>100\nAcDbEntity\n100\nAcDbPolyline\n", tidy)
+    if b"\nLWPOLYLINE\n" in tidy:  # R12 has none, so ezdxf reads none in what claims to be R12
+        tidy = re.sub(rb"(\$ACADVER\n *1\n)AC100\d", rb"\1AC1015", tidy, count=1)
+        tidy = tidy if b"$ACADVER" in tidy else _R2000_HEADER + tidy
+    document, auditor = recover.read(io.BytesIO(tidy))
+    for fix in (*auditor.fixes, *auditor.errors):
+        if fix.code in _GUESSED:
+            raise InputError(f"a number in it is damaged ({fix.message})")
+    return document
 
 
-def _named(names: str | None, present: Lines | Texts) -> list[str]:
-    layers = [name.strip().casefold() for name in (names or "").split(",") if name.strip()]
-    for layer in sorted(set(layers) - set(present)):
-        raise InputError(
-            f"found nothing on a layer '{layer}'; there are {', '.join(present) or 'none'}"
-        )
-    return layers
-
-
-def _by_nesting(rings: list[Any], others: Lines) -> tuple[list[Any], list[Any], list[str]]:
-    """With no layer named for it, the boundary is the one outline round the pillars.
-
-    Returns the pillars, the boundary, and the layer of that if it is not theirs.
-    """
-    shapes = shapely.make_valid(rings)
-    tree, areas = shapely.STRtree(shapely.point_on_surface(shapes)), shapely.area(shapes)
-    holder, held = tree.query(shapes, "contains")
-    outer = set(holder[areas[holder] > 2 * areas[held]].tolist())
-    walls, layers = [rings[i] for i in sorted(outer)], []
-    for layer in sorted(others):
-        for ring in closed_rings({layer: others[layer]}, strict=False):
-            if len(tree.query(ring.buffer(0), "contains")) > 1:
-                walls.append(ring)
-                layers.append(layer)
-    if walls and shapely.STRtree(walls).query(shapely.make_valid(walls), "intersects").shape[
-        1
-    ] > len(walls):
-        raise InputError(f"several outlines {_SAY_WHICH}")
-    return [ring for i, ring in enumerate(rings) if i not in outer], walls, sorted(set(layers))
-
-
-def _labels(pillars: list[Any], texts: Texts) -> list[list[str]]:
-    """The texts inside each pillar, those of a layer of names first; or else those just beside it."""
-    labels: list[list[str]] = [[] for _ in pillars]
-    layers = sorted(texts, key=lambda layer: not _LABELS.search(layer))
-    if not (layers and pillars):
-        return labels
-    words, points = zip(*(text for layer in layers for text in texts[layer]), strict=True)
-    pairs, gaps = shapely.STRtree(pillars).query_nearest(
-        points, return_distance=True, all_matches=False
-    )
-    beside = ~np.isin(pairs[1], pairs[1, gaps == 0]) & (
-        gaps < 0.5 * shapely.area(pillars)[pairs[1]] ** 0.5
-    )
-    order = np.argsort(gaps, kind="stable")
-    for text, pillar in pairs.T[order][((gaps == 0) | beside)[order]]:
-        labels[pillar].append(words[text])
-    return labels
+@contextmanager
+def _quiet() -> Iterator[None]:
+    log = logging.getLogger("ezdxf")
+    before, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = before

@@ -1,57 +1,217 @@
-"""The lines and texts of a DXF drawing, out of their blocks and in world coordinates."""
+"""What CAD shows of a DXF drawing: its figures and labels, out of their blocks."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
 import shapely
-from ezdxf import path as paths
+from ezdxf.lldxf.encoding import decode_dxf_unicode, decode_mif_to_unicode
+from ezdxf.tools.text import plain_mtext
+from ezdxf.xclip import XClip
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import limit_size
+from pillarwise.files.plans.drawing import (
+    LEFT,
+    NOT_AN_OUTLINE,
+    Drawing,
+    Figure,
+    Label,
+    limit_size,
+    place_of,
+)
+from pillarwise.files.plans.dxf_curves import FILLED, lines_of
 from pillarwise.rock.arrays import Floats
-
-Lines: TypeAlias = dict[str, list[Floats]]
-Texts: TypeAlias = dict[str, list[tuple[str, Any]]]
 
 MAX_ENTITIES = 2_000_000
 _DEEPEST = 20  # blocks within blocks
-_CURVES = {"LWPOLYLINE", "POLYLINE", "LINE", "ARC", "CIRCLE", "ELLIPSE", "SPLINE"}
+_TEXTS = ("TEXT", "ATTRIB", "MTEXT")
+_NAMED = re.compile(r"(?:\w*name|\w*label|(?:pillar\W?_?)?id|pillar)\s*[=:]\s*(.+)", re.IGNORECASE)
 
 
-def contents(document: Any) -> tuple[Lines, Texts]:
-    """Lines as points in plan, and texts with their places, by layer."""
-    lines, texts, vertices = defaultdict(list), defaultdict(list), 0
-    _count(document.modelspace(), {}, 0)
-    for entity, layer in _exploded(document.modelspace(), "0"):
-        kind = entity.dxftype()
-        if kind in _CURVES and (points := _points(entity)) is not None:
-            lines[layer].append(points)
-            limit_size(0, vertices := vertices + len(points))
-        elif kind in ("TEXT", "ATTRIB", "MTEXT") and entity.plain_text().strip():
-            texts[layer].append((" ".join(entity.plain_text().split()), _place(entity)))
-    return dict(lines), dict(texts)
+@dataclass(frozen=True)
+class _Within:
+    """What the references round an entity hand down to it. `window` is what their clips leave."""
+
+    layer: str = "0"
+    frozen: bool = False
+    invisible: bool = False
+    window: Any = None
+    names: tuple[str, ...] = ()
 
 
-def _points(entity: Any) -> Floats | None:
-    """A curve as short straight pieces; None for a mesh, or for what has no extent in plan."""
-    if entity.dxftype() == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):
-        return None
-    curve = paths.make_path(entity)
-    corners = np.array([v.xyz[:2] for v in curve.control_vertices()] or [(0, 0)])
-    if not (size := np.ptp(corners, axis=0).max()) < 1e11:
-        raise InputError(f"a coordinate on layer '{entity.dxf.layer}' is not a usable number")
-    if size and curve.has_curves:
-        return np.array([v.xyz[:2] for v in curve.flattening(size / 2000)])
-    return corners if size else None
+def shown(document: Any) -> Drawing:
+    space = document.modelspace()
+    _count(space, {}, 0)
+    reader = _Reader(document)
+    masks = len(space.query("WIPEOUT"))
+    reader.read(space.entities_in_redraw_order() if masks else space, _Within())
+    reader.follow_leaders()
+    return reader.drawing
+
+
+class _Reader:
+    def __init__(self, document: Any) -> None:
+        self.drawing, self.vertices = Drawing(), 0
+        layers = {_plain(layer.dxf.name): layer for layer in document.layers}
+        self.spellings = {name.casefold(): name for name in layers}
+        self.frozen = {name for name, layer in layers.items() if layer.is_frozen()}
+        self.off = {name for name, layer in layers.items() if layer.is_off()}
+        self.leaders: list[Any] = []
+
+    def read(self, entities: Iterable[Any], within: _Within) -> None:
+        """Inside a block, layer 0 means the layer of its reference."""
+        for entity in entities:
+            kind, graphic = entity.dxftype(), entity.dxf.is_supported("invisible")
+            name = _plain(entity.dxf.layer) if graphic else "0"
+            layer = (
+                within.layer if name == "0" else self.spellings.setdefault(name.casefold(), name)
+            )
+            own = _Within(
+                layer,
+                within.frozen or layer in self.frozen,
+                within.invisible or bool(graphic and entity.dxf.invisible),
+                within.window,
+                _names(entity) or within.names,
+            )
+            if kind == "INSERT":
+                self._insert(entity, own)
+            elif own.invisible or (kind == "ATTRIB" and entity.is_invisible):
+                self._leave(own, kind, "invisible")
+            elif kind in _TEXTS:
+                self._label(own, kind, entity.plain_text(), _place(entity))
+            elif kind in ("MULTILEADER", "MLEADER"):
+                self._label(own, "MULTILEADER", *_called_out(entity))
+            elif kind == "WIPEOUT" and not self._hidden(own):
+                self._mask(own, shapely.Polygon([v.xyz[:2] for v in entity.boundary_path_wcs()]))
+            elif lines := lines_of(entity):
+                self._figure(own, kind, lines)
+            else:
+                self.leaders += [entity] * (kind == "LEADER" and not self._hidden(own))
+                self.drawing.left[layer, kind, NOT_AN_OUTLINE] += 1
+
+    def follow_leaders(self) -> None:
+        """A text at the tail of a plain leader names what the arrow points at."""
+        leaders = [leader.vertices for leader in self.leaders if len(leader.vertices) > 1]
+        if not (leaders and self.drawing.labels):
+            return
+        texts = shapely.STRtree([shapely.Point(label.at[:2]) for label in self.drawing.labels])
+        for points in leaders:
+            line = shapely.LineString([tuple(point)[:2] for point in points])
+            for i in texts.query_nearest(shapely.Point(line.coords[-1]), line.length / 2 + 1e-9)[
+                :1
+            ]:
+                self.drawing.labels[i].at = tuple(points[0])
+
+    def _hidden(self, own: _Within) -> bool:
+        return own.frozen or own.layer in self.off
+
+    def _leave(self, own: _Within, kind: str, cause: str) -> None:
+        self.drawing.left[own.layer, kind, LEFT + cause] += 1
+
+    def _insert(self, entity: Any, own: _Within) -> None:
+        """A frozen reference hides its whole block; one that is off, only what is on layer 0."""
+        block = entity.block()
+        if block is None or (block.block.is_xref and not len(block)):
+            self._leave(own, "INSERT", "its block is not in the file")
+            if not (own.invisible or own.frozen):
+                self.drawing.warnings.append(
+                    f"The block or external reference '{entity.dxf.name}' is not in the file, so "
+                    "nothing of it was read."
+                )
+            return
+        window = _clipped(entity, own.window)
+        if window is not own.window and not (own.invisible or own.frozen):
+            self.drawing.warnings.append(
+                f"The block '{entity.dxf.name}' is clipped: only what shows at {place_of(window)} is "
+                "read. Freeze its layer if that is no part of today's plan."
+            )
+        own = replace(own, window=window)
+        for single in entity.multi_insert() if entity.mcount > 1 else [entity]:
+            self.read([*single.attribs, *single.virtual_entities()], own)
+
+    def _label(self, own: _Within, kind: str, text: str, at: Any) -> None:
+        if not (text := " ".join(_plain(text).split())):
+            self._leave(own, kind, "blank")
+        elif own.window is not None and not own.window.covers(shapely.Point(at.x, at.y)):
+            self._leave(own, kind, "clipped")
+        else:
+            self.drawing.labels.append(Label(own.layer, kind, text, at.xyz, self._hidden(own)))
+
+    def _figure(self, own: _Within, kind: str, lines: list[Floats]) -> None:
+        self.vertices += sum(map(len, lines))
+        limit_size(0, self.vertices)
+        filled = kind in FILLED
+        if own.window is not None:
+            whole = shapely.MultiLineString(lines)
+            if not own.window.covers(whole):
+                parts = shapely.get_parts(shapely.line_merge(whole.intersection(own.window)))
+                lines = [shapely.get_coordinates(part, include_z=True) for part in parts]
+                filled = False
+        if not lines:
+            self._leave(own, kind, "clipped")
+            return
+        figure = Figure(own.layer, kind, lines, filled, self._hidden(own), list(own.names))
+        self.drawing.figures.append(figure)
+
+    def _mask(self, own: _Within, mask: Any) -> None:
+        """A wipeout hides what was drawn before it. What it hides only in part is still read."""
+        self.drawing.left[own.layer, "WIPEOUT", NOT_AN_OUTLINE] += 1
+        west, south, east, north = mask.bounds
+        showing = []
+        for figure in self.drawing.figures:
+            x, y, _ = figure.lines[0][0]
+            near = west <= x <= east and south <= y <= north
+            if near and mask.covers(shapely.MultiLineString(figure.lines)):
+                self.drawing.left[figure.layer, figure.kind, LEFT + "under a wipeout"] += 1
+            else:
+                showing.append(figure)
+        self.drawing.figures = showing
+
+
+def _plain(text: str) -> str:
+    r"""Without the escapes `\U+` and `\M+`."""
+    return str(decode_mif_to_unicode(decode_dxf_unicode(text))) if "\\" in text else text
+
+
+def _names(entity: Any) -> tuple[str, ...]:
+    """Mine planning programs keep a name in XDATA: as `VulcanName=A1`, or as `Name` and then `A1`."""
+    if not entity.xdata:
+        return ()
+    names = []
+    for application, tags in entity.xdata.data.items():
+        texts = [_plain(tag.value) for tag in tags if tag.code == 1000]
+        pairs = [f"{key}={text}" for key, text in zip([application, *texts], texts, strict=False)]
+        stated = [m[1].strip() for text in texts if (m := _NAMED.fullmatch(text))]
+        names += stated or [
+            m[1].strip() for pair in reversed(pairs) if (m := _NAMED.fullmatch(pair))
+        ]
+    return tuple(names[:1])
 
 
 def _place(text: Any) -> Any:
-    at = (
-        text.dxf.insert if text.dxftype() == "MTEXT" else text.ocs().to_wcs(text.get_placement()[1])
-    )
-    return shapely.Point(at.x, at.y)
+    if text.dxftype() == "MTEXT":
+        return text.dxf.insert
+    return text.ocs().to_wcs(text.get_placement()[1])
+
+
+def _called_out(leader: Any) -> tuple[str, Any]:
+    """A multileader's text, and the tip of its arrow."""
+    context = leader.context
+    tips = [line.vertices[0] for each in context.leaders for line in each.lines if line.vertices]
+    if context.mtext is not None:
+        return str(plain_mtext(context.mtext.default_content)), [*tips, context.mtext.insert][0]
+    return " ".join(each.text for each in leader.block_attribs), [*tips, context.base_point][0]
+
+
+def _clipped(reference: Any, window: Any) -> Any:
+    clip = XClip(reference)
+    if not (clip.has_clipping_path and clip.is_clipping_enabled):
+        return window
+    path = clip.get_wcs_clipping_path()
+    own = shapely.make_valid(shapely.Polygon([(v.x, v.y) for v in path.vertices]))
+    own = own.buffer(1e-9 * own.length, join_style="mitre")
+    return own if window is None else window.intersection(own)
 
 
 def _count(entities: Iterable[Any], known: dict[str, int], depth: int) -> int:
@@ -68,15 +228,3 @@ def _count(entities: Iterable[Any], known: dict[str, int], depth: int) -> int:
                 f"it unfolds to over {MAX_ENTITIES:,} entities, or a block holds itself"
             )
     return total
-
-
-def _exploded(entities: Iterable[Any], outer: str) -> Iterator[tuple[Any, str]]:
-    """Inside a block, layer 0 means the layer of its reference."""
-    for entity in entities:
-        own = entity.dxf.layer.casefold() if entity.dxf.is_supported("layer") else "0"
-        layer = outer if own == "0" else own
-        if entity.dxftype() != "INSERT":
-            yield entity, layer
-            continue
-        for single in entity.multi_insert() if entity.mcount > 1 else [entity]:
-            yield from _exploded([*single.attribs, *single.virtual_entities()], layer)

@@ -3,103 +3,176 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from pillarwise.assessment.intake import Drawn
 from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, located
-from pillarwise.files.disk import read_bytes, source_of
-from pillarwise.files.plans.drawing import Drawing, checked_plan, place_of
+from pillarwise.files.plans.drawing import LEFT, place_of
+from pillarwise.files.plans.elevations import ask_for_level
+from pillarwise.files.plans.formats import plan_files, read_drawing
+from pillarwise.files.plans.survey import Survey, name_of, survey_of
+from pillarwise.files.plans.systems import ask_for_unit
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.headings import interpret, key
-from pillarwise.files.tables.pillars import id_columns, inventory_of, mapped_columns, read_table
+from pillarwise.files.tables.pillars import (
+    id_columns,
+    inventory_of,
+    mapped_columns,
+    matching,
+    read_table,
+)
 from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Row, Sheet, TableLike
-from pillarwise.rock.units import FACTORS
+from pillarwise.rock.arrays import Floats, filled
 from pillarwise.wording import counted
+
+_STOREY = 1.5  # pillar heights: outlines further apart are not floor and roof
+_FEET = (2.6, 4.0)  # a drawn width over that in the table, where feet were taken for metres
+_RELIEF = 0.1  # of the depth
 
 
 def read_plan(
     path: Path, properties: TableLike | None, site: Site
 ) -> tuple[Sheet, Inventory, Drawn]:
-    """A row for each outline, and then one, which is a fault, for each row of the table without one."""
-    data, unit = read_bytes(path), FACTORS["m"].get(site.plan.unit or "")
+    """A row for each outline, and then one, which is a fault, for each feature or row without one."""
+    files, source = plan_files(path)
     with located(path.name):
-        if path.suffix.lower() == ".dxf":
-            from pillarwise.files.plans.dxf import read_dxf
-
-            drawing = read_dxf(path, site.plan, unit)
-        else:
-            from pillarwise.files.plans.geojson import read_geojson
-
-            drawing = read_geojson(data, site.reading, unit)
-        plan, warnings = checked_plan(drawing, unit is not None)
+        drawing = read_drawing(files, site.reading)
+        survey = survey_of(drawing, site.plan)
     table = None if properties is None else without_results(read_table(properties, site.reading))
-    sheet = _own_sheet(drawing) if table is None else _joined(drawing, table, site, warnings)
-    sheet.source = source_of(path, data) | {
+    sheet = _own_sheet(survey) if table is None else _joined(survey, table, site, drawing.warnings)
+    sheet.source = source | {
         f"properties_{k}": v for k, v in (table.source if table else {}).items()
     }
-    sheet.form = "; ".join(
-        [
-            f"{len(plan)} outlines in units of {drawing.unit:g} m",
-            *drawing.notes,
-            *([table.form] if table else []),
-        ]
-    )
+    read = f"{len(survey.plan)} outlines in units of {survey.frame.unit:g} m"
+    sheet.form = "; ".join([read, *drawing.notes, *([table.form] if table else [])])
     inventory = inventory_of(sheet, site.reading)
-    inventory.warnings += warnings
-    return sheet, inventory, Drawn(plan, drawing.unit or 1.0)
+    inventory.warnings += dict.fromkeys(drawing.warnings)
+    inventory.entities = drawing.account()
+    inventory.understood.insert(1, _in_words(inventory.entities))
+    with located(path.name):
+        _check_against_table(survey, inventory, site)
+    _take_from_drawing(survey, inventory, site)
+    return sheet, inventory, Drawn(survey.plan, survey.frame)
 
 
-def _own_sheet(drawing: Drawing) -> Sheet:
-    """The ids, and the properties that the file itself holds. Rows count the outlines."""
-    headings = {
-        name.casefold().strip(): name for found in reversed(drawing.properties) for name in found
-    }
-    folded = [
-        {name.casefold().strip(): value for name, value in found.items()}
-        for found in drawing.properties
-    ]
-    columns: list[Row] = [
-        [
-            value
-            if isinstance(value := found.get(name), int | float)
-            else ""
-            if value is None
-            else str(value)
-            for found in folded
-        ]
-        for name in headings
-    ]
-    ids = [
-        labels[0] if labels else f"at {place_of(shape)}"
-        for labels, shape in zip(drawing.labels, drawing.pillars, strict=True)
-    ]
-    rows = list(range(1, len(ids) + 1))
-    return without_results(
-        Sheet(["id", *headings.values()], [ids, *columns], rows, "", decimal=".")
+def _in_words(entities: pd.DataFrame) -> str:
+    counts = entities.groupby("read_as")["count"].sum()
+    read = [f"{n:,} as {what}" for what, n in counts.items() if not str(what).startswith(LEFT)]
+    left = [f"{n:,} ({str(what)[len(LEFT) :]})" for what, n in counts.items() if LEFT in str(what)]
+    return (
+        f"of {counts.sum():,} entities, read: {', '.join(read)}; left: {', '.join(left) or 'none'}"
     )
 
 
-def _matching(name: object) -> str:
-    """A spreadsheet turns 007 into 7, and a draughtsman p1 into P1."""
-    return text_of(name).casefold().lstrip("0") or text_of(name)
+def _known(survey: Survey, inventory: Inventory, site: Site, name: str) -> Floats:
+    """A quantity of each outline, from its row or else from the site's defaults."""
+    return filled(inventory.numbers[name][: len(survey.plan)], site.defaults.get(name, np.nan))
 
 
-def _joined(drawing: Drawing, table: Sheet, site: Site, warnings: list[str]) -> Sheet:
+def _check_against_table(survey: Survey, inventory: Inventory, site: Site) -> None:
+    """The heights tell floor and roof from two levels, and the widths tell feet from metres."""
+    steps, heights = survey.elevations.steps, _known(survey, inventory, site, "height")
+    for i in np.flatnonzero(steps > _STOREY * heights)[:1]:
+        raise ask_for_level(
+            f"{name_of(survey.pillars[i])} is {heights[i]:g} m high, but outlines on and round it lie "
+            f"{steps[i]:.3g} m apart in elevation"
+        )
+    stated = inventory.numbers["width"][: len(survey.plan)]
+    if site.plan.unit is None and (given := ~np.isnan(stated)).any():
+        ratio = float(np.median(survey.plan.widths[given] / stated[given]))
+        if _FEET[0] < ratio < _FEET[1] and survey.frame.system is None:
+            raise ask_for_unit(f"its pillars are {ratio:.1f} times as wide as the table says")
+
+
+def _take_from_drawing(survey: Survey, inventory: Inventory, site: Site) -> None:
+    """Failures that a layer's name reports, and the dip: the steeper of that drawn and that given."""
+    count, measured = len(survey.plan), survey.elevations
+    if failed := [i for i, pillar in enumerate(survey.pillars) if pillar.failed]:
+        inventory.words["observed"][failed] = "failed"
+        inventory.headings.setdefault("observed", "layer")
+        inventory.understood.append(f"{counted(len(failed), 'pillar')} failed, by the layer's name")
+    if (dipping := ~np.isnan(measured.dips)).any():
+        dips = np.fmax(measured.dips, _known(survey, inventory, site, "dip"))
+        inventory.numbers["dip"][:count][dipping] = dips[dipping]
+        inventory.headings.setdefault("dip", "elevations")
+    spans, heights = (
+        [pillar.span for pillar in survey.pillars],
+        _known(survey, inventory, site, "height"),
+    )
+    if (taller := np.multiply(spans, survey.frame.unit) > 1.1 * heights).any():
+        spans_in_metres = np.multiply(spans, survey.frame.unit)
+        inventory.numbers["height"][:count][taller] = spans_in_metres[taller]
+        inventory.warnings.append(
+            f"For {counted(int(taller.sum()), 'pillar')} floor and roof are drawn further apart than the "
+            "height given; the drawn height is used."
+        )
+    depths = np.unique(_known(survey, inventory, site, "depth"))
+    relief = np.ptp(measured.levels[measured.levels != 0]) if measured.levels.any() else 0
+    if len(depths) == 1 and relief > _RELIEF * depths[0]:
+        inventory.warnings.append(
+            f"The pillars span {relief:.0f} m in elevation, yet all have a depth of {depths[0]:g} m. Give "
+            "each its own, unless that is the greatest."
+        )
+
+
+def _labels(survey: Survey) -> list[list[str]]:
+    return [
+        *(pillar.labels for pillar in survey.pillars),
+        *(each.names for each in survey.shapeless),
+    ]
+
+
+def _own_sheet(survey: Survey) -> Sheet:
+    """The ids, and the properties that the file itself holds. Rows count the outlines."""
+    properties = [
+        {
+            name: value
+            for figure in pillar.figures
+            for name, value in figure.properties.items()
+            if value != ""
+        }
+        for pillar in survey.pillars
+    ] + [figure.properties for figure in survey.shapeless]
+    headings = {name.casefold().strip(): name for found in reversed(properties) for name in found}
+    folded = [
+        {name.casefold().strip(): value for name, value in found.items()} for found in properties
+    ]
+    columns: list[Row] = [[_cell(found.get(name, "")) for found in folded] for name in headings]
+    ids = [
+        (pillar.labels[0] + pillar.part) if pillar.labels else f"at {place_of(pillar.shape)}"
+        for pillar in survey.pillars
+    ] + [(figure.names or [""])[0] for figure in survey.shapeless]
+    rows = list(range(1, len(ids) + 1))
+    faults = dict.fromkeys(
+        range(len(survey.pillars), len(ids)), "its feature has no usable geometry"
+    )
+    sheet = Sheet(["id", *headings.values()], [ids, *columns], rows, "", decimal=".", faults=faults)
+    return without_results(sheet)
+
+
+def _cell(value: object) -> str | int | float:
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sheet:
     mapped = mapped_columns(site.reading)
     if not (named := id_columns(table.headings, mapped)):
         raise InputError("the table of properties needs a column of ids, to join it to the plan")
     names = [text_of(name) for name in table.columns[named[0]]]
-    place = {_matching(name): i for i, name in enumerate(names)} | {
+    place = {matching(name): i for i, name in enumerate(names)} | {
         name: i for i, name in enumerate(names)
     }
     matches = [
-        next((place[k] for label in labels for k in (label, _matching(label)) if k in place), None)
-        for labels in drawing.labels
+        next((place[k] for label in labels for k in (label, matching(label)) if k in place), None)
+        for labels in _labels(survey)
     ]
     if all(i is None for i in matches):
         raise InputError(f"no id of the table, such as '{names[0]}', labels a pillar on the plan")
-    own, extra = _own_sheet(drawing), sorted(set(range(len(names))) - set(matches))
+    own, extra = _own_sheet(survey), sorted(set(range(len(names))) - set(matches))
     order, padding = [*matches, *extra], [""] * len(extra)
 
     def meaning(heading: str) -> str:
@@ -111,8 +184,11 @@ def _joined(drawing: Drawing, table: Sheet, site: Site, warnings: list[str]) -> 
     mine = [j for j, heading in enumerate(own.headings) if j and meaning(heading) not in taken]
     if twice := [h for h in own.headings[1:] if meaning(h) in taken and interpret(h, mapped)]:
         raise InputError(f"both the plan and the table give {', '.join(twice)}; take it out of one")
-    ids = [own.columns[0][k] if i is None else names[i] for k, i in enumerate(order)]
-    faults = {k: table.faults[i] for k, i in enumerate(order) if i in table.faults}
+    parts = {k: pillar.part for k, pillar in enumerate(survey.pillars)}
+    ids = [
+        own.columns[0][k] if i is None else names[i] + parts.get(k, "") for k, i in enumerate(order)
+    ]
+    faults = own.faults | {k: table.faults[i] for k, i in enumerate(order) if i in table.faults}
     faults |= {
         k: f"row {table.rows[i]}: no outline on the plan has this id"
         for k, i in enumerate(extra, len(matches))

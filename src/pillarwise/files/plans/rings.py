@@ -1,40 +1,99 @@
-"""Closed outlines from drawn lines, which may be in pieces, doubled, or not quite closed."""
+"""Closed outlines from drawn lines, which may be in pieces, not quite closed, or open at portals."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import shapely
 
-from pillarwise.errors import InputError
+from pillarwise.files.plans.drawing import Figure
+from pillarwise.panel.plan import Shapes
 from pillarwise.rock.arrays import Floats
 
 _GAP = 0.025  # of an outline's length: the most that may be missing where it should close
 _SNAP = 0.02  # of a typical piece's length: ends as near as this meet
 
 
-def closed_rings(layers: Mapping[str, list[Floats]], strict: bool = True) -> list[Any]:
-    """Polygons, each once. If `strict`, a line that stays open is an error: it may be a pillar."""
-    rings = []
-    for layer, lines in layers.items():
-        whole = [line for line in lines if _closes(line)]
-        for line in _joined([line for line in lines if not _closes(line)]):
-            if _closes(line):
-                whole.append(line)
-            elif strict:
-                ends = " to ".join(f"({x:.8g}, {y:.8g})" for x, y in line[[0, -1]])
-                raise InputError(
-                    f"on layer '{layer}' the line from {ends} is not closed. Close it, or name the layers "
-                    "to read with pillar_layers and boundary_layers under [plan] in a site file"
-                )
-        rings += [shapely.Polygon(line) for line in whole]
-    centres = (
-        shapely.get_coordinates(shapely.centroid(shapely.envelope(rings)))
-        if rings
-        else np.zeros((0, 2))
-    )
-    prints = np.column_stack([centres, shapely.length(rings), shapely.area(rings)]).round(4)
-    return [rings[i] for i in np.sort(np.unique(prints, axis=0, return_index=True)[1])]
+@dataclass(eq=False)
+class Outline:
+    """A polygon in plan, or a line that is still open; and the `figures` that it was made from.
+
+    `points` are those figures' own, with elevations. Where it was picked up more than once, they are
+    the lowest pick-up's, and the highest lies `span` above. A cut may leave several `part`s.
+    """
+
+    shape: Any
+    points: Floats
+    figures: list[Figure]
+    span: float = 0.0
+    part: str = ""
+    failed: bool = False
+    labels: list[str] = field(default_factory=list)
+
+    @property
+    def layer(self) -> str:
+        return self.figures[0].layer
+
+    @property
+    def elevation(self) -> float:
+        return float(self.points[:, 2].mean())
+
+    def read_as(self, what: str) -> None:
+        for figure in self.figures:
+            figure.read_as = what
+
+
+def shapes_of(outlines: Sequence[Outline]) -> Shapes:
+    shapes = np.empty(len(outlines), dtype=object)
+    shapes[:] = [outline.shape for outline in outlines]
+    return shapes
+
+
+def outlines_of(figures: Sequence[Figure]) -> tuple[list[Outline], list[Outline]]:
+    """The closed outlines, in the order drawn; and the lines that stay open."""
+    closed, pieces = [], defaultdict(list)
+    for figure in figures:
+        if figure.filled and len(figure.lines) > 1:
+            closed += _areas(figure)
+            continue
+        for line in figure.lines:
+            outline = Outline(None, line, [figure])
+            (closed if _closes(line[:, :2]) else pieces[figure.layer]).append(outline)
+    if plain := [outline for outline in closed if outline.shape is None]:
+        points = np.concatenate([outline.points[:, :2] for outline in plain])
+        owners = np.repeat(np.arange(len(plain)), [len(outline.points) for outline in plain])
+        polygons = shapely.polygons(shapely.linearrings(points, indices=owners))
+        for outline, polygon in zip(plain, polygons, strict=True):
+            outline.shape = polygon
+    still_open = []
+    for line in (line for layer in pieces.values() for line in _joined(layer)):
+        if _closes(points := shapely.get_coordinates(line.shape)):
+            line.shape = shapely.Polygon(points)
+            closed.append(line)
+        else:
+            still_open.append(line)
+    return closed, still_open
+
+
+def _areas(figure: Figure) -> list[Outline]:
+    """A ring inside another is a hole in it."""
+    lines = [line for line in figure.lines if len(line) > 3]
+    rings = np.array([shapely.Polygon(line[:, :2]) for line in lines], dtype=object)
+    sound, areas = shapely.make_valid(rings), shapely.area(rings)
+    outer, inner = shapely.STRtree(shapely.point_on_surface(sound)).query(sound, "contains")
+    outer, inner = (each[areas[outer] > areas[inner]] for each in (outer, inner))
+    depth = np.bincount(inner, minlength=len(rings))
+    holes = defaultdict(list)
+    for i, j in zip(outer, inner, strict=True):
+        holes[i] += [rings[j].exterior] * int(depth[j] == depth[i] + 1)
+    return [
+        Outline(shapely.Polygon(rings[i].exterior, holes[i]), np.concatenate(
+            [lines[i], *(lines[j] for j in inner[outer == i])] if holes[i] else [lines[i]]
+        ), [figure])
+        for i in np.flatnonzero(depth % 2 == 0)
+    ]  # fmt: skip
 
 
 def _length(line: Floats) -> float:
@@ -42,43 +101,78 @@ def _length(line: Floats) -> float:
 
 
 def _closes(line: Floats) -> bool:
-    """The gap must also be small beside the line's breadth, or a long pillar could lack a whole end."""
-    gap = float(np.hypot(*(line[0] - line[-1])))
-    return len(line) > 3 and (
-        gap == 0 or gap <= min(_GAP * _length(line), 0.3 * np.ptp(line, axis=0).min())
-    )
+    """A finely traced line may lack one step. The gap must also be small beside the line's breadth, or
+    a long pillar could lack a whole end."""
+    if len(line) <= 3 or not (gap := float(np.hypot(*(line[0] - line[-1])))):
+        return len(line) > 3
+    steps = np.hypot(*np.diff(line, axis=0).T)
+    most = np.clip(1.2 * np.median(steps), _GAP * steps.sum(), 3 * _GAP * steps.sum())
+    most = most if len(steps) > 10 else _GAP * steps.sum()
+    return bool(gap <= min(most, 0.3 * np.ptp(line, axis=0).min()))
 
 
-def _joined(pieces: list[Floats]) -> list[Floats]:
-    if not pieces:
-        return []
+def _joined(pieces: list[Outline]) -> list[Outline]:
     from scipy.spatial import KDTree
 
-    ends = np.concatenate([piece[[0, -1]] for piece in pieces])
-    reach = _SNAP * float(np.median([_length(piece) for piece in pieces]))
-    met = ends[[min(near) for near in KDTree(ends).query_ball_point(ends, reach)]].reshape(-1, 2, 2)
+    flat = [piece.points[:, :2] for piece in pieces]
+    ends = np.concatenate([points[[0, -1]] for points in flat])
+    reach = _SNAP * float(np.median([_length(points) for points in flat]))
+    distinct, which = np.unique(ends, axis=0, return_inverse=True)
+    nearest = [min(near) for near in KDTree(distinct).query_ball_point(distinct, reach)]
+    met = distinct[nearest][which].reshape(-1, 2, 2)
     lines = [
-        shapely.LineString([first, *piece[1:-1], last])
-        for piece, (first, last) in zip(pieces, met, strict=True)
+        shapely.LineString([first, *points[1:-1], last])
+        for points, (first, last) in zip(flat, met, strict=True)
     ]
-    merged = shapely.line_merge(
-        shapely.MultiLineString(list({line.normalize(): None for line in lines if line.length}))
+    once = list({line.normalize(): None for line in lines if line.length})
+    return _made_of(
+        shapely.get_parts(shapely.line_merge(shapely.MultiLineString(once))), pieces, lines
     )
-    return [shapely.get_coordinates(line) for line in shapely.get_parts(merged)]
 
 
-def solid_between(walls: list[Any]) -> list[Any]:
-    """The areas that some outlines enclose, where one inside another is a hole in it."""
-    if not walls:
-        return []
-    outer, inner = shapely.STRtree(shapely.make_valid(walls)).query(
-        shapely.make_valid(walls), "contains"
-    )
-    depth = np.bincount(inner, minlength=len(walls))
+def _made_of(merged: Shapes, pieces: list[Outline], lines: Sequence[Any]) -> list[Outline]:
+    """Each merged line, with the pieces that lie along it."""
+    middles = shapely.line_interpolate_point(lines, 0.5, normalized=True)
+    parts = defaultdict(list)
+    for piece, line in shapely.STRtree(merged).query_nearest(middles, all_matches=False).T:
+        parts[line].append(pieces[piece])
     return [
-        shapely.Polygon(
-            walls[i].exterior,
-            [walls[j].exterior for j in inner[outer == i] if depth[j] == depth[i] + 1],
+        Outline(
+            merged[i], np.concatenate([p.points for p in own]), [f for p in own for f in p.figures]
         )
-        for i in np.flatnonzero(depth % 2)
+        for i, own in parts.items()
     ]
+
+
+def bridged(lines: list[Outline], reach: float) -> tuple[list[Outline], list[Any], list[Outline]]:
+    """Walls closed across gaps of up to `reach`: the outlines, the bridges, and what stays open.
+
+    A line that nearly meets itself does so first, or the two lines of a double wall would join.
+    """
+    from scipy.spatial import KDTree
+
+    if not lines:
+        return [], [], []
+    shapes = shapes_of(lines)
+    ends = np.concatenate([shapely.get_coordinates(shape)[[0, -1]] for shape in shapes])
+    gaps, others = KDTree(ends).query(ends, min(len(ends), 8), distance_upper_bound=reach)
+    options = []
+    for end, rank in np.argwhere(np.isfinite(gaps)).tolist():
+        other, gap = int(others[end, rank]), gaps[end, rank]
+        itself = end // 2 == other // 2
+        if end < other and (not itself or gap < 0.34 * shapes[end // 2].length):
+            options.append((not itself, gap, end, other))
+    bridges, free = [], np.ones(len(ends), dtype=bool)
+    for *_, end, other in sorted(options):
+        if free[end] and free[other]:
+            free[[end, other]] = False
+            bridges.append(shapely.LineString(ends[[end, other]]))
+    merged = shapely.get_parts(shapely.line_merge(shapely.MultiLineString([*shapes, *bridges])))
+    walls, still_open = [], []
+    for line in _made_of(merged, lines, list(shapes)):
+        if line.shape.is_closed and len(line.shape.coords) > 3:
+            line.shape = shapely.Polygon(line.shape)
+            walls.append(line)
+        else:
+            still_open.append(line)
+    return walls, [bridge for bridge in bridges if bridge.length], still_open

@@ -1,6 +1,7 @@
 """The rated plan as GeoJSON and DXF, in the drawing's own coordinates, for a mine's own software."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pillarwise.assessment.register import (
     records,
 )
 from pillarwise.files.plans.dxf import METRES
+from pillarwise.panel.frame import Frame
 from pillarwise.version import VERSION
 
 _SHOWN = [
@@ -35,19 +37,21 @@ _COLOURS = {"critical": 1, "high": 30, "moderate": 2, "low": 5, NOT_ASSESSED: 8,
 
 
 def _rated(register: Register) -> tuple[pd.DataFrame, Any, Any]:
-    """The register's rows, the outlines that they belong to, and the boundary."""
+    """The register's rows, the outlines that they belong to, and the boundary: on the grid."""
     drawn = register.map
     assert drawn is not None
     in_metres = [*drawn.outlines, shapely.union_all(drawn.boundaries)]
-    shapes = shapely.orient_polygons(shapely.transform(in_metres, lambda p: p / drawn.unit))
+    shapes = shapely.orient_polygons(drawn.frame.plan_to_grid(in_metres))
     return register.on_plan().filter([*_SHOWN, COMPUTED_PREFIX + "stress"]), shapes[:-1], shapes[-1]
 
 
 def write_geojson(register: Register, path: Path) -> None:
+    assert register.map is not None
     rows, outlines, boundary = _rated(register)
+    frame = register.map.frame
     pairs = zip(
         [{"role": "boundary"}, *records(rows)],
-        shapely.to_geojson([boundary, *outlines]),
+        shapely.to_geojson(frame.grid_to_drawing([boundary, *outlines])),
         strict=True,
     )
     features = [
@@ -57,17 +61,36 @@ def write_geojson(register: Register, path: Path) -> None:
     document = {
         "type": "FeatureCollection",
         "pillarwise": {"format": FORMAT, "version": VERSION},
+        "crs": {"type": "name", "properties": {"name": _system_name(frame)}},
         "features": features,
     }
     path.write_text(json.dumps(document, allow_nan=False), encoding="utf-8")
 
 
+def _system_name(frame: Frame) -> str:
+    """Without one, GIS takes GeoJSON for degrees; so a mine's own grid is named too, with its unit."""
+    if frame.system is None:
+        unit = {1.0: "metre", 0.3048: "foot"}.get(frame.unit, f"{frame.unit:g} metre")
+        return f'LOCAL_CS["Mine grid",UNIT["{unit}",{frame.unit!r}],AXIS["x",EAST],AXIS["y",NORTH]]'
+    from pyproj import CRS
+
+    system = CRS(frame.system)
+    if system.equals("OGC:CRS84", ignore_axis_order=True):
+        return "urn:ogc:def:crs:OGC:1.3:CRS84"
+    authority = system.to_authority()
+    return "urn:ogc:def:crs:{}::{}".format(*authority) if authority else frame.system
+
+
 def write_dxf(register: Register, path: Path) -> None:
-    """A layer for each risk, one for the names, one for the FoS and one for the boundary."""
+    """A layer for each risk, one for the names, one for the FoS and one for the boundary.
+
+    DXF has no degrees, so a plan that came in them is written on the grid that it was measured on.
+    """
     assert register.map is not None
     rows, outlines, boundary = _rated(register)
-    codes = {metres: code for code, metres in METRES.items()}
-    document = ezdxf.new("R2010", units=codes[register.map.unit])
+    unit = register.map.frame.unit
+    code = next((code for code, metres in METRES.items() if math.isclose(metres, unit)), 0)
+    document = ezdxf.new("R2010", units=code)
     space = document.modelspace()
     layers = {risk: "PILLARS_" + risk.upper().replace(" ", "_") for risk in _COLOURS}
     layers[REMOVED] = "REMOVED"  # not named as pillars are, so that it is not read back as rock
@@ -96,4 +119,10 @@ def write_dxf(register: Register, path: Path) -> None:
                 "align_point": (x, y - 1.5 * line * size),
             }
             space.add_text(text, height=size, dxfattribs=centred)
+    west, south, east, north = boundary.bounds
+    space.reset_extents((west, south, 0), (east, north, 0))
+    view = 1.1 * max(
+        north - south, (east - west) / 1.3
+    )  # a screen is at least so much wider than high
+    document.set_modelspace_vport(view, ((west + east) / 2, (south + north) / 2))
     document.saveas(path)

@@ -130,8 +130,8 @@ for (const id of ["open", "add"]) {
 ondragover = (event) => event.preventDefault();
 ondrop = (event) => {
   event.preventDefault();
-  const files = [...event.dataTransfer.files], awaited = /\.dxf$/i.test(element("files").textContent);
-  guarded(upload)(files, !files.every(({ name }) => /\.toml$/i.test(name) || (awaited && !/\.(dxf|geojson)$/i.test(name))));
+  const files = [...event.dataTransfer.files], awaited = /\.(dxf|str)$/i.test(element("files").textContent);
+  guarded(upload)(files, !files.every(({ name }) => /\.toml$/i.test(name) || (awaited && !/\.(dxf|str|geojson|gpkg|shp|km[lz]|zip)$/i.test(name))));
 };
 for (const button of document.querySelectorAll("[data-example]")) {
   button.onclick = guarded(() => newTab().then(() => ask("example", { name: button.dataset.example })).then(assess));

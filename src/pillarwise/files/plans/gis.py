@@ -1,0 +1,202 @@
+"""Plans from shapefiles, GeoPackages, GeoJSON and KML, through GDAL."""
+
+import json
+import re
+import tempfile
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyogrio
+import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS, Transformer
+
+from pillarwise.assessment.site import Reading
+from pillarwise.errors import InputError
+from pillarwise.files.disk import decode
+from pillarwise.files.plans.drawing import NOT_AN_OUTLINE, Drawing, Figure, Label, limit_size
+from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.pillars import id_columns, mapped_columns
+
+# GDAL goes by content, and some of its formats point at other files and at addresses.
+_SIGNATURES = {
+    ".shp": rb"\x00\x00\x27\x0a",
+    ".gpkg": rb"SQLite format 3",
+    ".kml": rb"(?s)(?!.{0,4096}<OGR).{0,4096}?<(\w+:)?kml\b",
+}
+_KML_DISPLAY = {
+    *("timestamp", "begin", "end", "altitudeMode", "tessellate", "extrude", "visibility"),
+    *("drawOrder", "icon", "snippet", "id"),
+}
+_LAYER_FIELDS = ("role", "layer", "layername")
+_STATUS_FIELDS = ("type", "kind", "class", "category", "feature", "status", "state", "risk")
+_TEXT_FIELDS = ("text", "label")
+_GONE = ("extracted", "removed", "robbed", "recovered", "mined", "mined out")
+_A_BOUNDARY = re.compile(r"(mined? |panel )?(boundary|perimeter|workings|void)|mined area")
+
+
+@dataclass(frozen=True)
+class _Layer:
+    name: str
+    system: str | None
+    shapes: Any
+    fields: pd.DataFrame
+    hidden: list[bool]
+
+
+def read_gis(files: dict[str, bytes], plans: list[str], reading: Reading) -> Drawing:
+    """GeoJSON that names no coordinate system is in degrees if it can be, and otherwise in metres."""
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # what GDAL cannot make a shape of is listed as a row
+        try:
+            layers = [
+                layer for name in plans for layer in _layers(name, files, Path(folder), reading)
+            ]
+        except (DataSourceError, DataLayerError, UnicodeDecodeError) as error:
+            cause = str(error).replace(folder, "").split(";")[0]
+            raise InputError(f"not a readable GIS file ({cause})") from None
+    in_json = all(name.lower().endswith("json") for name in plans)
+    system = next((layer.system for layer in layers if layer.system), None)
+    drawing = Drawing(unit=1.0 if in_json else None, system=system, has_ids=True)
+    for layer in layers:
+        shapes = layer.shapes
+        if layer.system and not CRS(layer.system).equals(system):
+            onto = Transformer.from_crs(layer.system, system, always_xy=True)
+            shapes = shapely.transform(shapes, onto.transform, include_z=None, interleaved=False)
+        _add(drawing, layer, shapes, layer.name if len(layers) > 1 else "", reading)
+    return drawing
+
+
+def _layers(name: str, files: dict[str, bytes], folder: Path, reading: Reading) -> list[_Layer]:
+    stem, suffix = Path(name).stem, Path(name).suffix.lower()
+    path = Path(tempfile.mkdtemp(dir=folder), "plan" + suffix)
+    options = {}
+    if suffix.endswith("json"):
+        path.write_text(_plain_geojson(files[name], reading), encoding="utf-8")
+        options = {"DATE_AS_STRING": "YES"}
+    elif not re.match(_SIGNATURES[suffix], files[name]):
+        raise InputError(f"{name} is not what its name says, or is damaged")
+    else:
+        for other in (other for other in files if Path(other).stem.lower() == stem.lower()):
+            path.with_suffix(Path(other).suffix.lower()).write_bytes(files[other])
+    if suffix == ".shp" and not all(path.with_suffix(s).exists() for s in (".shx", ".dbf")):
+        raise InputError("a shapefile needs its .shx and .dbf files with it, and its .prj")
+    layers = []
+    for title, geometry in pyogrio.list_layers(path):
+        if geometry is None:
+            continue
+        about, _, shapes, columns = pyogrio.raw.read(
+            path, layer=title, datetime_as_string=True, **options
+        )
+        limit_size(len(shapes), 0)
+        fields = pd.DataFrame(dict(zip(about["fields"], columns, strict=True)), range(len(shapes)))
+        hidden = [False] * len(shapes)
+        if suffix == ".kml":
+            hidden = (fields["visibility"] == 0).tolist() if "visibility" in fields else hidden
+            fields = _kml_fields(fields)
+        called = title if suffix in (".gpkg", ".kml") else stem
+        shapes = shapely.from_wkb(shapes, on_invalid="fix")
+        layers += [_Layer(called, about["crs"], shapes, fields, hidden)] * bool(len(shapes))
+    return layers
+
+
+def _kml_fields(fields: pd.DataFrame) -> pd.DataFrame:
+    """Without what only serves display. GDAL makes up ids like `layer.1`, which are no names."""
+    own_ids = "id" in fields and not fields["id"].astype(str).str.contains(r"\.\d+$").all()
+    return fields.drop(columns=list(_KML_DISPLAY - ({"id"} if own_ids else set())), errors="ignore")
+
+
+def _plain_geojson(data: bytes, reading: Reading) -> str:
+    """Only the features and the name of the coordinate system, so that no link is followed."""
+    try:
+        document = json.loads(decode(data, reading.encoding)[0])
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"not readable JSON: {error}") from None
+    if isinstance(document, dict) and document.get("type") == "Feature":
+        document["features"] = [dict(document)]
+    features = document.get("features") if isinstance(document, dict) else None
+    if not isinstance(features, list):
+        raise InputError("a plan in GeoJSON is a FeatureCollection of polygons")
+    limit_size(len(features), 0)
+    plain: dict[str, Any] = {"type": "FeatureCollection"}
+    if stated := document.get("crs"):
+        plain["crs"] = {"type": "name", "properties": {"name": _system_named(stated)}}
+    plain["features"] = [_plain_feature(each, n, reading) for n, each in enumerate(features, 1)]
+    return json.dumps(plain)
+
+
+def _system_named(stated: Any) -> str:
+    try:
+        given = stated["properties"] if isinstance(stated, dict) else {"name": stated}
+        return str(CRS(given.get("name") or given["code"]).to_wkt())
+    except (RuntimeError, LookupError, AttributeError):
+        raise InputError(f"its coordinate system, {str(stated)[:100]}, is not known") from None
+
+
+def _plain_feature(feature: Any, number: int, reading: Reading) -> dict[str, Any]:
+    try:
+        given, geometry = dict(feature.get("properties") or {}), feature.get("geometry")
+        geometry = geometry and {k: v for k, v in geometry.items() if k != "crs"}
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(f"feature {number} is not a GeoJSON feature") from None
+    if feature.get("id") is not None:
+        names = [list(given.values())[j] for j in id_columns(list(given), mapped_columns(reading))]
+        if all(name in (None, "") for name in names):
+            given["id"] = feature["id"]
+    return {"type": "Feature", "properties": given, "geometry": geometry}
+
+
+def _add(drawing: Drawing, layer: _Layer, shapes: Any, title: str, reading: Reading) -> None:
+    fields = layer.fields.astype(object).where(layer.fields.notna(), "")
+    headings = list(fields.columns)
+    ids = [headings[j] for j in id_columns(headings, mapped_columns(reading))]
+    naming = [*ids, *(heading for heading in headings if key(heading) in _TEXT_FIELDS)]
+    layer_field = next((h for name in _LAYER_FIELDS for h in headings if key(h) == name), None)
+    statuses = [heading for heading in headings if key(heading) in _STATUS_FIELDS]
+    rows = fields.to_dict("records") or [{} for _ in shapes]
+    limit_size(0, int(shapely.get_num_coordinates(shapes).sum()))
+    for shape, row, hidden in zip(shapes, rows, layer.hidden, strict=True):
+        given = {str(name): value for name, value in row.items()}
+        names = [name for heading in naming if (name := text_of(given[heading]))]
+        on = _layer_of(given, layer_field, statuses, names, title)
+        kind = "no geometry" if shape is None or shape.is_empty else shape.geom_type
+        if "Point" not in kind:
+            lines, filled = _lines(shape)
+            properties = {h: given[h] for h in headings if h not in (*ids, layer_field)}
+            drawing.figures.append(Figure(on, kind, lines, filled, hidden, names[:1], properties))
+        elif names:
+            x, y, z = np.nan_to_num(shapely.get_coordinates(shape, include_z=True)[0])
+            drawing.labels.append(Label(on, kind, names[0], (x, y, z), hidden))
+        else:
+            drawing.left[on, kind, NOT_AN_OUTLINE] += 1
+
+
+def _layer_of(
+    given: dict[str, Any], field: str | None, statuses: list[str], names: list[str], title: str
+) -> str:
+    """A feature's layer: its own field for that, or a word of its status or its name, or the file's."""
+    named = text_of(given[field]) if field else ""
+    words = [text_of(given[heading]) for heading in statuses]
+    if gone := next((w for w in words if w.casefold() in _GONE), None):
+        if not _A_BOUNDARY.fullmatch((named or title).casefold()):
+            return f"{named or title or 'pillars'} {gone}"
+    told = [word for word in [*words, *names] if _A_BOUNDARY.fullmatch(word.casefold())]
+    return named or next(iter(told), title)
+
+
+def _lines(shape: Any) -> tuple[list[Any], bool]:
+    """A shape's rings or lines, and whether they are the rings of an area."""
+    if shape is None or shape.is_empty:
+        return [], False
+    parts = [shape] if shape.geom_type == "Polygon" else shapely.get_parts(shapely.get_parts(shape))
+    rings = shapely.get_rings(parts)
+    lines = rings if len(rings) else [part for part in parts if part.length]
+    points = [shapely.get_coordinates(line, include_z=True) for line in lines]
+    for line in points:
+        line[np.isnan(line[:, 2]), 2] = 0
+    return points, bool(len(rings))

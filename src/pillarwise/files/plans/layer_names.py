@@ -1,0 +1,98 @@
+"""What a layer's name says of its outlines. It is evidence; how they nest has the last word."""
+
+import re
+from collections.abc import Collection
+from enum import Enum, auto
+
+from pillarwise.assessment.site import PlanRules
+from pillarwise.errors import InputError
+
+
+class Role(Enum):
+    PILLAR = auto()
+    FAILED = auto()  # pillars that have failed
+    GONE = auto()  # rock that was taken out of pillars, or the whole of them
+    WALL = auto()
+    LIMIT = auto()  # a "boundary", which may be that of the workings or of something else
+    FOREIGN = auto()
+    UNKNOWN = auto()
+
+
+def _words(parts: str, whole: str = "") -> re.Pattern[str]:
+    """A name has the `parts` anywhere in it, or the `whole` words with no letter on either side."""
+    return re.compile(parts + (f"|(?<![a-z])({whole})(?![a-z])" if whole else ""), re.IGNORECASE)
+
+
+LABELS = _words("label|name|text|number|anno", "ids?|no|nos|tags?")
+PICK_UPS = _words("floor|roof|back|sill|crest|hanging|foot|bottom", "top|toe|mid|hw|fw")
+_PILLARS = _words("pill?ar|pilier|pfeiler|barrier|remnant|pelare", "plrs?|pil")
+_FAILED = _words("failed|collapsed|crushed")
+_GONE = _words(
+    "extracted|robb|remov|recovered|reclaimed|retreat|pulled|depillar|goaf|slash|stoped|blasted|"
+    "abgebaut|extraid|recuperad|deleted",
+    "gob|gone|cuts?|splits?|lifts?|taken",
+)
+_TAKEN = _words("mined|extraction|recovery")  # of pillars; alone, these name the workings
+_PLANNED = _words(r"planned|propos|design|future|to.?be(?![a-z])|to.?(rob|remove|extract)")
+_STANDING = _words(r"(un|not.?|non.?)(mined|extracted|robbed|recovered)|remaining|standing")
+_WALL = _words("mined|perim|abutment|excavat|working|as.?built", "walls?|void|drives?|drifts?")
+_LIMIT = _words("boundar|extent|limit")
+_FOREIGN = _words(
+    "lease|propert|claim|licen[cs]e|permit|tenement|concession|parcel|cadast|county|surface|topo|"
+    "contour|building|house|title|border|frame|legend|geolog|fault|orebody|domain|defpoints|"
+    "dimension|centre.?line|center.?line|station|bolt|mineral",
+    "grid|roads?|dims?|pegs?|ore|dykes?|dikes?|north",
+)
+
+
+def role_of(layer: str) -> Role:
+    """
+    >>> [role_of(name).name for name in ("Pillars_Extracted", "PROPERTY_BOUNDARY", "Perim")]
+    ['GONE', 'FOREIGN', 'WALL']
+    """
+    of_pillars = _PILLARS.search(layer)
+    if LABELS.search(layer) and not (of_pillars and re.search(r"no\W*\d", layer, re.IGNORECASE)):
+        return Role.FOREIGN
+    if of_pillars and _FAILED.search(layer):
+        return Role.FAILED
+    if _GONE.search(layer) or (of_pillars and _TAKEN.search(layer)):
+        if not (_PLANNED.search(layer) or _STANDING.search(layer)):
+            return Role.GONE
+        return Role.PILLAR if of_pillars else Role.FOREIGN
+    by_words = {_PILLARS: Role.PILLAR, _FOREIGN: Role.FOREIGN, _WALL: Role.WALL, _LIMIT: Role.LIMIT}
+    return next((role for words, role in by_words.items() if words.search(layer)), Role.UNKNOWN)
+
+
+def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules) -> dict[str, Role]:
+    """As the site says, even of a hidden layer; or else by name. What is built displaces a design."""
+    roles = {layer: Role.FOREIGN if layer in hidden else role_of(layer) for layer in layers}
+    if "" in roles:  # features that name no layer
+        roles[""] = Role.PILLAR
+    for kind in ({Role.PILLAR}, {Role.WALL, Role.LIMIT}):
+        rivals = [layer for layer in layers if roles[layer] in kind]
+        designs = [
+            n for n in rivals if _PLANNED.search(n) and not (_GONE.search(n) or _TAKEN.search(n))
+        ]
+        if len(designs) < len(rivals):
+            roles |= dict.fromkeys(designs, Role.FOREIGN)
+    told = [
+        (rules.boundary_layers, Role.WALL, (Role.WALL, Role.LIMIT)),
+        (rules.extracted_layers, Role.GONE, (Role.GONE,)),
+        (rules.pillar_layers, Role.PILLAR, (Role.PILLAR,)),
+    ]
+    for names, _, displaced in told:
+        if names is not None:
+            roles |= {layer: Role.FOREIGN for layer in layers if roles[layer] in displaced}
+    for names, role, _ in told:
+        roles |= dict.fromkeys(named(names, layers), role)
+    return roles
+
+
+def named(names: str | None, present: Collection[str]) -> list[str]:
+    """The layers that a site names, as the drawing spells them."""
+    wanted = {name.strip().casefold() for name in (names or "").split(",")} - {""}
+    for layer in sorted(wanted - {layer.casefold() for layer in present}):
+        raise InputError(
+            f"found nothing on a layer '{layer}'; there are {', '.join(present) or 'none'}"
+        )
+    return [layer for layer in present if layer.casefold() in wanted]

@@ -1,0 +1,321 @@
+"""From a drawing to a plan: what is rock, what is void, and what is neither.
+
+Layer names are evidence, and nesting decides. Each decision goes into the drawing's notes; where two
+readings would rate differently and nothing settles it, the error is a question. Places in messages are
+in the drawing's coordinates, or in UTM if those are degrees.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from pillarwise.assessment.site import PlanRules
+from pillarwise.errors import InputError
+from pillarwise.files.plans import elevations, rock, voids
+from pillarwise.files.plans.drawing import (
+    EXTRACTED,
+    LEFT,
+    NOT_AN_OUTLINE,
+    PILLAR,
+    Drawing,
+    Figure,
+    limit_size,
+    place_of,
+    refuse,
+)
+from pillarwise.files.plans.layer_names import Role, role_of, roles_of
+from pillarwise.files.plans.names import give_names, usable_labels
+from pillarwise.files.plans.nesting import containers, make_sound
+from pillarwise.files.plans.rings import Outline, bridged, outlines_of, shapes_of
+from pillarwise.files.plans.systems import check_unit, frame_of
+from pillarwise.panel.frame import Frame
+from pillarwise.panel.plan import Plan, Shapes, overlaps
+from pillarwise.wording import counted, listed, setting
+
+_LEAST_STOREY = 4.0  # m between pillars that overlap: more makes them two levels
+_LONGEST_MARK = 2.0  # m, of a line that is not closed
+_WALLS = (Role.WALL, Role.LIMIT)
+_ROCK = (Role.PILLAR, Role.FAILED)
+_SOLIDS = ("REGION", "3DFACE", "3DSOLID", "MESH", "POLYLINE", "ACAD_PROXY_ENTITY", "MLINE")
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`pillars` go with the outlines of the `plan`. The `shapeless` are features with no geometry."""
+
+    plan: Plan
+    frame: Frame
+    pillars: list[Outline]
+    elevations: elevations.Elevations
+    shapeless: list[Figure]
+
+
+def survey_of(drawing: Drawing, rules: PlanRules) -> Survey:
+    limit_size(0, sum(len(line) for figure in drawing.figures for line in figure.lines))
+    frame = frame_of(drawing, rules)
+    reading = _Reading(drawing, rules, frame)
+    pillars, boundary = reading.pillars_and_boundary()
+    measured, frame = elevations.measure(pillars, frame, drawing)
+    shapes = frame.grid_to_plan([*shapes_of(pillars), boundary])
+    return Survey(Plan(shapes[:-1], shapes[-1]), frame, pillars, measured, reading.shapeless())
+
+
+def name_of(outline: Outline) -> str:
+    called = f"pillar '{outline.labels[0]}'" if outline.labels else "the outline"
+    return f"{called} at {place_of(outline.shape)}"
+
+
+class _Reading:
+    """`closed` and `open` are the outlines that are not yet explained."""
+
+    def __init__(self, drawing: Drawing, rules: PlanRules, frame: Frame) -> None:
+        self.drawing, self.rules, self.frame = drawing, rules, frame
+        layers = list(dict.fromkeys(figure.layer for figure in drawing.figures))
+        showing = {figure.layer for figure in drawing.figures if not figure.hidden}
+        self.roles = roles_of(layers, set(layers) - showing, rules)
+        walls = {layer for layer in layers if self.roles[layer] in _WALLS}
+        elevations.keep_level(drawing, rules, walls)
+        figures = []
+        for figure in drawing.figures:
+            if figure.hidden and (
+                figure.layer in showing or self.roles[figure.layer] is Role.FOREIGN
+            ):
+                figure.read_as = LEFT + "hidden"
+            elif self.roles[figure.layer] is not Role.FOREIGN:
+                figures.append(figure)
+        self.figures, self.labels = figures, usable_labels(drawing, rules)
+        self.closed, self.open = outlines_of(figures)
+
+    def shapeless(self) -> list[Figure]:
+        figures = [figure for figure in self.figures if not figure.lines]
+        for figure in figures:
+            figure.read_as = LEFT + "no geometry"
+            if self.roles[figure.layer] in (*_WALLS, Role.GONE):
+                raise InputError(f"a feature of '{figure.layer}' has no geometry")
+        return [figure for figure in figures if self.roles[figure.layer] in _ROCK]
+
+    def pillars_and_boundary(self) -> tuple[list[Outline], Any]:
+        drawing, unit = self.drawing, self.frame.unit
+        walls = self._walls(self._settle_roles())
+        pillars, gone = self._on(*_ROCK), self._on(Role.GONE)
+        limit_size(len(pillars), 0)
+        if not walls:
+            raise InputError(_no_boundary() if pillars else self._no_pillars())
+        make_sound([*walls, *gone], lambda wall: f"the outline on layer '{wall.layer}'")
+        walls, holes = voids.rings_of(walls)
+        if not pillars:
+            walls, pillars, holes = *self._pillars_among(walls, holes), []
+        pillars = self._standing(pillars, gone)
+        sorted_walls = voids.sort_walls(walls, shapes_of(pillars), self.roles, drawing)
+        if not sorted_walls.void:
+            raise InputError(_no_boundary())
+        drawn = shapes_of(pillars)
+        mined = voids.mined_area([*sorted_walls.void, *sorted_walls.cuts], voids.size_of(drawn))
+        mined = voids.within_bands(mined, drawn, self._reach(drawn), drawing)
+        pillars, islands = self._with_islands(pillars, [*sorted_walls.rock, *holes], mined, gone)
+        for pillar in pillars:
+            pillar.read_as(PILLAR)
+        for outline in gone:
+            outline.read_as(EXTRACTED)
+        pillars = rock.cut(pillars, [*gone, *sorted_walls.cuts], drawing, unit)
+        if not pillars:
+            raise InputError(f"every pillar is taken as extracted. {_name_layers()}")
+        self._check(pillars)
+        boundary = voids.with_islands(mined, islands, drawing)
+        self._report(pillars, sorted_walls.void, gone)
+        return pillars, _enclosing(shapely.union_all([boundary, *shapes_of(gone)]), pillars)
+
+    def _on(self, *roles: Role) -> list[Outline]:
+        return [outline for outline in self.closed if self.roles[outline.layer] in roles]
+
+    def _settle_roles(self) -> set[Outline]:
+        """Layers whose names tell nothing are what is lacking: the pillars, the walls, or both.
+
+        Returns the outlines that are walls for lying round the pillars, whatever their layer.
+        """
+        lines, roles = [*self.closed, *self.open], self.roles
+        layers = {line.layer for line in lines}
+        named = {layer for layer in layers if layer and roles[layer] is Role.PILLAR}
+        if not named:
+            roles |= {layer: Role.PILLAR for layer in layers if roles[layer] is Role.UNKNOWN}
+        if any(roles[layer] in _WALLS for layer in layers):
+            return set()
+        pillars = self._on(*_ROCK)
+        walls = containers(lines, pillars)
+        counts = Counter(pillar.layer for pillar in pillars if pillar not in walls)
+        for layer in {wall.layer for wall in walls} - named:
+            if not counts or counts[layer] < counts.most_common(1)[0][1]:
+                roles[layer] = Role.LIMIT
+        return walls
+
+    def _reach(self, shapes: Shapes) -> float:
+        """The widest gap that may be a portal: twice the spacing of the pillars."""
+        from scipy.spatial import KDTree
+
+        if len(shapes) < 2:
+            return 4 * voids.size_of(shapes) if len(shapes) else 0.0
+        centres = np.unique(
+            shapely.get_coordinates(shapely.centroid(shapely.envelope(shapes))), axis=0
+        )
+        spacing = np.median(KDTree(centres).query(centres, 2)[0][:, 1]) if len(centres) > 1 else 0
+        return 2 * max(float(spacing), 1.5 * voids.size_of(shapes))
+
+    def _walls(self, others: set[Outline]) -> list[Outline]:
+        """The closed ones, and those that close across their portals. Any other open line is a fault."""
+        walls = [o for o in self.closed if self.roles[o.layer] in _WALLS or o in others]
+        lines = [o for o in self.open if self.roles[o.layer] in _WALLS or o in others]
+        taken = {*walls, *lines}
+        self.closed = [outline for outline in self.closed if outline not in taken]
+        self.open = [line for line in self.open if line not in taken]
+        reach = self._reach(shapes_of(self._on(*_ROCK) or walls)) if lines else 0.0
+        closed, bridges, still_open = bridged(lines, reach)
+        still_open += [o for o in self.open if self.roles[o.layer] in (*_ROCK, Role.GONE)]
+        for line in still_open:
+            ends = shapely.get_coordinates(line.shape)[[0, -1]]
+            if (
+                line.shape.length * self.frame.unit <= _LONGEST_MARK
+                and self.roles[line.layer] in _ROCK
+            ):
+                line.read_as(LEFT + "a mark")
+                continue
+            between = " to ".join(f"({x:.8g}, {y:.8g})" for x, y in ends)
+            raise InputError(
+                f"on layer '{line.layer}' the line from {between} is not closed. Close it. {_name_layers()}"
+            )
+        if bridges:
+            gaps = [f"{b.length * self.frame.unit:.3g} m at {place_of(b)}" for b in bridges]
+            self.drawing.warnings.append(
+                f"The wall was open, and is closed straight across {listed(gaps, 6)}."
+            )
+        return [*walls, *closed]
+
+    def _pillars_among(
+        self, walls: list[Outline], holes: list[Outline]
+    ) -> tuple[list[Outline], list[Outline]]:
+        """With no pillars drawn apart, they are the holes in the void."""
+        walls, inner = voids.inner_rings(walls)
+        pillars = [
+            *holes,
+            *inner,
+            *_as_outlines(voids.holes_in(voids.mined_area(walls, None)), walls),
+        ]
+        if not pillars:
+            raise InputError(self._no_pillars())
+        self.drawing.notes.append("the pillars are the holes in the mined area")
+        return walls, pillars
+
+    def _standing(self, pillars: list[Outline], gone: list[Outline]) -> list[Outline]:
+        """Named and sound, each once, and in a unit that they bear out."""
+        drawing, told = self.drawing, self.rules.pillar_layers is not None
+        give_names(pillars, gone, self.labels, drawing.has_ids)
+        make_sound(pillars, name_of)
+        for pillar in pillars:
+            pillar.failed = self.roles[pillar.layer] is Role.FAILED
+        pillars = rock.without_marks(pillars, drawing, self.frame.unit)
+        if self.rules.unit is None:
+            check_unit(drawing, self.frame, shapes_of(pillars))
+        if not told:
+            rock.refuse_unexplained_cuts(pillars, self._on(Role.UNKNOWN), name_of)
+        return rock.each_once(pillars, drawing, name_of, told)
+
+    def _with_islands(
+        self, pillars: list[Outline], solid: list[Outline], mined: Any, gone: list[Outline]
+    ) -> tuple[list[Outline], list[Outline]]:
+        """Rock that is drawn only as a hole in the void is an island; or a pillar, if it is as small."""
+        drawn = shapes_of(pillars)
+        solid = [*solid, *_as_outlines(voids.holes_in(mined), pillars)]
+        solid = voids.uncovered(solid, drawn)
+        solid = rock.each_once(solid, self.drawing, name_of, told=True)
+        largest = 2 * np.median(shapely.area(drawn))
+        small = [outline for outline in solid if outline.shape.area <= largest]
+        islands = [outline for outline in solid if outline.shape.area > largest]
+        if small:
+            give_names(small, [*pillars, *gone], self.labels, ids=False)
+            kept = set(rock.without_marks([*pillars, *small], self.drawing, self.frame.unit))
+            small = [outline for outline in small if outline in kept]
+        if small:
+            self.drawing.warnings.append(
+                f"Holes in the mined area that are the size of pillars are taken as pillars: "
+                f"{listed([name_of(outline) for outline in small], 3)}."
+            )
+        return [*pillars, *small], islands
+
+    def _check(self, pillars: list[Outline]) -> None:
+        pairs = overlaps(shapes_of(pillars)).T[:11]
+        for i, j in pairs:
+            apart = abs(pillars[i].elevation - pillars[j].elevation) * self.frame.unit
+            if apart > _LEAST_STOREY and not (
+                pillars[i].figures[0].filled ^ pillars[j].figures[0].filled
+            ):
+                raise elevations.ask_for_level(
+                    f"{name_of(pillars[i])} lies {apart:.3g} m above or below another"
+                )
+        if len(pairs):
+            rock.refuse_nested(pillars, name_of)
+        refuse([f"{name_of(pillars[i])} overlaps {name_of(pillars[j])}" for i, j in pairs])
+
+    def _report(self, pillars: list[Outline], walls: list[Outline], gone: list[Outline]) -> None:
+        drawing = self.drawing
+        for what, outlines in (
+            ("pillars", pillars),
+            ("the boundary", walls),
+            ("extracted rock", gone),
+        ):
+            if layers := sorted({f.layer for outline in outlines for f in outline.figures} - {""}):
+                drawing.notes.append(f"{what} from {', '.join(layers)}")
+        lines = [*self.closed, *self.open]
+        unread = sorted({o.layer for o in lines if self.roles[o.layer] is Role.UNKNOWN})
+        if unread and self.rules.pillar_layers is None:
+            drawing.warnings.append(
+                f"Lines on these layers were not read as pillars: {', '.join(unread)}."
+            )
+        if gone:
+            drawing.warnings.append(
+                f"Taken as mined out: {counted(len(gone), 'outline')} on "
+                f"{listed(sorted({outline.layer for outline in gone}))}."
+            )
+        for (layer, kind, cause), count in drawing.left.items():
+            if (
+                cause == NOT_AN_OUTLINE
+                and kind in _SOLIDS
+                and role_of(layer) in (*_ROCK, Role.GONE)
+            ):
+                drawing.warnings.append(
+                    f"Layer '{layer}' has {count:,} of the kind {kind}, which give no outline. Rock that "
+                    "is drawn only so is not on the plan."
+                )
+
+    def _no_pillars(self) -> str:
+        return f"found no pillar outlines on a layer that is on. {_name_layers()}"
+
+
+def _name_layers() -> str:
+    return f"The layers to read can be named {setting('plan', 'pillar_layers and boundary_layers')}"
+
+
+def _no_boundary() -> str:
+    return (
+        'found no boundary of the mined area. In GIS give its polygon "role": "boundary", or a layer of '
+        f"that name in the same file; in CAD draw it closed, and name its layer {setting('plan', 'boundary_layers')}"
+    )
+
+
+def _as_outlines(holes: list[Any], like: list[Outline]) -> list[Outline]:
+    """Rock that no outline shows, but only the openings round it."""
+    points = [np.pad(shapely.get_coordinates(hole), ((0, 0), (0, 1))) for hole in holes]
+    return [
+        Outline(hole, own, [Figure(like[0].layer, "hole", [own])])
+        for hole, own in zip(holes, points, strict=True)
+    ]
+
+
+def _enclosing(boundary: Any, pillars: list[Outline]) -> Any:
+    """The mined area with its pillars, of which those at its edge may reach out of it."""
+    shapes = shapes_of(pillars)
+    shapely.prepare(boundary)
+    outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[:11].tolist()
+    refuse([f"{name_of(pillars[i])} lies outside the mined area" for i in outside])
+    return shapely.union_all([boundary, *shapes[~shapely.covers(boundary, shapes)]])
