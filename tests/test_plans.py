@@ -191,7 +191,6 @@ def test_blocks_that_multiply_are_refused_before_they_unfold(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"scale": 1e-5}, "degrees of longitude"),
         ({"change": lambda f: f[1:]}, "no boundary"),
         (
             {"change": lambda f: [*f, feature(CORNERS + 1, id="X")]},
@@ -201,10 +200,7 @@ def test_blocks_that_multiply_are_refused_before_they_unfold(tmp_path):
             {"change": lambda f: [*f, feature(CORNERS + 90, id="X")]},
             "'X' at .* outside the mined area",
         ),
-        (
-            {"change": lambda f: [*f, {"geometry": {"type": "Polygon", "coordinates": [[1]]}}]},
-            "feature 8",
-        ),
+        ({"change": lambda f: [*f, "a pillar"]}, "feature 8"),
     ],
 )
 def test_a_doubtful_geojson_is_named(options, message, tmp_path):

@@ -38,7 +38,8 @@ class Elevations:
 def ask_for_level(cause: str) -> InputError:
     return InputError(
         f"{cause}, so the plan seems to hold several levels. Assess one at a time: choose it "
-        f"{setting('plan', 'lowest_elevation and highest_elevation')}, or by its layers"
+        f"{setting('plan', 'lowest_elevation and highest_elevation')}, or by its layers. "
+        "If it is one level, give all its outlines their elevations, or none"
     )
 
 
@@ -63,6 +64,10 @@ def keep_level(drawing: Drawing, rules: PlanRules, flat_layers: set[str]) -> Non
         )
     flat_layers = flat_layers - {f.layer for f, level in pairs if level and low <= level <= high}
     drawing.figures = [f for f, level in pairs if kept(f, level, f.layer in flat_layers)]
+    drawing.warnings.append(
+        f"Left out, as on other levels: {len(pairs) - len(drawing.figures):,} of {len(pairs):,} lines. "
+        "What one level sheds on another is not computed."
+    )
     has_own = any(label.at[2] and low <= label.at[2] <= high for label in drawing.labels)
     drawing.labels = [label for label in drawing.labels if kept(label, label.at[2], not has_own)]
 
@@ -91,7 +96,7 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
     trend[has] = own if np.median(np.hypot(*own.T)) > 0.02 else local[has]
     offsets = centres[near] - centres[:, None]
     rises = np.abs(levels[near] - levels[:, None] - (offsets * trend[:, None]).sum(2))
-    steps = np.quantile(rises[:, : min(count, 5)].max(1), 1 - _STAGGERED)
+    steps = np.quantile(np.median(rises[:, : min(count, 5)], axis=1), 1 - _STAGGERED)
     dips = np.degrees(np.arctan(np.hypot(*local.T)))
     dip = float(np.degrees(np.arctan(np.hypot(*slope))))
     if inclined and dip > _STEEPEST:

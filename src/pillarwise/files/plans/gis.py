@@ -19,6 +19,7 @@ from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
 from pillarwise.files.disk import decode
 from pillarwise.files.plans.drawing import NOT_AN_OUTLINE, Drawing, Figure, Label, limit_size
+from pillarwise.files.plans.layer_names import Role, role_of
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.pillars import id_columns, mapped_columns
@@ -182,9 +183,9 @@ def _layer_of(
     """A feature's layer: its own field for that, or a word of its status or its name, or the file's."""
     named = text_of(given[field]) if field else ""
     words = [text_of(given[heading]) for heading in statuses]
-    if gone := next((w for w in words if w.casefold() in _GONE), None):
-        if not _A_BOUNDARY.fullmatch((named or title).casefold()):
-            return f"{named or title or 'pillars'} {gone}"
+    gone = next((word for word in words if word.casefold() in _GONE), None)
+    if gone and role_of(named or title) not in (Role.WALL, Role.LIMIT):
+        return f"pillars {gone}"
     told = [word for word in [*words, *names] if _A_BOUNDARY.fullmatch(word.casefold())]
     return named or next(iter(told), title)
 

@@ -70,7 +70,9 @@ def _in_words(entities: pd.DataFrame) -> str:
 
 def _known(survey: Survey, inventory: Inventory, site: Site, name: str) -> Floats:
     """A quantity of each outline, from its row or else from the site's defaults."""
-    return filled(inventory.numbers[name][: len(survey.plan)], site.defaults.get(name, np.nan))
+    return filled(
+        inventory.numbers[name][: len(survey.plan)], float(site.defaults.get(name, np.nan))
+    )
 
 
 def _check_against_table(survey: Survey, inventory: Inventory, site: Site) -> None:

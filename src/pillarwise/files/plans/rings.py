@@ -14,6 +14,7 @@ from pillarwise.rock.arrays import Floats
 
 _GAP = 0.025  # of an outline's length: the most that may be missing where it should close
 _SNAP = 0.02  # of a typical piece's length: ends as near as this meet
+_WIDEST_SNAP = 0.4  # m: the two lines of a double wall must not meet so
 
 
 @dataclass(eq=False)
@@ -51,16 +52,17 @@ def shapes_of(outlines: Sequence[Outline]) -> Shapes:
     return shapes
 
 
-def outlines_of(figures: Sequence[Figure]) -> tuple[list[Outline], list[Outline]]:
+def outlines_of(figures: Sequence[Figure], unit: float) -> tuple[list[Outline], list[Outline]]:
     """The closed outlines, in the order drawn; and the lines that stay open."""
-    closed, pieces = [], defaultdict(list)
+    closed: list[Outline] = []
+    pieces: defaultdict[str, list[Outline]] = defaultdict(list)
     for figure in figures:
         if figure.filled and len(figure.lines) > 1:
             closed += _areas(figure)
             continue
-        for line in figure.lines:
-            outline = Outline(None, line, [figure])
-            (closed if _closes(line[:, :2]) else pieces[figure.layer]).append(outline)
+        for points in figure.lines:
+            outline = Outline(None, points, [figure])
+            (closed if _closes(points[:, :2]) else pieces[figure.layer]).append(outline)
     if plain := [outline for outline in closed if outline.shape is None]:
         points = np.concatenate([outline.points[:, :2] for outline in plain])
         owners = np.repeat(np.arange(len(plain)), [len(outline.points) for outline in plain])
@@ -68,7 +70,7 @@ def outlines_of(figures: Sequence[Figure]) -> tuple[list[Outline], list[Outline]
         for outline, polygon in zip(plain, polygons, strict=True):
             outline.shape = polygon
     still_open = []
-    for line in (line for layer in pieces.values() for line in _joined(layer)):
+    for line in (line for layer in pieces.values() for line in _joined(layer, unit)):
         if _closes(points := shapely.get_coordinates(line.shape)):
             line.shape = shapely.Polygon(points)
             closed.append(line)
@@ -85,14 +87,14 @@ def _areas(figure: Figure) -> list[Outline]:
     outer, inner = shapely.STRtree(shapely.point_on_surface(sound)).query(sound, "contains")
     outer, inner = (each[areas[outer] > areas[inner]] for each in (outer, inner))
     depth = np.bincount(inner, minlength=len(rings))
-    holes = defaultdict(list)
-    for i, j in zip(outer, inner, strict=True):
+    holes: defaultdict[int, list[Any]] = defaultdict(list)
+    for i, j in zip(outer.tolist(), inner.tolist(), strict=True):
         holes[i] += [rings[j].exterior] * int(depth[j] == depth[i] + 1)
     return [
         Outline(shapely.Polygon(rings[i].exterior, holes[i]), np.concatenate(
             [lines[i], *(lines[j] for j in inner[outer == i])] if holes[i] else [lines[i]]
         ), [figure])
-        for i in np.flatnonzero(depth % 2 == 0)
+        for i in np.flatnonzero(depth % 2 == 0).tolist()
     ]  # fmt: skip
 
 
@@ -111,12 +113,12 @@ def _closes(line: Floats) -> bool:
     return bool(gap <= min(most, 0.3 * np.ptp(line, axis=0).min()))
 
 
-def _joined(pieces: list[Outline]) -> list[Outline]:
+def _joined(pieces: list[Outline], unit: float) -> list[Outline]:
     from scipy.spatial import KDTree
 
     flat = [piece.points[:, :2] for piece in pieces]
     ends = np.concatenate([points[[0, -1]] for points in flat])
-    reach = _SNAP * float(np.median([_length(points) for points in flat]))
+    reach = min(_SNAP * float(np.median([_length(points) for points in flat])), _WIDEST_SNAP / unit)
     distinct, which = np.unique(ends, axis=0, return_inverse=True)
     nearest = [min(near) for near in KDTree(distinct).query_ball_point(distinct, reach)]
     met = distinct[nearest][which].reshape(-1, 2, 2)

@@ -116,7 +116,7 @@ def cut(
     for i, j in zip(pillar[bites].tolist(), void[bites].tolist(), strict=True):
         cuts.setdefault(i, []).append(j)
         voids[j].read_as(EXTRACTED)
-    standing, trimmed, gone = [], [], []
+    standing, trimmed, gone = list[Outline](), list[str](), list[str]()
     for i, whole in enumerate(pillars):
         if i not in cuts:
             standing.append(whole)

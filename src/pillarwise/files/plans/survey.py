@@ -87,7 +87,7 @@ class _Reading:
             elif self.roles[figure.layer] is not Role.FOREIGN:
                 figures.append(figure)
         self.figures, self.labels = figures, usable_labels(drawing, rules)
-        self.closed, self.open = outlines_of(figures)
+        self.closed, self.open = outlines_of(figures, frame.unit)
 
     def shapeless(self) -> list[Figure]:
         figures = [figure for figure in self.figures if not figure.lines]
@@ -299,7 +299,8 @@ def _name_layers() -> str:
 def _no_boundary() -> str:
     return (
         'found no boundary of the mined area. In GIS give its polygon "role": "boundary", or a layer of '
-        f"that name in the same file; in CAD draw it closed, and name its layer {setting('plan', 'boundary_layers')}"
+        f"that name in the same file; in CAD draw it closed, and name its layer "
+        f"{setting('plan', 'boundary_layers')}"
     )
 
 

@@ -111,7 +111,8 @@ def _project(drawing: Drawing, system: "CRS", grid: str) -> None:
             x, y = before[~usable][0]
             raise InputError(f"the point ({x:.8g}, {y:.8g}) lies far from the rest of the plan")
     for label in drawing.labels:
-        label.at = (*onto.transform(*label.at[:2]), label.at[2])
+        x, y = onto.transform(*label.at[:2])
+        label.at = (x, y, label.at[2])
 
 
 def check_unit(drawing: Drawing, frame: Frame, pillars: Shapes) -> None:

@@ -28,7 +28,7 @@ class Walls:
 
 
 def size_of(pillars: Shapes) -> float:
-    return float(np.median(shapely.area(pillars))) ** 0.5
+    return float(np.sqrt(np.median(shapely.area(pillars))))
 
 
 def rings_of(walls: list[Outline]) -> tuple[list[Outline], list[Outline]]:

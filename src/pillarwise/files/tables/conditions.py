@@ -12,6 +12,7 @@ from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags, Words
 from pillarwise.rock.quantities import COLUMNS, DAMAGED, STATES
 from pillarwise.rock.quantity import plain_word
+from pillarwise.wording import setting
 
 _DAMAGE = (
     r"spall(ing|ed|s)?|slab(bing|bed)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)|fractur(ed|ing)"
@@ -70,7 +71,7 @@ def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Cond
         states = {word: state_of(word, mapped) for word in set(words)}
     faults = {
         i: f"'{word}' is not one of {', '.join(STATES)}, or a usual word for them; say what it means "
-        "under [conditions] in a site file"
+        + setting("conditions")
         for i, word in enumerate(words)
         if states[word] is None
     }
