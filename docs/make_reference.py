@@ -57,7 +57,8 @@ def reference():
         table(sites.SITE_KEYS),
         "`[defaults]` takes columns, for the rows that lack them. `[columns]` maps a heading to a "
         "column, such "
-        'as `"Breite" = "width (ft)"`, or to `"ignore"`.',
+        'as `"Breite" = "width (ft)"`, or to `"ignore"`. `[conditions]` maps a word or a number '
+        "that inspections use to stable, unstable, failed, extracted or none.",
         *(
             "### `[risk]`",
             table(sites.RISK_KEYS),

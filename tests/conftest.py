@@ -12,6 +12,7 @@ from hypothesis import settings
 import pillarwise
 from pillarwise.cli import main
 
+pytest.register_assert_rewrite("drawings")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 

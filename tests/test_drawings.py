@@ -63,6 +63,11 @@ GONE = {
     "own layer": lambda s: s.line(A5, "PILLARS_EXTRACTED"),
     "mined pillars": lambda s: s.line(A5, "Pillars - mined out"),
     "on both layers": lambda s: (s.line(A5, "PILLARS"), s.line(A5, "robbed")),
+    "a text in it": lambda s: (s.line(A5, "PILLARS"), s.text("A5 (mined out 2019)", (24, 24))),
+    "crossed out": lambda s: (
+        s.line(A5, "PILLARS"),
+        [s.line(A5[k::2], "EXTRACTED", close=False) for k in (0, 1)],
+    ),
     "a design": lambda s: s.line(A5, "PILLARS_DESIGN"),
     "invisible": lambda s: s.line(A5, "PILLARS", invisible=1),
     "invisible reference": lambda s: in_a_block(s, invisible=1),
@@ -372,3 +377,52 @@ def test_districts_far_apart_are_each_loaded():
     assert register.pillars["panel_stress"].notna().all()
     assert register.pillars["tributary_stress"].max() == pytest.approx(MIDDLE_STRESS, rel=0.005)
     assert len(register.map.boundaries) == 1
+
+
+@pytest.mark.parametrize(
+    ("draw", "question"),
+    [
+        (
+            lambda s: [s.line(square(c), "PILLARS_2019") for c in CENTRES.values()],
+            "only PILLARS_2019",
+        ),
+        (lambda s: s.line(square((24, 24), 5), "PILLAR_BOLTING"), "have no names"),
+    ],
+)
+def test_rock_that_may_not_be_there_is_a_question(draw, question, without_a5, tmp_path):
+    draw(sketch := Sketch(skip=["A5"]))
+    with pytest.raises(pillarwise.InputError, match=question):
+        sketch.register(tmp_path)
+    assert_same_loads(sketch.register(tmp_path, pillar_layers=["PILLARS"]), without_a5)
+
+
+def test_a_mined_area_over_a_few_pillars_is_a_question(without_a5, tmp_path):
+    sketch = Sketch()
+    sketch.line(square((24, 24), 12), "MINED OUT")
+    with pytest.raises(pillarwise.InputError, match="lies over A5"):
+        sketch.register(tmp_path)
+    assert_same_loads(sketch.register(tmp_path, extracted_layers=["mined out"]), without_a5)
+
+
+@pytest.mark.parametrize(
+    ("heading", "gone", "standing"),
+    [
+        ("Status", "Extracted", "Standing"),
+        ("Extracted", "Y", "N"),
+        ("Date extracted", "2019-03-04", "2199-01-01"),
+        ("Notes", "pillar robbed in May 2019", "to be extracted"),
+    ],
+)
+def test_a_table_says_which_pillars_are_gone(heading, gone, standing, without_a5, tmp_path):
+    table = pd.DataFrame({"Pillar": [f"a-0{k}" for k in range(1, 10)], heading: standing})
+    table.loc[4, heading] = gone
+    register = pillarwise.assess(Sketch().saved(tmp_path), {"defaults": DEFAULTS}, properties=table)
+    assert_same_loads(register, without_a5)
+    assert register.removed["id"].tolist() == ["a-05"]
+    assert "what-if" not in register.finding + register.removed["reason"].item()
+
+
+def test_a_log_of_inspections_has_a_row_for_each_visit(tmp_path):
+    log = pd.DataFrame({"Pillar": ["A1", "A2", "A1"], "Condition": ["collapsed", "good", "good"]})
+    register = pillarwise.assess(Sketch().saved(tmp_path), {"defaults": DEFAULTS}, properties=log)
+    assert by_id(register)["observed"][["A1", "A2"]].tolist() == ["failed", "stable"]

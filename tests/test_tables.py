@@ -39,10 +39,10 @@ def test_a_merged_header_gives_the_actual_width(tmp_path):
         ["id", "Width (m)", None, "height", "ucs", "stress"],
         [None, "Design", "Actual", None, None, None],
         ["A", 9, 4, 3, 150, 20],
-        ["B", 9, None, 3, 150, 20],
+        ["B", 9, 8, 3, 150, 20],
     ]
     path = workbook(tmp_path, lambda book: book["S"].merge_cells("B1:C1"), S=rows)
-    assert by_id(assess(path))["width"].to_dict() == {"A": 4, "B": 9}
+    assert by_id(assess(path))["width"].to_dict() == {"A": 4, "B": 8}
 
 
 def test_a_merged_cell_counts_for_each_row(tmp_path):
@@ -153,3 +153,30 @@ def test_a_missing_openmp_is_a_message(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(InputError, match="install libgomp1"):
         errors.import_booster("booster")
+
+
+def test_kernels_of_other_lane_widths_are_cached_apart(monkeypatch):
+    here = jit._cache_folder.__wrapped__()
+    monkeypatch.setattr(lanes, "WIDTH", lanes.WIDTH // 2)
+    assert jit._cache_folder.__wrapped__() != here
+
+
+def test_blocks_side_by_side_keep_their_own_inspections(saved):
+    text = "Pillar,Width,Condition,,Pillar,Width,Condition\nA1,9,Good,,B1,8,Failed\nA2,7,Good,,,,\n"
+    pillars = by_id(
+        assess(saved(text), {"defaults": {"height": 3, "ucs": 150, "depth": 99, "room_width": 6}})
+    )
+    assert pillars["width"].to_dict() == {"A1": 9, "A2": 7, "B1": 8}
+    assert pillars.index[pillars["observed"] == "failed"].tolist() == ["B1"]
+
+
+def test_a_default_does_not_stand_in_for_a_column_that_is_there(saved):
+    path = saved("id,width,ucs,stress,Stope height 2026\nA,9,150,20,12\n")
+    with pytest.raises(InputError, match="'Stope height 2026' is not understood"):
+        assess(path, {"defaults": {"height": 3}})
+
+
+def test_a_row_that_is_struck_through_is_not_rated(tmp_path):
+    struck = openpyxl.styles.Font(strike=True)
+    path = workbook(tmp_path, lambda book: setattr(book["S"]["A3"], "font", struck), S=SOUND)
+    assert assess(path).not_assessed["id"].tolist() == ["B"]

@@ -15,7 +15,7 @@ from pillarwise.assessment.unknowns import domain_gsi, stated_gsi
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Indices, Words, filled
 from pillarwise.rock.quantities import COLUMNS
-from pillarwise.wording import counted
+from pillarwise.wording import counted, listed
 
 if TYPE_CHECKING:
     from pillarwise.assessment.placement import Placement
@@ -49,11 +49,14 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
     mine = Mine(pillars, site, placements)
     faulty = ~inventory.sound
     require(inventory, site, mine.placed)
+    if pillars.removed.any():
+        inventory.warnings.append(_extracted_in_words(pillars, mine.placed))
     account = Account(
         faults={i: "; ".join(causes) for i, causes in inventory.faults.items()},
         stated=frozenset({*inventory.headings, *inventory.defaults_used}),
         defaults_used=inventory.defaults_used,
         notes=inventory.notes,
+        extracted=frozenset(inventory.extracted),
         entities=inventory.entities,
         source=inventory.source,
         understood=tuple(inventory.understood),
@@ -71,6 +74,13 @@ def lone_pillars(count: int, values: Mapping[str, Any], site: Site) -> Mine:
         raise InputError(causes.replace(causes.partition("column ")[0] + "column ", ""))
     apart = np.arange(count)
     return replace(mine, pillars=replace(mine.pillars, mines=apart, domains=apart))
+
+
+def _extracted_in_words(pillars: Pillars, placed: Flags) -> str:
+    text = f"The input says that these are extracted: {listed(pillars.ids[pillars.removed], 20)}."
+    if (pillars.removed & ~placed).any():
+        text += " Without their places on a plan, their load is not put on their neighbours."
+    return text
 
 
 def _frozen(inventory: Inventory) -> Pillars:
@@ -91,7 +101,7 @@ def _frozen(inventory: Inventory) -> Pillars:
         faulty=~inventory.sound,
         carried=np.isin(np.arange(len(inventory)), inventory.carried),
         damage_noted=np.isin(np.arange(len(inventory)), inventory.damage_noted),
-        removed=nobody,
+        removed=np.isin(np.arange(len(inventory)), inventory.extracted),
     )
 
 

@@ -27,7 +27,9 @@ class Inventory:
     has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
     that a trained model takes. `carried` has the positions whose damage an earlier register reports.
     `notes` are the columns that mean nothing here, and `damage_noted` the positions of pillars whose
-    notes speak of damage that `observed` does not. `entities` counts what a drawing held.
+    notes speak of damage that `observed` does not. `extracted` has the positions of pillars that
+    are gone, and `near_misses` the unread headings that mention a quantity. `entities` counts what a
+    drawing held.
     """
 
     rows: Indices
@@ -43,6 +45,8 @@ class Inventory:
     carried: list[int] = field(default_factory=list)
     notes: dict[str, Words] = field(default_factory=dict)
     damage_noted: list[int] = field(default_factory=list)
+    extracted: list[int] = field(default_factory=list)
+    near_misses: dict[str, str] = field(default_factory=dict)
     entities: pd.DataFrame | None = None
 
     @classmethod
@@ -72,6 +76,11 @@ class Inventory:
             row = f"row {self.rows[i]}" if self.rows[i] else "no row in the table"
             self.faults[i].append(f"{row}, column '{heading}': {cause(i)}")
 
+    def record(self, heading: str, faults: Mapping[int, str]) -> None:
+        """Faults of a column's cells, by position."""
+        for i, cause in faults.items():
+            self.faults[i].append(f"row {self.rows[i]}, column '{heading}': {cause}")
+
     @property
     def sound(self) -> Flags:
         sound = np.ones(len(self), dtype=bool)
@@ -83,6 +92,7 @@ def settle(inventory: Inventory, site: Site) -> None:
     """Fill in names and defaults, and record a fault for each row that contradicts itself."""
     name_rows(inventory)
     _check_ids(inventory)
+    _refuse_near_misses(inventory, site)
     _apply_defaults(inventory, site)
     _check_ratio(inventory)
     _settle_shape(inventory)
@@ -132,6 +142,16 @@ def _check_ids(inventory: Inventory) -> None:
         return f"the id '{ids[i]}' is repeated (rows {listed}); give each pillar its own"
 
     inventory.fault(repeated, "id", cause)
+
+
+def _refuse_near_misses(inventory: Inventory, site: Site) -> None:
+    """A default must not stand in for a column that is there, under a heading that is not known."""
+    for name, heading in inventory.near_misses.items():
+        if name in site.defaults and name not in inventory.headings:
+            raise InputError(
+                f"column '{heading}' is not understood, and the default {name} would be used instead. "
+                f'Map it to "{name}" or to "ignore" {setting("columns")}'
+            )
 
 
 def _apply_defaults(inventory: Inventory, site: Site) -> None:

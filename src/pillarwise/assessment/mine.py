@@ -21,7 +21,7 @@ _SHAPING = ("width", "length", "room_width", "extraction")
 class Account:
     """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
     names the columns that the input or a default gives. `notes` are its other columns, as they came.
-    `entities` counts what a drawing held, and what each was read as."""
+    `extracted` are the positions that it says are gone, and `entities` counts what a drawing held."""
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
@@ -30,6 +30,7 @@ class Account:
     source: Mapping[str, str] = field(default_factory=dict)
     understood: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    extracted: frozenset[int] = frozenset()
     entities: pd.DataFrame | None = None
 
 

@@ -19,7 +19,7 @@ class Pillars(ByPillar):
     takes. `mines` and `domains` number the groups that the pillars belong to; no domain spans two
     mines. A row that is `incomplete` lacks a value, and one that is `faulty` has one that cannot be
     used: neither is rated. Damage is `carried` where only an earlier register reports it, and
-    `damage_noted` where only a note does. `removed` pillars are taken away in a what-if.
+    `damage_noted` where only a note does. `removed` pillars are extracted, or taken away in a what-if.
     """
 
     rows: Indices

@@ -15,7 +15,7 @@ _PILLAR = [
       ("w", "wp", "a1", "least width", "minimum width", "min width")),
     Q("length", "Length in plan; a square pillar if absent", "m", 0.1, 10_000, ("l", "lp")),
     Q("height", "Height normal to the seam, benching included", "m", 0.1, 200,
-      ("h", "hp", "a2", "mining height")),
+      ("h", "hp", "ht", "a2", "mining height")),
     Q("width_to_height", "Width over height; may stand for width", "", 0.02, 100,
       ("w/h", "w/h ratio", "wh", "wh ratio", "a3", "width/height", "width/height ratio",
        "width to height ratio", "ratio of pillar width to pillar height")),

@@ -20,7 +20,8 @@ from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.plans.formats import SIDECARS, is_plan
 from pillarwise.files.settings.sites import read_site
 from pillarwise.files.tables.cells import text_of
-from pillarwise.files.tables.pillars import meanings_of, read_table
+from pillarwise.files.tables.meanings import meanings_of
+from pillarwise.files.tables.pillars import read_table
 from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import templates
 from pillarwise.report.pillar_page import advice, simulation_in_words, views

@@ -134,7 +134,7 @@ def _register(today: Evaluation, shown: Evaluation, with_outlook: bool, seed: in
 
         outlook = outlook_of(shown, seed)
     addenda, preface = [scenarios_addendum(shown)], []
-    if (removed := shown.mine.pillars.removed).any():
+    if (removed := shown.mine.pillars.removed & ~today.mine.pillars.removed).any():
         names = shown.mine.pillars.ids[removed].tolist()
         effects = effects_of(today.ratings, shown.ratings, removed)
         preface.append(f"Without {listed(names)}, {effects.in_words}")

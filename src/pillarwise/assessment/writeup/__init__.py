@@ -79,7 +79,8 @@ def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
 
     def reason(i: int) -> str:
         if pillars.removed[i]:
-            return "Taken away, as a what-if."
+            in_fact = i in evaluation.mine.account.extracted
+            return "Extracted, as the input says." if in_fact else "Taken away, as a what-if."
         cause = f"the simulation gave no answer: {troubles[i]}" if troubles[i] else None
         text = (
             faults.get(i) or f"row {pillars.rows[i]}: {cause or 'the computation gave no number'}"

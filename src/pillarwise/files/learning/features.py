@@ -19,7 +19,8 @@ from pillarwise.files.tables.cells import (
     text_of,
 )
 from pillarwise.files.tables.headings import Meaning, interpret, key
-from pillarwise.files.tables.pillars import id_columns, inventory_of, mapped_columns
+from pillarwise.files.tables.meanings import id_columns, mapped_columns
+from pillarwise.files.tables.pillars import inventory_of
 from pillarwise.files.tables.sheets import Sheet
 from pillarwise.rock.arrays import Columns, Flags, Floats, filled
 from pillarwise.rock.quantities import CASE_KEYS

@@ -19,10 +19,11 @@ from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
 from pillarwise.files.disk import decode
 from pillarwise.files.plans.drawing import NOT_AN_OUTLINE, Drawing, Figure, Label, limit_size
-from pillarwise.files.plans.layer_names import Role, role_of
+from pillarwise.files.plans.layer_names import Role, marks_extraction, role_of
 from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.files.tables.headings import key
-from pillarwise.files.tables.pillars import id_columns, mapped_columns
+from pillarwise.files.tables.meanings import id_columns, mapped_columns
 
 # GDAL goes by content, and some of its formats point at other files and at addresses.
 _SIGNATURES = {
@@ -37,7 +38,6 @@ _KML_DISPLAY = {
 _LAYER_FIELDS = ("role", "layer", "layername")
 _STATUS_FIELDS = ("type", "kind", "class", "category", "feature", "status", "state", "risk")
 _TEXT_FIELDS = ("text", "label")
-_GONE = ("extracted", "removed", "robbed", "recovered", "mined", "mined out")
 _A_BOUNDARY = re.compile(r"(mined? |panel )?(boundary|perimeter|workings|void)|mined area")
 
 
@@ -170,9 +170,9 @@ def _add(drawing: Drawing, layer: _Layer, shapes: Any, title: str, reading: Read
             lines, filled = _lines(shape)
             properties = {h: given[h] for h in headings if h not in (*ids, layer_field)}
             drawing.figures.append(Figure(on, kind, lines, filled, hidden, names[:1], properties))
-        elif names:
+        elif names or marks_extraction(on):
             x, y, z = np.nan_to_num(shapely.get_coordinates(shape, include_z=True)[0])
-            drawing.labels.append(Label(on, kind, names[0], (x, y, z), hidden))
+            drawing.labels.append(Label(on, kind, [*names, on][0], (x, y, z), hidden))
         else:
             drawing.left[on, kind, NOT_AN_OUTLINE] += 1
 
@@ -183,9 +183,9 @@ def _layer_of(
     """A feature's layer: its own field for that, or a word of its status or its name, or the file's."""
     named = text_of(given[field]) if field else ""
     words = [text_of(given[heading]) for heading in statuses]
-    gone = next((word for word in words if word.casefold() in _GONE), None)
+    gone = next((word for word in words if says_extracted(word)), None)
     if gone and role_of(named or title) not in (Role.WALL, Role.LIMIT):
-        return f"pillars {gone}"
+        return "extracted pillars"
     told = [word for word in [*words, *names] if _A_BOUNDARY.fullmatch(word.casefold())]
     return named or next(iter(told), title)
 

@@ -13,17 +13,13 @@ from pillarwise.errors import InputError, located
 from pillarwise.files.plans.drawing import LEFT, place_of
 from pillarwise.files.plans.elevations import ask_for_level
 from pillarwise.files.plans.formats import plan_files, read_drawing
-from pillarwise.files.plans.survey import Survey, name_of, survey_of
+from pillarwise.files.plans.names import name_of
+from pillarwise.files.plans.survey import Survey, survey_of
 from pillarwise.files.plans.systems import ask_for_unit
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.headings import interpret, key
-from pillarwise.files.tables.pillars import (
-    id_columns,
-    inventory_of,
-    mapped_columns,
-    matching,
-    read_table,
-)
+from pillarwise.files.tables.meanings import id_columns, mapped_columns, matching, meanings_of
+from pillarwise.files.tables.pillars import inventory_of, read_table
 from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Row, Sheet, TableLike
 from pillarwise.rock.arrays import Floats, filled
@@ -165,6 +161,13 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
     if not (named := id_columns(table.headings, mapped)):
         raise InputError("the table of properties needs a column of ids, to join it to the plan")
     names = [text_of(name) for name in table.columns[named[0]]]
+    given = {meaning.quantity.name for meaning in meanings_of(table, site.reading).values()}
+    if len(set(names)) < len(names) and given <= {"id", "observed", "surveyed"}:
+        rows = dict(zip(names, table.rows, strict=True))  # a log, with a row for each visit
+        names, log, named = list(rows), table, [0]
+        table = Sheet(
+            ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
+        )
     place = {matching(name): i for i, name in enumerate(names)} | {
         name: i for i, name in enumerate(names)
     }
@@ -194,6 +197,7 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
     faults |= {
         k: f"row {table.rows[i]}: no outline on the plan has this id"
         for k, i in enumerate(extra, len(matches))
+        if place[names[i]] == i  # or else it is in the table twice, which is said later
     }
     if lacking := [str(ids[k]) for k, i in enumerate(matches) if i is None]:
         warnings.append(

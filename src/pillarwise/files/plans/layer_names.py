@@ -30,7 +30,7 @@ _FAILED = _words("failed|collapsed|crushed")
 _GONE = _words(
     "extracted|robb|remov|recovered|reclaimed|retreat|pulled|depillar|goaf|slash|stoped|blasted|"
     "abgebaut|extraid|recuperad|deleted",
-    "gob|gone|cuts?|splits?|lifts?|taken",
+    "gob|gone|extr|extd|cuts?|splits?|lifts?|taken",
 )
 _TAKEN = _words("mined|extraction|recovery")  # of pillars; alone, these name the workings
 _PLANNED = _words(r"planned|propos|design|future|to.?be(?![a-z])|to.?(rob|remove|extract)")
@@ -40,7 +40,8 @@ _LIMIT = _words("boundar|extent|limit")
 _FOREIGN = _words(
     "lease|propert|claim|licen[cs]e|permit|tenement|concession|parcel|cadast|county|surface|topo|"
     "contour|building|house|title|border|frame|legend|geolog|fault|orebody|domain|defpoints|"
-    "dimension|centre.?line|center.?line|station|bolt|mineral",
+    "dimension|centre.?line|center.?line|station|bolt|mineral|muck|sump|stockpile|"
+    "ventil|equipment|conveyor",
     "grid|roads?|dims?|pegs?|ore|dykes?|dikes?|north",
 )
 
@@ -61,6 +62,12 @@ def role_of(layer: str) -> Role:
         return Role.PILLAR if of_pillars else Role.FOREIGN
     by_words = {_PILLARS: Role.PILLAR, _FOREIGN: Role.FOREIGN, _WALL: Role.WALL, _LIMIT: Role.LIMIT}
     return next((role for words, role in by_words.items() if words.search(layer)), Role.UNKNOWN)
+
+
+def marks_extraction(layer: str) -> bool:
+    """Whether a text or a point on this layer says that the pillar it stands in is gone."""
+    of_cuts = re.search("cut|split|lift|slash", layer, re.IGNORECASE)
+    return not of_cuts and role_of(LABELS.sub("", layer)) is Role.GONE
 
 
 def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules) -> dict[str, Role]:

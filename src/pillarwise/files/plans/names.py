@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from pillarwise.assessment.site import PlanRules
-from pillarwise.files.plans.drawing import LEFT, NAME, Drawing, Label
+from pillarwise.files.plans.drawing import LEFT, NAME, Drawing, Label, place_of
 from pillarwise.files.plans.layer_names import LABELS, named
 from pillarwise.files.plans.rings import Outline, shapes_of
 
@@ -57,3 +57,8 @@ def give_names(
     for pillar, found in zip(pillars, texts, strict=True):
         own = [name for name in own_names(pillar) if ids or counts[name] <= _SLIPS]
         pillar.labels = [*own, *found]
+
+
+def name_of(outline: Outline) -> str:
+    called = f"pillar '{outline.labels[0]}'" if outline.labels else "the outline"
+    return f"{called} at {place_of(outline.shape)}"

@@ -14,6 +14,7 @@ from pillarwise.rock.arrays import Floats
 
 _GAP = 0.025  # of an outline's length: the most that may be missing where it should close
 _SNAP = 0.02  # of a typical piece's length: ends as near as this meet
+_OFF_CENTRE = 0.382  # along a piece, where no other is likely to cross it
 _WIDEST_SNAP = 0.4  # m: the two lines of a double wall must not meet so
 
 
@@ -134,9 +135,9 @@ def _joined(pieces: list[Outline], unit: float) -> list[Outline]:
 
 def _made_of(merged: Shapes, pieces: list[Outline], lines: Sequence[Any]) -> list[Outline]:
     """Each merged line, with the pieces that lie along it."""
-    middles = shapely.line_interpolate_point(lines, 0.5, normalized=True)
+    on_pieces = shapely.line_interpolate_point(lines, _OFF_CENTRE, normalized=True)
     parts = defaultdict(list)
-    for piece, line in shapely.STRtree(merged).query_nearest(middles, all_matches=False).T:
+    for piece, line in shapely.STRtree(merged).query_nearest(on_pieces).T:
         parts[line].append(pieces[piece])
     return [
         Outline(

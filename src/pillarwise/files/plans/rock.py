@@ -1,16 +1,18 @@
 """The pillars among a drawing's outlines: each once, without marks, and less what was cut from them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import EXTRACTED, LEFT, Drawing, place_of, refuse
+from pillarwise.files.plans.drawing import EXTRACTED, LEFT, Drawing, place_of
 from pillarwise.files.plans.layer_names import PICK_UPS
-from pillarwise.files.plans.names import own_names
-from pillarwise.files.plans.nesting import Namer, doubles, holdings, largest_part, shared
+from pillarwise.files.plans.names import name_of, own_names
+from pillarwise.files.plans.nesting import doubles, holdings, largest_part, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
+from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.wording import counted, listed, setting
 
 _MARK_SIZE = 1.0  # m
@@ -46,7 +48,7 @@ def without_marks(outlines: list[Outline], drawing: Drawing, unit: float) -> lis
     return [outline for outline, mark in zip(outlines, marks, strict=True) if not mark]
 
 
-def each_once(outlines: list[Outline], drawing: Drawing, name: Namer, told: bool) -> list[Outline]:
+def each_once(outlines: list[Outline], drawing: Drawing, told: bool) -> list[Outline]:
     """A pillar that is drawn more than once is the rock that all its outlines share.
 
     Layers that disagree are a question, unless they are floor and roof or the site was `told` them.
@@ -59,14 +61,14 @@ def each_once(outlines: list[Outline], drawing: Drawing, name: Namer, told: bool
             if drawing.has_ids and len({own_names(each)[0] for each in named}) > 1:
                 rival = next(o for o in named if own_names(o)[0] != own_names(named[0])[0])
                 if max(each.elevation for each in named) == min(each.elevation for each in named):
-                    raise InputError(f"{name(named[0])} overlaps {name(rival)}")
+                    raise InputError(f"{name_of(named[0])} overlaps {name_of(rival)}")
             first = _merged(group)
             if first.shape.area < (1 - _SLACK) * max(each.shape.area for each in group):
                 differing += 1
                 layers = sorted({each.layer for each in group})
                 if len(layers) > 1 and not (told or any(map(PICK_UPS.search, layers))):
                     raise InputError(
-                        f"{name(first)} is drawn differently on the layers {listed(layers)}. Name the one "
+                        f"{name_of(first)} is drawn differently on the layers {listed(layers)}. Name the one "
                         f"that is true today, or both for floor and roof, {setting('plan', 'pillar_layers')}"
                     )
         pillars.append(first)
@@ -91,18 +93,6 @@ def _merged(group: list[Outline]) -> Outline:
         failed=any(each.failed for each in group),
         labels=list(dict.fromkeys(label for each in group for label in each.labels)),
     )
-
-
-def refuse_nested(pillars: list[Outline], name: Namer) -> None:
-    shapes = shapes_of(pillars)
-    pairs = dict(zip(*holdings(shapes, shapes), strict=True))
-    faults = [
-        f"{name(pillars[i])} has another outline inside it, at {place_of(shapes[j])}: that may be a hole "
-        "in it, or all that is left of it. Draw the rock that stands, or name the layers to read "
-        f"{setting('plan', 'pillar_layers')}"
-        for i, j in list(pairs.items())[:11]
-    ]
-    refuse(faults)
 
 
 def cut(
@@ -148,18 +138,25 @@ def part_name(k: int) -> str:
     return f" ({chr(ord('a') + k)})" if k < 26 else f" ({k + 1})"
 
 
-def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline], name: Namer) -> None:
-    """An outline of no known kind that bites into a pillar from its side may be a cut, or mean nothing."""
-    shapes, others = shapes_of(pillars), shapely.make_valid(shapes_of(strangers))
-    stranger, pillar, areas = shared(others, shapes)
-    sizes = shapely.area(shapes)[pillar]
-    bites = (
-        (areas > 0.1 * sizes) & (areas < 0.8 * sizes) & (shapely.area(others)[stranger] < 2 * sizes)
+def marked_as_extracted(pillars: list[Outline], marks: list[Any]) -> list[Outline]:
+    """The pillars that have one of these points in them, or whose own name says that they are gone."""
+    marked = set(
+        shapely.STRtree(shapes_of(pillars)).query(np.array(marks, object), "within")[1].tolist()
     )
-    bites &= ~shapely.contains_properly(shapes[pillar], others[stranger])
-    for i, j in zip(pillar[bites], stranger[bites], strict=True):
-        raise InputError(
-            f"an outline on layer '{strangers[j].layer}' covers part of {name(pillars[i])}. If that rock "
-            f"is mined, name the layer {setting('plan', 'extracted_layers')}; if not, name the pillars' "
-            "layers with pillar_layers"
-        )
+    return [
+        pillar
+        for i, pillar in enumerate(pillars)
+        if i in marked or any(map(says_extracted, own_names(pillar)))
+    ]
+
+
+def crosses(lines: list[Outline]) -> tuple[list[Any], list[Outline]]:
+    """Where two straight lines cross, as they do to strike a pillar out; and the other lines."""
+    straight = [line for line in lines if len(line.shape.coords) == 2]
+    shapes = shapes_of(straight)
+    one, other = shapely.STRtree(shapes).query(shapes, "crosses")
+    crossing = {straight[i] for i in one}
+    for line in crossing:
+        line.read_as(EXTRACTED)
+    points = shapely.intersection(shapes[one], shapes[other])
+    return list(points), [line for line in lines if line not in crossing]

@@ -14,7 +14,7 @@ import shapely
 
 from pillarwise.assessment.site import PlanRules
 from pillarwise.errors import InputError
-from pillarwise.files.plans import elevations, rock, voids
+from pillarwise.files.plans import doubts, elevations, rock, voids
 from pillarwise.files.plans.drawing import (
     EXTRACTED,
     LEFT,
@@ -24,18 +24,17 @@ from pillarwise.files.plans.drawing import (
     Figure,
     limit_size,
     place_of,
-    refuse,
 )
-from pillarwise.files.plans.layer_names import Role, role_of, roles_of
-from pillarwise.files.plans.names import give_names, usable_labels
+from pillarwise.files.plans.layer_names import Role, marks_extraction, role_of, roles_of
+from pillarwise.files.plans.names import give_names, name_of, usable_labels
 from pillarwise.files.plans.nesting import containers, make_sound
 from pillarwise.files.plans.rings import Outline, bridged, outlines_of, shapes_of
 from pillarwise.files.plans.systems import check_unit, frame_of
+from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.panel.frame import Frame
-from pillarwise.panel.plan import Plan, Shapes, overlaps
+from pillarwise.panel.plan import Plan
 from pillarwise.wording import counted, listed, setting
 
-_LEAST_STOREY = 4.0  # m between pillars that overlap: more makes them two levels
 _LONGEST_MARK = 2.0  # m, of a line that is not closed
 _WALLS = (Role.WALL, Role.LIMIT)
 _ROCK = (Role.PILLAR, Role.FAILED)
@@ -63,13 +62,8 @@ def survey_of(drawing: Drawing, rules: PlanRules) -> Survey:
     return Survey(Plan(shapes[:-1], shapes[-1]), frame, pillars, measured, reading.shapeless())
 
 
-def name_of(outline: Outline) -> str:
-    called = f"pillar '{outline.labels[0]}'" if outline.labels else "the outline"
-    return f"{called} at {place_of(outline.shape)}"
-
-
 class _Reading:
-    """`closed` and `open` are the outlines that are not yet explained."""
+    """`closed` and `open` are the outlines not yet explained; `struck`, the crosses on pillars."""
 
     def __init__(self, drawing: Drawing, rules: PlanRules, frame: Frame) -> None:
         self.drawing, self.rules, self.frame = drawing, rules, frame
@@ -87,7 +81,16 @@ class _Reading:
             elif self.roles[figure.layer] is not Role.FOREIGN:
                 figures.append(figure)
         self.figures, self.labels = figures, usable_labels(drawing, rules)
-        self.closed, self.open = outlines_of(figures, frame.unit)
+        self.closed, lines = outlines_of(figures, frame.unit)
+        self.struck, others = rock.crosses([o for o in lines if self.roles[o.layer] is Role.GONE])
+        self.open = [*others, *(line for line in lines if self.roles[line.layer] is not Role.GONE)]
+        if unseen := [
+            n for n in layers if self.roles[n] is Role.FOREIGN and role_of(n) is Role.GONE
+        ]:
+            drawing.warnings.append(
+                f"{listed(unseen)} is hidden or not named, so any pillar under it is taken to stand. If "
+                f"not, name it {setting('plan', 'extracted_layers')}."
+            )
 
     def shapeless(self) -> list[Figure]:
         figures = [figure for figure in self.figures if not figure.lines]
@@ -108,13 +111,16 @@ class _Reading:
         walls, holes = voids.rings_of(walls)
         if not pillars:
             walls, pillars, holes = *self._pillars_among(walls, holes), []
+        pillars, gone = self._without_marked(pillars, gone)
         pillars = self._standing(pillars, gone)
+        if self.rules.boundary_layers is None:
+            doubts.refuse_covered(pillars, [*walls, *self._on(Role.UNKNOWN)], walls)
         sorted_walls = voids.sort_walls(walls, shapes_of(pillars), self.roles, drawing)
         if not sorted_walls.void:
             raise InputError(_no_boundary())
         drawn = shapes_of(pillars)
         mined = voids.mined_area([*sorted_walls.void, *sorted_walls.cuts], voids.size_of(drawn))
-        mined = voids.within_bands(mined, drawn, self._reach(drawn), drawing)
+        mined = voids.within_bands(mined, drawn, voids.widest_portal(drawn), drawing)
         pillars, islands = self._with_islands(pillars, [*sorted_walls.rock, *holes], mined, gone)
         for pillar in pillars:
             pillar.read_as(PILLAR)
@@ -123,10 +129,10 @@ class _Reading:
         pillars = rock.cut(pillars, [*gone, *sorted_walls.cuts], drawing, unit)
         if not pillars:
             raise InputError(f"every pillar is taken as extracted. {_name_layers()}")
-        self._check(pillars)
+        doubts.refuse_overlaps(pillars, unit)
         boundary = voids.with_islands(mined, islands, drawing)
         self._report(pillars, sorted_walls.void, gone)
-        return pillars, _enclosing(shapely.union_all([boundary, *shapes_of(gone)]), pillars)
+        return pillars, voids.enclosing(shapely.union_all([boundary, *shapes_of(gone)]), pillars)
 
     def _on(self, *roles: Role) -> list[Outline]:
         return [outline for outline in self.closed if self.roles[outline.layer] in roles]
@@ -151,18 +157,6 @@ class _Reading:
                 roles[layer] = Role.LIMIT
         return walls
 
-    def _reach(self, shapes: Shapes) -> float:
-        """The widest gap that may be a portal: twice the spacing of the pillars."""
-        from scipy.spatial import KDTree
-
-        if len(shapes) < 2:
-            return 4 * voids.size_of(shapes) if len(shapes) else 0.0
-        centres = np.unique(
-            shapely.get_coordinates(shapely.centroid(shapely.envelope(shapes))), axis=0
-        )
-        spacing = np.median(KDTree(centres).query(centres, 2)[0][:, 1]) if len(centres) > 1 else 0
-        return 2 * max(float(spacing), 1.5 * voids.size_of(shapes))
-
     def _walls(self, others: set[Outline]) -> list[Outline]:
         """The closed ones, and those that close across their portals. Any other open line is a fault."""
         walls = [o for o in self.closed if self.roles[o.layer] in _WALLS or o in others]
@@ -170,7 +164,7 @@ class _Reading:
         taken = {*walls, *lines}
         self.closed = [outline for outline in self.closed if outline not in taken]
         self.open = [line for line in self.open if line not in taken]
-        reach = self._reach(shapes_of(self._on(*_ROCK) or walls)) if lines else 0.0
+        reach = voids.widest_portal(shapes_of(self._on(*_ROCK) or walls)) if lines else 0.0
         closed, bridges, still_open = bridged(lines, reach)
         still_open += [o for o in self.open if self.roles[o.layer] in (*_ROCK, Role.GONE)]
         for line in still_open:
@@ -182,8 +176,13 @@ class _Reading:
                 line.read_as(LEFT + "a mark")
                 continue
             between = " to ".join(f"({x:.8g}, {y:.8g})" for x, y in ends)
+            mend = (
+                "Draw the whole outline of the rock that is gone"
+                if self.roles[line.layer] is Role.GONE
+                else "Close it"
+            )
             raise InputError(
-                f"on layer '{line.layer}' the line from {between} is not closed. Close it. {_name_layers()}"
+                f"on layer '{line.layer}' the line from {between} is not closed. {mend}. {_name_layers()}"
             )
         if bridges:
             gaps = [f"{b.length * self.frame.unit:.3g} m at {place_of(b)}" for b in bridges]
@@ -200,12 +199,36 @@ class _Reading:
         pillars = [
             *holes,
             *inner,
-            *_as_outlines(voids.holes_in(voids.mined_area(walls, None)), walls),
+            *voids.as_outlines(voids.holes_in(voids.mined_area(walls, None)), walls),
         ]
         if not pillars:
             raise InputError(self._no_pillars())
         self.drawing.notes.append("the pillars are the holes in the mined area")
         return walls, pillars
+
+    def _without_marked(
+        self, pillars: list[Outline], gone: list[Outline]
+    ) -> tuple[list[Outline], list[Outline]]:
+        """The pillars, and what is gone: those that a text, a point or a cross says are extracted too."""
+        of_gone = {
+            layer for layer in {each.layer for each in self.labels} if marks_extraction(layer)
+        }
+        notes = [each for each in self.labels if each.layer in of_gone or says_extracted(each.text)]
+        marks = [*self.struck, *(shapely.Point(note.at[:2]) for note in notes)]
+        marked = rock.marked_as_extracted(pillars, marks)
+        make_sound(marked, name_of)
+        for note in notes:
+            note.read_as = EXTRACTED
+        self.labels = [label for label in self.labels if label.read_as != EXTRACTED]
+        if marked:
+            places = listed(list(dict.fromkeys(place_of(pillar.shape) for pillar in marked)), 10)
+            self.drawing.warnings.append(
+                f"Marked as extracted, and so taken: the pillars at {places}."
+            )
+        taken = set(marked)
+        if not (standing := [pillar for pillar in pillars if pillar not in taken]):
+            raise InputError(f"every pillar is marked as extracted. {_name_layers()}")
+        return standing, [*gone, *marked]
 
     def _standing(self, pillars: list[Outline], gone: list[Outline]) -> list[Outline]:
         """Named and sound, each once, and in a unit that they bear out."""
@@ -217,18 +240,21 @@ class _Reading:
         pillars = rock.without_marks(pillars, drawing, self.frame.unit)
         if self.rules.unit is None:
             check_unit(drawing, self.frame, shapes_of(pillars))
+        pillars = rock.each_once(pillars, drawing, told)
         if not told:
-            rock.refuse_unexplained_cuts(pillars, self._on(Role.UNKNOWN), name_of)
-        return rock.each_once(pillars, drawing, name_of, told)
+            doubts.refuse_unexplained_cuts(pillars, self._on(Role.UNKNOWN))
+            doubts.refuse_rival_surveys(pillars)
+            doubts.refuse_nameless_layers(pillars)
+        return pillars
 
     def _with_islands(
         self, pillars: list[Outline], solid: list[Outline], mined: Any, gone: list[Outline]
     ) -> tuple[list[Outline], list[Outline]]:
         """Rock that is drawn only as a hole in the void is an island; or a pillar, if it is as small."""
         drawn = shapes_of(pillars)
-        solid = [*solid, *_as_outlines(voids.holes_in(mined), pillars)]
+        solid = [*solid, *voids.as_outlines(voids.holes_in(mined), pillars)]
         solid = voids.uncovered(solid, drawn)
-        solid = rock.each_once(solid, self.drawing, name_of, told=True)
+        solid = rock.each_once(solid, self.drawing, told=True)
         largest = 2 * np.median(shapely.area(drawn))
         small = [outline for outline in solid if outline.shape.area <= largest]
         islands = [outline for outline in solid if outline.shape.area > largest]
@@ -242,20 +268,6 @@ class _Reading:
                 f"{listed([name_of(outline) for outline in small], 3)}."
             )
         return [*pillars, *small], islands
-
-    def _check(self, pillars: list[Outline]) -> None:
-        pairs = overlaps(shapes_of(pillars)).T[:11]
-        for i, j in pairs:
-            apart = abs(pillars[i].elevation - pillars[j].elevation) * self.frame.unit
-            if apart > _LEAST_STOREY and not (
-                pillars[i].figures[0].filled ^ pillars[j].figures[0].filled
-            ):
-                raise elevations.ask_for_level(
-                    f"{name_of(pillars[i])} lies {apart:.3g} m above or below another"
-                )
-        if len(pairs):
-            rock.refuse_nested(pillars, name_of)
-        refuse([f"{name_of(pillars[i])} overlaps {name_of(pillars[j])}" for i, j in pairs])
 
     def _report(self, pillars: list[Outline], walls: list[Outline], gone: list[Outline]) -> None:
         drawing = self.drawing
@@ -272,7 +284,7 @@ class _Reading:
             drawing.warnings.append(
                 f"Lines on these layers were not read as pillars: {', '.join(unread)}."
             )
-        if gone:
+        if gone := self._on(Role.GONE):
             drawing.warnings.append(
                 f"Taken as mined out: {counted(len(gone), 'outline')} on "
                 f"{listed(sorted({outline.layer for outline in gone}))}."
@@ -299,24 +311,6 @@ def _name_layers() -> str:
 def _no_boundary() -> str:
     return (
         'found no boundary of the mined area. In GIS give its polygon "role": "boundary", or a layer of '
-        f"that name in the same file; in CAD draw it closed, and name its layer "
+        f"that name in the same file or zip; in CAD draw it closed, and name its layer "
         f"{setting('plan', 'boundary_layers')}"
     )
-
-
-def _as_outlines(holes: list[Any], like: list[Outline]) -> list[Outline]:
-    """Rock that no outline shows, but only the openings round it."""
-    points = [np.pad(shapely.get_coordinates(hole), ((0, 0), (0, 1))) for hole in holes]
-    return [
-        Outline(hole, own, [Figure(like[0].layer, "hole", [own])])
-        for hole, own in zip(holes, points, strict=True)
-    ]
-
-
-def _enclosing(boundary: Any, pillars: list[Outline]) -> Any:
-    """The mined area with its pillars, of which those at its edge may reach out of it."""
-    shapes = shapes_of(pillars)
-    shapely.prepare(boundary)
-    outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[:11].tolist()
-    refuse([f"{name_of(pillars[i])} lies outside the mined area" for i in outside])
-    return shapely.union_all([boundary, *shapes[~shapely.covers(boundary, shapes)]])

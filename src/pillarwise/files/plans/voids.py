@@ -7,8 +7,9 @@ import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import BOUNDARY, LEFT, Drawing, Figure, place_of
+from pillarwise.files.plans.drawing import BOUNDARY, LEFT, Drawing, Figure, place_of, refuse
 from pillarwise.files.plans.layer_names import Role
+from pillarwise.files.plans.names import name_of
 from pillarwise.files.plans.nesting import holdings, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
 from pillarwise.panel.plan import Shapes
@@ -176,3 +177,32 @@ def with_islands(mined: Any, islands: list[Outline], drawing: Drawing) -> Any:
     solid = shapely.union_all(shapes_of(islands))
     openings = [part for part in shapely.get_parts(mined) if solid.contains(part)]
     return shapely.union_all([whole.difference(solid), *openings])
+
+
+def widest_portal(shapes: Shapes) -> float:
+    """The widest gap that may be a portal: twice the spacing of the pillars."""
+    from scipy.spatial import KDTree
+
+    if len(shapes) < 2:
+        return 4 * size_of(shapes) if len(shapes) else 0.0
+    centres = np.unique(shapely.get_coordinates(shapely.centroid(shapely.envelope(shapes))), axis=0)
+    spacing = np.median(KDTree(centres).query(centres, 2)[0][:, 1]) if len(centres) > 1 else 0
+    return 2 * max(float(spacing), 1.5 * size_of(shapes))
+
+
+def as_outlines(holes: list[Any], like: list[Outline]) -> list[Outline]:
+    """Rock that no outline shows, but only the openings round it."""
+    points = [np.pad(shapely.get_coordinates(hole), ((0, 0), (0, 1))) for hole in holes]
+    return [
+        Outline(hole, own, [Figure(like[0].layer, "hole", [own])])
+        for hole, own in zip(holes, points, strict=True)
+    ]
+
+
+def enclosing(boundary: Any, pillars: list[Outline]) -> Any:
+    """The mined area with its pillars, of which those at its edge may reach out of it."""
+    shapes = shapes_of(pillars)
+    shapely.prepare(boundary)
+    outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[:11].tolist()
+    refuse([f"{name_of(pillars[i])} lies outside the mined area" for i in outside])
+    return shapely.union_all([boundary, *shapes[~shapely.covers(boundary, shapes)]])

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from datetime import date
+from itertools import pairwise, zip_longest
 
 from pillarwise.errors import InputError
 from pillarwise.files.tables import headers
@@ -21,6 +22,7 @@ _TOTAL = re.compile(
     r"|.*\b(sub-?)?totals?\b.*|(average|mean) .*|.* (average|mean)[:.\s]*",
     re.IGNORECASE,
 )
+_LIKE_AN_ID = re.compile(r"[A-Za-z]\d+")  # A1 to A5 are headings in a paper, and pillars in a mine
 _Numbered = list[tuple[int, Row]]
 
 
@@ -48,20 +50,20 @@ def sheet_of(grid: Sequence[Row], recognises: Recogniser, form: str) -> Sheet:
     for top, start, end in zip(tops, starts, [*tops[1:], len(grid)], strict=True):
         while end < len(grid) and end - 1 > start and _is_title(grid, end - 1):
             titles.append(grid[end := end - 1])
-        blocks.append(_block(grid, top, start, end, recognises))
+        blocks += _side_by_side(_block(grid, top, start, end, recognises), recognises)
     if not any(block.body for block in blocks):
         raise InputError(f"no rows below the headings in row {starts[0] + 1}")
     _refuse_rows_above(grid[: tops[0]], blocks[0])
     limit_rows(sum(len(block.body) for block in blocks))
     headings, columns = _stacked(blocks)
     body = [(number, row, len(block.headings)) for block in blocks for number, row in block.body]
-    if totals := [number for block in blocks for number in block.totals]:
+    if totals := sorted({number for block in blocks for number in block.totals}):
         form += f", without the totals in {_rows(totals)}"
     return Sheet(
         headings,
         columns,
         rows=[number for number, _, _ in body],
-        form=f"{form}, headings in {_rows([block.header_row for block in blocks])}",
+        form=f"{form}, headings in {_rows(sorted({block.header_row for block in blocks}))}",
         title=" ".join(str(cell) for row in titles for cell in row if is_filled(cell)),
         faults={
             i: f"row {number}: more cells than headings; is a comma splitting a number?"
@@ -77,7 +79,10 @@ def _rows(numbers: list[int]) -> str:
 
 def _merit(row: Row, recognises: Recogniser) -> tuple[int, int]:
     texts = {c.strip() for c in row if isinstance(c, str) and re.search(r"[^\W\d]", c[:200])}
-    return sum(recognises(text[:200]) is not None for text in texts), len(texts)
+    known = [text for text in texts if recognises(text[:200]) is not None]
+    symbols = [text for text in known if _LIKE_AN_ID.fullmatch(text)]
+    dates = sum(isinstance(cell, date) for cell in row) if len(known) > len(symbols) else 0
+    return len(known) - len(symbols) * (len(symbols) < ENOUGH_HEADINGS), len(texts) + dates
 
 
 def _header_rows(grid: Sequence[Row], recognises: Recogniser) -> list[int]:
@@ -133,8 +138,41 @@ def _block(grid: Sequence[Row], top: int, start: int, end: int, recognises: Reco
         del body[0]  # a rule under the headings
     if body and headers.is_unit_row(body[0][1], grid[start]):
         headings = headers.with_units(headings, body.pop(0)[1])
-    totals = {number for number, row in body if _is_total(row)} if len(body) > 1 else set()
+    totals = (
+        {number for number, row in body if _is_total(row) and not _is_beside(row, headings)}
+        if len(body) > 1
+        else set()
+    )
     return _Block(top + 1, headings, [row for row in body if row[0] not in totals], sorted(totals))
+
+
+def _side_by_side(block: _Block, recognises: Recogniser) -> list[_Block]:
+    """A block whose headings start again, with other ids beneath them, is several."""
+    keys = [key(heading) for heading in block.headings]
+    ids = [j for j, heading in enumerate(block.headings) if heading and recognises(heading) == "id"]
+    repeats = [j for j in ids if keys[j] == keys[ids[0]]]
+    if len(repeats) < 2 or all(
+        len({*(row[j] for j in repeats if j < len(row))}) < 2 for _, row in block.body
+    ):
+        return [block]
+    first = next(j for j, name in enumerate(keys) if name)
+    starts = [j - (repeats[0] - first) for j in repeats]
+    if any(keys[j] != keys[first] for j in starts):
+        return [block]
+    parts = []
+    for start, end in pairwise([*starts, len(keys)]):
+        body = [(number, row[start:end]) for number, row in block.body]
+        body = [(n, row) for n, row in body if any(map(is_filled, row)) and not _is_total(row)]
+        parts.append(_Block(block.header_row, block.headings[start:end], body, block.totals))
+    return parts
+
+
+def _is_beside(row: Row, headings: list[str]) -> bool:
+    """Whether a row goes on into another block, which may not have ended."""
+    return headings.count(next(filter(None, headings), "")) > 1 and any(
+        is_filled(cell) and heading == next(filter(None, headings)) and not _is_total([cell])
+        for heading, cell in zip(headings, row, strict=False)
+    )
 
 
 def _is_comment(row: Row) -> bool:

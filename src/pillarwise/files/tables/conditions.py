@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.files.tables.cells import BLANKS, texts_of
+from pillarwise.files.tables.extracted import EXTRACTED, says_extracted
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags, Words
@@ -23,12 +24,12 @@ _FAILURE = r"fail(ed|ure)|collapsed?|crushed|fallen|destroyed|caved"
 _DEGREE = r"(?:(?:minor|slight|light|some|moderate|major|heavy|severe|extensive|corner|rib|wall)(?:ly)? )*"
 _WORDS = {
     "": r"no access|inaccessible|not (inspected|seen|visited|accessible|observed|assessed)|uninspected"
-    r"|flooded|n/i|ni",
+    r"|flooded|n/i|ni|standing|in[- ](place|situ)|existing|active|remaining",
     "stable": rf"stable|ok(ay)?|(very )?good|excellent|intact|sound|undamaged|no ({_DAMAGE})",
     "unstable": rf"{_DEGREE}({_DAMAGE})|(very )?poor",
     "failed": rf"((partly|partially|fully|totally) )?({_FAILURE})",
 }
-_MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE})\b")
+_MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE}|robbed|part(ly|ially) (extracted|mined))\b")
 _DENIAL = re.compile(r"\b(no|not|without|never|free of|nil)\b")
 _HEADING = re.compile(
     r"(pillar|visual|observed)?(condition|stability|state|inspect(ion)?|insp|damage)\w*"
@@ -38,7 +39,7 @@ _YES = {"yes", "y", "true", "1", "x"}
 _NONE = "none"
 MAY_BE_OBSERVED = {"level", "status", "condition", "stability", "class", "label", "inspection"}
 """A mine's `Level` is a depth and Liang's is a state, so these are judged by what they hold."""
-CONDITIONS = (*STATES, _NONE)
+CONDITIONS = (*STATES, EXTRACTED, _NONE)
 """What a site file may map a word to."""
 
 
@@ -54,8 +55,8 @@ def state_of(word: str, mapped: Mapping[str, str]) -> str | None:
     """The state that a cell stands for; "" for no observation, and None if it is not known."""
     word = plain_word(word)
     if word in mapped:
-        return "" if mapped[word] == _NONE else mapped[word]
-    if word in BLANKS:
+        return "" if mapped[word] in (_NONE, EXTRACTED) else mapped[word]
+    if word in BLANKS or says_extracted(word):
         return ""
     usual = next((state for state, pattern in _WORDS.items() if re.fullmatch(pattern, word)), None)
     return COLUMNS["observed"].choose(word) if usual is None else usual

@@ -13,8 +13,13 @@ _BRACKET = re.compile(r"[(\[{]([^()\[\]{}]*)[)\]}]")
 _SEPARATOR = re.compile(r"[\s,_/:-]+")
 _SD = ("sd", "std", "stdev", "stddev", "standarddeviation")
 _MEASURED = re.compile(
-    r"(?<![a-z])(actual|as[-_ ]?(built|mined)|surveyed|measured|current)(?![a-z])", re.IGNORECASE
+    r"(?<![a-z])(actual|as[-_ ]?(built|mined)|surveyed|measured|current|after benching|benched)(?![a-z])",
+    re.IGNORECASE,
 )
+_GOVERNING = {
+    "height": re.compile(r"(?<![a-z])max(imum)?(?![a-z])", re.IGNORECASE),
+    "width": re.compile(r"(?<![a-z])min(imum)?(?![a-z])", re.IGNORECASE),
+}
 _FILLERS = ("", "pillar", "mean", "average", "avg")
 
 
@@ -74,8 +79,15 @@ def interpret(heading: str, mapped: Mapping[str, str]) -> Meaning | None:
         if meaning is None or meaning.unit:
             return meaning
         return Meaning(meaning.quantity, _unit_in(heading, meaning.quantity))
-    if (meaning := _by_name(name, notes)) is not None or not _MEASURED.search(heading):
+    if (meaning := _by_name(name, notes)) is not None:
         return meaning
+    for quantity, extreme in _GOVERNING.items():
+        if extreme.search(name):
+            plain = interpret(extreme.sub(" ", heading).strip(" _-,."), {})
+            if plain and plain.quantity.name == quantity:
+                return replace(plain, measured=True)
+    if not _MEASURED.search(heading):
+        return None
     plain = interpret(_MEASURED.sub(" ", heading).strip(" _-,"), {})
     return replace(plain, measured=True) if plain and plain.quantity.numeric else None
 

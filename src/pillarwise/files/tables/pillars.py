@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,23 +12,25 @@ from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.tables import conditions
-from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, text_of, texts_of
+from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, texts_of
 from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.formats import read_sheet
+from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning, interpret, key
+from pillarwise.files.tables.inspections import add_inspections, find_extracted
+from pillarwise.files.tables.meanings import mapped_columns, meanings_of
 from pillarwise.files.tables.plausible import refuse_implausible
-from pillarwise.files.tables.sheets import Row, Sheet, TableLike
-from pillarwise.rock.arrays import Flags, Words
+from pillarwise.files.tables.sheets import Sheet, TableLike
+from pillarwise.rock.arrays import Flags
 from pillarwise.rock.quantities import COLUMNS, DAMAGED
-from pillarwise.wording import listed, setting
+from pillarwise.wording import setting
 
 _DATES = ("surveyed", "earlier_surveyed")
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
-_OBSERVED = COLUMNS["observed"]
-
-
-def mapped_columns(reading: Reading) -> dict[str, str]:
-    return {key(heading): target for heading, target in reading.columns.items()}
+_NEAR_MISS = re.compile(r"(?<![a-z])(height|depth|ucs|gsi)(?![a-z])", re.IGNORECASE)
+_OF_SOMETHING_ELSE = re.compile(
+    r"spall|scal|crack|fractur|water|fill|bolt|hole|roof|floor", re.IGNORECASE
+)
 
 
 def read_table(table: TableLike, reading: Reading, wanted: Iterable[str] = ()) -> Sheet:
@@ -60,58 +62,14 @@ def inventory_of(sheet: Sheet, reading: Reading) -> Inventory:
         f"{len(sheet.rows)} rows from {sheet.source.get('file', 'the table')}: {form}"
     ]
     inventory.understood += [_describe(sheet.headings[j], m) for j, m in meanings.items()]
-    _add_inspections(inventory, sheet, meanings, reading)
+    add_inspections(inventory, sheet, meanings, reading)
+    telling = find_extracted(inventory, sheet, meanings, reading)
     _keep_notes(inventory, sheet, meanings, mapped)
-    inventory.warnings += _doubts(sheet, meanings, mapped)
+    inventory.near_misses = _near_misses(sheet, meanings, mapped)
+    inventory.warnings += _doubts(
+        sheet, meanings, {*mapped, *(key(sheet.headings[j]) for j in telling)}
+    )
     return inventory
-
-
-def meanings_of(sheet: Sheet, reading: Reading) -> dict[int, Meaning]:
-    """What each column holds, by position. Columns that mean nothing here are left out."""
-    mapped = mapped_columns(reading)
-    meanings = {j: m for j, h in enumerate(sheet.headings) if (m := interpret(h, mapped))}
-    _tell_height_from_depth(sheet, meanings)
-    for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
-        unexplained = j not in meanings and key(heading) not in mapped
-        if unexplained and conditions.holds_inspections(heading, cells, reading.conditions):
-            meanings[j] = Meaning(_OBSERVED)
-    first_id, *other_ids = id_columns(sheet.headings, mapped) or [0]
-    for j in other_ids:
-        if _overlap(sheet.columns[first_id], sheet.columns[j]):
-            del meanings[j]
-    return dict(sorted(meanings.items()))
-
-
-def id_columns(headings: Sequence[str], mapped: Mapping[str, str]) -> list[int]:
-    """The columns that name or count the rows, the likeliest name first."""
-    meanings = (interpret(heading, mapped) for heading in headings)
-    ids = [j for j, meaning in enumerate(meanings) if meaning and meaning.quantity.name == "id"]
-    return sorted(ids, key=lambda j: _rank_as_id(headings[j], mapped))
-
-
-def matching(name: object) -> str:
-    """An id, for joining by. A spreadsheet turns 007 into 7, and a draughtsman p1 into P1."""
-    return text_of(name).casefold().lstrip("0") or text_of(name)
-
-
-def _rank_as_id(heading: str, mapped: Mapping[str, str]) -> int:
-    """Beside `Pillar ID`, a column `No.` only counts the rows."""
-    names = ["id", "pillarid", *map(key, COLUMNS["id"].aliases)]
-    if key(heading) in mapped:
-        return -1
-    return names.index(key(heading)) if key(heading) in names else len(names)
-
-
-def _overlap(one: Row, other: Row) -> bool:
-    """Whether some row has both; columns from different blocks never do."""
-    return any(a != "" and b != "" for a, b in zip(one, other, strict=True))
-
-
-def _tell_height_from_depth(sheet: Sheet, meanings: dict[int, Meaning]) -> None:
-    """Where both `h` and `H` appear they are height and depth, as in the literature."""
-    symbols = {re.split(r"[\s(\[_]", sheet.headings[j])[0]: j for j in meanings}
-    if "h" in symbols and "H" in symbols:
-        meanings[symbols["H"]] = Meaning(COLUMNS["depth"], meanings[symbols["H"]].unit)
 
 
 def _refuse_unknown_units(sheet: Sheet, meanings: Mapping[int, Meaning]) -> None:
@@ -152,7 +110,7 @@ def _fill(
     by_name = defaultdict(list)
     for j, meaning in meanings.items():
         by_name[meaning.quantity.name].append(j)
-    by_name.pop(_OBSERVED.name, None)
+    by_name.pop("observed", None)
     for name in sorted(by_name, key=lambda name: name.endswith("_sd")):  # after their means
         # What was measured comes last, so that it replaces what was planned.
         for j in sorted(by_name[name], key=lambda j: meanings[j].measured):
@@ -164,7 +122,7 @@ def _fill(
             else:
                 values, faults = read_words(sheet.columns[j], meanings[j].quantity)
             _merge(inventory, values, j, by_name[name], sheet, meanings)
-            _record(inventory, sheet.headings[j], faults)
+            inventory.record(sheet.headings[j], faults)
     if dates := [name for name in _DATES if name in inventory.headings]:
         inventory.words.update(zip(dates, as_iso([inventory.words[n] for n in dates]), strict=True))
     return marks
@@ -196,64 +154,6 @@ def _merge(
     column[given] = values[given]
 
 
-def _record(inventory: Inventory, heading: str, faults: Mapping[int, str]) -> None:
-    for i, cause in faults.items():
-        inventory.faults[i].append(f"row {inventory.rows[i]}, column '{heading}': {cause}")
-
-
-def _add_inspections(
-    inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading
-) -> None:
-    """Of several columns or sheets of inspections, the worst counts for each pillar."""
-    found = []
-    for j in (j for j, meaning in meanings.items() if meaning.quantity is _OBSERVED):
-        column = conditions.read_conditions(sheet.headings[j], sheet.columns[j], reading.conditions)
-        _record(inventory, sheet.headings[j], column.faults)
-        found.append(column.states)
-    for name, other in sheet.others.items():
-        found += _from_other_sheet(inventory, name, other, reading)
-    if len(found) > 1:
-        inventory.understood.append("of several inspections, the worst counts")
-    if found:
-        inventory.words["observed"] = found[0] if len(found) == 1 else conditions.worst_of(found)
-
-
-def _from_other_sheet(
-    inventory: Inventory, name: str, other: Sheet, reading: Reading
-) -> list[Words]:
-    meanings = meanings_of(other, reading)
-    observed = [j for j, meaning in meanings.items() if meaning.quantity is _OBSERVED]
-    if not observed:
-        return []
-    places = {matching(pillar): i for i, pillar in enumerate(inventory.words["id"]) if pillar}
-    joins = [[places.get(matching(cell)) for cell in column] for column in other.columns]
-    join = max(joins, key=lambda rows: sum(i is not None for i in rows))
-    if all(i is None for i in join):
-        if id_columns(other.headings, mapped_columns(reading)):
-            raise InputError(
-                f"sheet '{name}' holds inspections, but none of its ids is that of a pillar"
-            )
-        return []  # a legend, perhaps
-    found = []
-    for j in observed:
-        column = conditions.read_conditions(other.headings[j], other.columns[j], reading.conditions)
-        for state in set(column.states) - {""}:
-            pairs = zip(join, column.states, strict=True)
-            rows = [i for i, seen in pairs if seen == state and i is not None]
-            found.append(
-                np.where(np.isin(np.arange(len(inventory)), rows), state, "").astype(object)
-            )
-        for k, cause in column.faults.items():
-            if (i := join[k]) is not None:
-                inventory.faults[i].append(f"sheet '{name}', row {other.rows[k]}: {cause}")
-        inventory.understood.append(f"'{other.headings[j]}' on sheet '{name}' is observed")
-    if strangers := [row for row, i in zip(other.rows, join, strict=True) if i is None]:
-        inventory.warnings.append(
-            f"On sheet '{name}', no pillar has the id in row {listed(strangers)}."
-        )
-    return found
-
-
 def _keep_notes(
     inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], mapped: Mapping[str, str]
 ) -> None:
@@ -274,6 +174,21 @@ def _keep_notes(
     inventory.damage_noted = np.flatnonzero(noted & undamaged).tolist()
 
 
+def _near_misses(
+    sheet: Sheet, meanings: Mapping[int, Meaning], mapped: Mapping[str, str]
+) -> dict[str, str]:
+    """Headings of numbers that were not understood, by the quantity that they mention."""
+    return {
+        mention[1].casefold(): heading
+        for j, heading in enumerate(sheet.headings)
+        if j not in meanings
+        and key(heading) not in mapped
+        and (mention := _NEAR_MISS.search(heading))
+        and not _OF_SOMETHING_ELSE.search(heading)
+        and any(map(is_number, sheet.columns[j]))
+    }
+
+
 def _describe(heading: str, meaning: Meaning) -> str:
     quantity = meaning.quantity
     if meaning.factor != 1:
@@ -281,12 +196,14 @@ def _describe(heading: str, meaning: Meaning) -> str:
     return f"'{heading}' is {quantity.name}" + (f" in {quantity.symbol}" if quantity.symbol else "")
 
 
-def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], mapped: Mapping[str, str]) -> list[str]:
+def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], explained: set[str]) -> list[str]:
     absent = set(COLUMNS) - {meaning.quantity.name for meaning in meanings.values()}
     ignored = [
         f"'{heading}'{did_you_mean(heading, sorted(absent))}" if heading else f"column {j + 1}"
         for j, heading in enumerate(sheet.headings)
-        if j not in meanings and key(heading) not in mapped and (heading or any(sheet.columns[j]))
+        if j not in meanings
+        and key(heading) not in explained
+        and (heading or any(sheet.columns[j]))
     ]
     doubts = [f"Columns not used: {', '.join(ignored)}."] if ignored else []
     converted = any(m.factor != 1 and m.quantity.unit in ("m", "MPa") for m in meanings.values())

@@ -27,6 +27,7 @@ _SIZES = {"width", "height", "ucs", "width_to_height"}
 _INSPECTED = {"id", "observed", "surveyed", "domain", "mine"}
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _PERCENT_FORMAT = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
+_STRIKE = re.compile(rb'<(?:\w+:)?strike(?! val="(?:0|false)")')
 _ODS_MISLEADING = re.compile(rb'value-type="percentage"|table:formula=')
 
 
@@ -55,6 +56,10 @@ def read_workbook(data: bytes, wanted: str | None, recognises: Recogniser) -> Sh
     if passed_over := [name for name in hidden if name != chosen]:
         form += f" (not the hidden {', '.join(passed_over)})"
     sheet = sheet_of(grids.pop(chosen), recognises, form)
+    struck = _struck_rows(data, chosen)
+    for i, number in enumerate(sheet.rows if struck else ()):
+        if number in struck:
+            sheet.faults[i] = f"row {number} is struck through; delete it, or clear the format"
     for name, grid in grids.items():
         if not known[name] & _SIZES:
             with suppress(InputError):  # such a sheet may hold anything
@@ -74,11 +79,12 @@ def _table_among(known: dict[str, set[str]]) -> str:
     tables = [
         name
         for name, found in known.items()
-        if len(found) >= ENOUGH_HEADINGS and found - _INSPECTED
+        if (len(found) >= ENOUGH_HEADINGS or "id" in found) and found - _INSPECTED
     ]
     if len(tables) > 1:
         raise InputError(
-            f"sheets {', '.join(tables)} all hold tables; choose one with {option('sheet')}"
+            f"sheets {', '.join(tables)} all hold tables; choose one with {option('sheet')}, "
+            "or put them one below another"
         )
     return tables[0] if tables else max(known, key=lambda name: len(known[name]))
 
@@ -130,6 +136,19 @@ def _xlsx_as_shown(data: bytes, name: str) -> Iterator[tuple[int, int, str]]:
         for (row, column), cell in results.items():
             if cell.data_type == "n" and (cell.value is None or only_zeros):
                 yield row, column, NO_VALUE
+
+
+def _struck_rows(data: bytes, name: str) -> set[int]:
+    """The numbers of the rows of an XLSX sheet in which the first cell, or a number, is struck through."""
+    if not _STRIKE.search(members(data, r"xl/styles\.xml").get("xl/styles.xml", b"")):
+        return set()
+    cells = [each for each in _openpyxl_cells(data, name, True) if each[2].value is not None]
+    firsts = {row: column for row, column, _ in reversed(cells)}
+    return {
+        row + 1
+        for row, column, cell in cells
+        if cell.font.strike and (cell.data_type == "n" or column == firsts[row])
+    }
 
 
 def _openpyxl_cells(data: bytes, name: str, values: bool) -> list[tuple[int, int, Any]]:

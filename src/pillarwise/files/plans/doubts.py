@@ -1,0 +1,118 @@
+"""Drawings that can be read two ways, of which one would leave rock holding the roof that is not there.
+
+Each is a question, which naming the layers in a site file answers.
+"""
+
+import re
+from collections import Counter
+from itertools import permutations
+
+import shapely
+
+from pillarwise.errors import InputError
+from pillarwise.files.plans.drawing import place_of, refuse
+from pillarwise.files.plans.elevations import ask_for_level
+from pillarwise.files.plans.layer_names import PICK_UPS
+from pillarwise.files.plans.names import name_of
+from pillarwise.files.plans.nesting import holdings, shared
+from pillarwise.files.plans.rings import Outline, shapes_of
+from pillarwise.panel.plan import overlaps
+from pillarwise.wording import listed, setting
+
+_LEAST_STOREY = 4.0  # m between pillars that overlap: more makes them two levels
+_MAY_BE_GONE = re.compile(r"mined|caved|fill", re.IGNORECASE)
+_PLAINLY_ROCK = re.compile(r".*(barrier|remnant).*|\W*pill?ars?[\W\d_]*|", re.IGNORECASE)
+
+
+def _called(pillars: list[Outline]) -> str:
+    return listed([each.labels[0] if each.labels else place_of(each.shape) for each in pillars])
+
+
+def refuse_rival_surveys(pillars: list[Outline]) -> None:
+    """Two layers that draw mostly the same pillars, of which one has more, are two dates of one plan."""
+    layers = [{figure.layer for figure in pillar.figures} for pillar in pillars]
+    counts = Counter(layer for own in layers for layer in own)
+    both = Counter(pair for own in layers for pair in permutations(sorted(own), 2))
+    for (one, other), count in both.items():
+        if counts[one] / 2 < count < counts[one] and not PICK_UPS.search(one + other):
+            extra = [
+                p for p, own in zip(pillars, layers, strict=True) if one in own and other not in own
+            ]
+            raise InputError(
+                f"the layers {one} and {other} draw the same pillars, but only {one} has {_called(extra)}. "
+                f"Name the one that is true today {setting('plan', 'pillar_layers')}"
+            )
+
+
+def refuse_nameless_layers(pillars: list[Outline]) -> None:
+    """Where the pillars have names, a layer whose outlines have none may hold muck piles or sumps."""
+    named = Counter(pillar.layer for pillar in pillars if pillar.labels)
+    if named.total() < len(pillars) / 2:
+        return
+    for layer in dict.fromkeys(p.layer for p in pillars if not p.failed and p.layer not in named):
+        if not _PLAINLY_ROCK.fullmatch(layer):
+            raise InputError(
+                f"the outlines on layer '{layer}' have no names, as the pillars do, and may be no rock. "
+                f"Name the layers that hold pillars {setting('plan', 'pillar_layers')}"
+            )
+
+
+def refuse_covered(pillars: list[Outline], outlines: list[Outline], walls: list[Outline]) -> None:
+    """An area that is "mined", "caved" or "filled" over a few pillars, within other walls, may have none."""
+    points = shapely.STRtree(shapely.point_on_surface(shapes_of(pillars)))
+
+    def under(areas: list[Outline]) -> set[int]:
+        return set(points.query(shapely.make_valid(shapes_of(areas)), "contains")[1].tolist())
+
+    for layer in filter(_MAY_BE_GONE.search, dict.fromkeys(each.layer for each in outlines)):
+        covered = under([each for each in outlines if each.layer == layer])
+        others = under([wall for wall in walls if wall.layer != layer])
+        if covered and covered < others:
+            raise InputError(
+                f"layer '{layer}' lies over {_called([pillars[i] for i in sorted(covered)])}. If that rock "
+                f"is gone, name the layer {setting('plan', 'extracted_layers')}; if it stands, name the "
+                "walls' layers with boundary_layers"
+            )
+
+
+def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline]) -> None:
+    """An outline of no known kind that bites into a pillar from its side may be a cut, or mean nothing."""
+    shapes, others = shapes_of(pillars), shapely.make_valid(shapes_of(strangers))
+    stranger, pillar, areas = shared(others, shapes)
+    sizes = shapely.area(shapes)[pillar]
+    bites = (
+        (areas > 0.1 * sizes) & (areas < 0.8 * sizes) & (shapely.area(others)[stranger] < 2 * sizes)
+    )
+    bites &= ~shapely.contains_properly(shapes[pillar], others[stranger])
+    for i, j in zip(pillar[bites], stranger[bites], strict=True):
+        raise InputError(
+            f"an outline on layer '{strangers[j].layer}' covers part of {name_of(pillars[i])}. If that rock "
+            f"is mined, name the layer {setting('plan', 'extracted_layers')}; if not, name the pillars' "
+            "layers with pillar_layers"
+        )
+
+
+def refuse_overlaps(pillars: list[Outline], unit: float) -> None:
+    """Outlines that share ground are two levels, one within another, or a slip."""
+    pairs = overlaps(shapes_of(pillars)).T[:11]
+    for i, j in pairs:
+        apart = abs(pillars[i].elevation - pillars[j].elevation) * unit
+        if apart > _LEAST_STOREY and not (
+            pillars[i].figures[0].filled ^ pillars[j].figures[0].filled
+        ):
+            raise ask_for_level(f"{name_of(pillars[i])} lies {apart:.3g} m above or below another")
+    if len(pairs):
+        _refuse_nested(pillars)
+    refuse([f"{name_of(pillars[i])} overlaps {name_of(pillars[j])}" for i, j in pairs])
+
+
+def _refuse_nested(pillars: list[Outline]) -> None:
+    shapes = shapes_of(pillars)
+    pairs = dict(zip(*holdings(shapes, shapes), strict=True))
+    faults = [
+        f"{name_of(pillars[i])} has another outline inside it, at {place_of(shapes[j])}: that may be a hole "
+        "in it, or all that is left of it. Draw the rock that stands, or name the layers to read "
+        f"{setting('plan', 'pillar_layers')}"
+        for i, j in list(pairs.items())[:11]
+    ]
+    refuse(faults)

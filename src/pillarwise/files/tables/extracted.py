@@ -1,0 +1,83 @@
+"""The ways in which a table, or a text on a plan, says that a pillar has been taken out."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+
+from pillarwise.errors import InputError
+from pillarwise.files.tables.cells import BLANKS, texts_of
+from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.sheets import Row
+from pillarwise.rock.arrays import Flags
+from pillarwise.rock.quantity import plain_word
+from pillarwise.wording import setting
+
+EXTRACTED = "extracted"
+_WORDS = r"extracted|robbed|mined[-_ ]?out|removed|recovered|pulled|stoped[-_ ]out|gone"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_STATEMENT = re.compile(
+    rf"([a-z]{{0,3}}[-_ ]?\d+\W+)?(pillars?[_ ])?(was )?(fully )?({_WORDS})"
+    rf"( (and|&) (back)?filled)?( in| on)?([\W\d]|{_MONTH})*"
+)
+_HEADING = re.compile(rf"(date|year|is)?(pillar)?({_WORDS})(date|year|on|in|y/n)?|(is)?mined")
+_STATUS = re.compile(r".*(status|state)")
+_UNCLEAR = re.compile(r"(back)?filled|(partly|partially|part) (extracted|robbed|mined|recovered)")
+_TICKS = {"yes", "y", "true", "1", "x"}
+_CROSSES = {"no", "n", "false", "0"}
+
+
+def says_extracted(text: str) -> bool:
+    """Whether that is all that a text says, but for a name and a date that is past.
+
+    >>> [says_extracted(t) for t in ("C3 (mined out)", "Robbed May 2019", "to be extracted")]
+    [True, True, False]
+    """
+    statement = len(text) < 80 and _STATEMENT.fullmatch(text.casefold().strip())
+    return bool(statement) and "%" not in text and not _is_ahead(text)
+
+
+def _is_ahead(text: str) -> bool:
+    return any(int(year) > date.today().year for year in re.findall(r"\b2[01]\d\d\b", text)[-1:])
+
+
+def extracted_in(
+    heading: str, cells: Row, mapped: Mapping[str, str], few: bool = True
+) -> tuple[Flags, dict[int, str]]:
+    """The rows that a column marks as extracted; and by position, those that it leaves unclear.
+
+    In a list of every pillar only a `few` can be, or else the column means something else.
+    """
+    texts = texts_of(cells).tolist()
+    words = {text: plain_word(text) for text in set(texts)}
+    is_status = _STATUS.fullmatch(key(heading))
+    if _HEADING.fullmatch(key(heading)):
+        dated = {text for text in words if re.search(r"\b(19|20)\d\d\b|\d/\d+/\d", text)}
+        if not {words[text] for text in words.keys() - dated} <= _TICKS | _CROSSES | set(BLANKS):
+            dated = set()  # a share or a tonnage, perhaps
+            words = {text: word for text, word in words.items() if not word.isdigit()}
+        gone = {
+            t for t, word in words.items() if word in _TICKS or (t in dated and not _is_ahead(t))
+        }
+    else:
+        gone = {
+            text
+            for text, word in words.items()
+            if mapped.get(word) == EXTRACTED
+            or (word not in mapped and (says_extracted(text) or (is_status and word == "mined")))
+        }
+    unclear = {
+        t for t, w in words.items() if is_status and w not in mapped and _UNCLEAR.fullmatch(w)
+    }
+    rows = np.array([text in gone for text in texts]) if gone else np.zeros(len(texts), dtype=bool)
+    only_mined = "mined" in (key(heading), *(words[text] for text in gone))
+    if few and rows.mean() > (0.5 if only_mined else 0.999) and len(rows) > 1:
+        raise InputError(
+            f"column '{heading}' seems to say that most pillars are extracted. If it does not, map it to "
+            f'"ignore" {setting("columns")}'
+        )
+    cause = f"leaves open what stands of it; say what it means {setting('conditions')}"
+    return rows, {
+        i: f"'{t}' {cause}" for i, t in enumerate(texts if unclear else ()) if t in unclear
+    }
