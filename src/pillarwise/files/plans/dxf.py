@@ -1,5 +1,6 @@
 """Opening a DXF file, sloppy or not, and what its header says of its unit."""
 
+import gc
 import io
 import logging
 import re
@@ -35,7 +36,7 @@ def read_dxf(data: bytes) -> Drawing:
     if re.match(rb"AC10\d\d", data):
         raise InputError("this is a DWG file; save it as DXF")
     try:
-        with _quiet():
+        with _quiet(), _without_collection():
             document = _opened(data)
             drawing = shown(document)
     except InputError:
@@ -71,6 +72,18 @@ def _opened(data: bytes) -> Any:
         if fix.code in _GUESSED:
             raise InputError(f"a number in it is damaged ({fix.message})")
     return document
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A file is many objects that all stay in use; to look for garbage takes a third of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @contextmanager

@@ -41,6 +41,9 @@ def _lines(entity: Any) -> list[Floats]:
             return []
         if on_curve := [v for v in entity.vertices if not v.dxf.flags & _FRAME_VERTEX]:
             entity.vertices[:] = on_curve
+        if entity.is_3d_polyline:
+            points = np.array([vertex.dxf.location.xyz for vertex in on_curve]).reshape(-1, 3)
+            return [_closed(points) if entity.is_closed else points]
     if kind == "SPLINE" and entity.closed and not entity.control_point_count():
         return [_through(np.array(entity.fit_points))]
     return [_flattened(paths.make_path(entity))] if kind in _CURVES else []

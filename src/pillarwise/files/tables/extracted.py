@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from pillarwise.errors import InputError
-from pillarwise.files.tables.cells import BLANKS, texts_of
+from pillarwise.files.tables.cells import texts_of
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags
@@ -23,9 +23,11 @@ _STATEMENT = re.compile(
 )
 _HEADING = re.compile(rf"(date|year|is)?(pillar)?({_WORDS})(date|year|on|in|y/n)?|(is)?mined")
 _STATUS = re.compile(r".*(status|state)")
-_UNCLEAR = re.compile(r"(back)?filled|(partly|partially|part) (extracted|robbed|mined|recovered)")
+_UNCLEAR = re.compile(
+    r"(back)?filled|(partly|partial(ly)?|part)( (extracted|robbed|mined|recovered))?"
+)
 _TICKS = {"yes", "y", "true", "1", "x"}
-_CROSSES = {"no", "n", "false", "0"}
+_DATE = re.compile(r"^(19|2[01])\d\d\b|\b(19|2[01])\d\d$|\d[-/.]\w+[-/.]\d")
 
 
 def says_extracted(text: str) -> bool:
@@ -51,12 +53,11 @@ def extracted_in(
     """
     texts = texts_of(cells).tolist()
     words = {text: plain_word(text) for text in set(texts)}
-    is_status = _STATUS.fullmatch(key(heading))
+    is_status = _STATUS.fullmatch(key(heading)) or _HEADING.fullmatch(key(heading))
     if _HEADING.fullmatch(key(heading)):
-        dated = {text for text in words if re.search(r"\b(19|20)\d\d\b|\d/\d+/\d", text)}
-        if not {words[text] for text in words.keys() - dated} <= _TICKS | _CROSSES | set(BLANKS):
-            dated = set()  # a share or a tonnage, perhaps
-            words = {text: word for text, word in words.items() if not word.isdigit()}
+        dated = {text for text in words if _DATE.search(text)}
+        if any(re.search(r"\d", words[text]) for text in words.keys() - dated - {"0", "1"}):
+            dated, words = set(), {t: w for t, w in words.items() if not w.isdigit()}  # tonnes, say
         gone = {
             t for t, word in words.items() if word in _TICKS or (t in dated and not _is_ahead(t))
         }
