@@ -152,6 +152,7 @@ WALLS = {
     ),
     "a portal, on no named layer": lambda s: s.line(open_wall(0), "7", close=False),
     "on the pillars' layer": lambda s: s.line(WALL, "PILLARS"),
+    "divided": lambda s: (s.line(WALL, "PERIM"), s.line([(0, 17), (48, 17)], "PERIM", close=False)),
     "mined out": lambda s: s.line(WALL, "EXTRACTED"),
 }
 
@@ -387,6 +388,7 @@ def test_districts_far_apart_are_each_loaded():
             "only PILLARS_2019",
         ),
         (lambda s: s.line(square((24, 24), 5), "PILLAR_BOLTING"), "have no names"),
+        (lambda s: s.line(A5, "PILLARS_OLD"), "may no longer stand"),
     ],
 )
 def test_rock_that_may_not_be_there_is_a_question(draw, question, without_a5, tmp_path):
@@ -426,3 +428,18 @@ def test_a_log_of_inspections_has_a_row_for_each_visit(tmp_path):
     log = pd.DataFrame({"Pillar": ["A1", "A2", "A1"], "Condition": ["collapsed", "good", "good"]})
     register = pillarwise.assess(Sketch().saved(tmp_path), {"defaults": DEFAULTS}, properties=log)
     assert by_id(register)["observed"][["A1", "A2"]].tolist() == ["failed", "stable"]
+
+
+def test_a_cross_on_any_layer_is_a_question(without_a5, tmp_path):
+    sketch = Sketch()
+    for diagonal in (A5[0::2], A5[1::2]):
+        sketch.line(diagonal, "JB", close=False)
+    with pytest.raises(pillarwise.InputError, match="cross out pillar 'A5'"):
+        sketch.register(tmp_path)
+    assert_same_loads(sketch.register(tmp_path, extracted_layers=["JB"]), without_a5)
+
+
+def test_a_round_mark_in_a_small_grid_is_not_taken_for_degrees(tmp_path):
+    sketch = Sketch(pillars="0", wall="0")
+    sketch.space.add_circle((25, 25), 0.2)
+    assert_is_the_panel(sketch.register(tmp_path))

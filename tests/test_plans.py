@@ -200,7 +200,10 @@ def test_blocks_that_multiply_are_refused_before_they_unfold(tmp_path):
             {"change": lambda f: [*f, feature(CORNERS + 90, id="X")]},
             "'X' at .* outside the mined area",
         ),
-        ({"change": lambda f: [*f, "a pillar"]}, "feature 8"),
+        (
+            {"change": lambda f: [*f, {"geometry": {"type": "Polygon", "coordinates": [[1]]}}]},
+            "feature 8",
+        ),
     ],
 )
 def test_a_doubtful_geojson_is_named(options, message, tmp_path):

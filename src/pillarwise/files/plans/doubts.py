@@ -6,7 +6,9 @@ Each is a question, which naming the layers in a site file answers.
 import re
 from collections import Counter
 from itertools import permutations
+from typing import Any
 
+import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
@@ -21,6 +23,10 @@ from pillarwise.wording import listed, setting
 
 _LEAST_STOREY = 4.0  # m between pillars that overlap: more makes them two levels
 _MAY_BE_GONE = re.compile(r"mined|caved|fill", re.IGNORECASE)
+_FORMER = re.compile(
+    r"former|previous|superseded|histor|original|archiv|second.?min|(?<![a-z])(old|ex)(?![a-z])",
+    re.IGNORECASE,
+)
 _PLAINLY_ROCK = re.compile(r".*(barrier|remnant).*|\W*pill?ars?[\W\d_]*|", re.IGNORECASE)
 
 
@@ -42,6 +48,32 @@ def refuse_rival_surveys(pillars: list[Outline]) -> None:
                 f"the layers {one} and {other} draw the same pillars, but only {one} has {_called(extra)}. "
                 f"Name the one that is true today {setting('plan', 'pillar_layers')}"
             )
+
+
+def refuse_former_pillars(pillars: list[Outline]) -> None:
+    """Beside other pillars, "old" ones may be those of old workings, or those that there used to be."""
+    layers = {pillar.layer for pillar in pillars}
+    for layer in sorted(filter(_FORMER.search, layers)):
+        alone = [each for each in pillars if all(figure.layer == layer for figure in each.figures)]
+        if alone and len(layers) > 1:
+            raise InputError(
+                f"layer '{layer}' has {_called(alone)}, which may no longer stand. Name the layers of the "
+                f"pillars that do {setting('plan', 'pillar_layers')}"
+            )
+
+
+def refuse_unexplained_crosses(pillars: list[Outline], crosses: dict[Outline, Any]) -> None:
+    """A cross from corner to corner of a few pillars may strike them out."""
+    shapes, lines = shapes_of(pillars), list(crosses)
+    pairs = shapely.STRtree(shapes).query(np.array(list(crosses.values()), object), "within")
+    spans = shapely.length(shapes_of(lines))[pairs[0]] / np.sqrt(shapely.area(shapes)[pairs[1]])
+    line, pillar = pairs[:, (spans > 0.9) & (spans < 2.5)]
+    if 0 < len(set(pillar)) < len(pillars) / 2:
+        raise InputError(
+            f"lines on layer '{lines[line[0]].layer}' cross out {name_of(pillars[pillar[0]])}. If it is "
+            f"gone, name the layer {setting('plan', 'extracted_layers')}; if not, name the pillars' "
+            "layers with pillar_layers"
+        )
 
 
 def refuse_nameless_layers(pillars: list[Outline]) -> None:

@@ -90,6 +90,9 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
     slope, own = _slopes(moments.sum(0)[None])[0], _slopes(moments[has])
     levels = np.where(has, pivot[2] + moments[:, 2, 3] / np.maximum(moments[:, 3, 3], 1), 0)
     inclined = np.median(own @ slope) > 0.5 * slope @ slope
+    if not inclined:  # each outline is level, so only their steps show the seam
+        middles = np.column_stack([centres, levels])[has] - pivot
+        moments = _moments(middles, np.flatnonzero(has), count)
     local = _slopes(moments[near].sum(1))
     # A level outline says nothing of the slope between it and its neighbours.
     trend = np.zeros((count, 2))

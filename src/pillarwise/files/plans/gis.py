@@ -14,6 +14,7 @@ import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 from pyproj import CRS, Transformer
+from shapely.errors import ShapelyError
 
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
@@ -142,14 +143,22 @@ def _system_named(stated: Any) -> str:
 def _plain_feature(feature: Any, number: int, reading: Reading) -> dict[str, Any]:
     try:
         given, geometry = dict(feature.get("properties") or {}), feature.get("geometry")
-        geometry = geometry and {k: v for k, v in geometry.items() if k != "crs"}
-    except (AttributeError, TypeError, ValueError):
-        raise InputError(f"feature {number} is not a GeoJSON feature") from None
+        geometry = _sound(geometry) if geometry else None
+    except (AttributeError, TypeError, ValueError, LookupError, ShapelyError) as error:
+        raise InputError(f"feature {number} cannot be read: {error}") from None
     if feature.get("id") is not None:
         names = [list(given.values())[j] for j in id_columns(list(given), mapped_columns(reading))]
         if all(name in (None, "") for name in names):
             given["id"] = feature["id"]
     return {"type": "Feature", "properties": given, "geometry": geometry}
+
+
+def _sound(geometry: Any) -> Any:
+    """GDAL drops a ring with a bad number in it without a word, so Shapely reads it first."""
+    shape = shapely.geometry.shape(geometry)
+    if not np.isfinite(shapely.get_coordinates(shape)).all():
+        raise ValueError("a coordinate is not a usable number")
+    return json.loads(shapely.to_geojson(shape))
 
 
 def _add(drawing: Drawing, layer: _Layer, shapes: Any, title: str, reading: Reading) -> None:

@@ -150,13 +150,10 @@ def marked_as_extracted(pillars: list[Outline], marks: list[Any]) -> list[Outlin
     ]
 
 
-def crosses(lines: list[Outline]) -> tuple[list[Any], list[Outline]]:
-    """Where two straight lines cross, as they do to strike a pillar out; and the other lines."""
+def crosses(lines: list[Outline]) -> dict[Outline, Any]:
+    """The straight lines that cross another, as they do to strike a pillar out; and where."""
     straight = [line for line in lines if len(line.shape.coords) == 2]
     shapes = shapes_of(straight)
     one, other = shapely.STRtree(shapes).query(shapes, "crosses")
-    crossing = {straight[i] for i in one}
-    for line in crossing:
-        line.read_as(EXTRACTED)
     points = shapely.intersection(shapes[one], shapes[other])
-    return list(points), [line for line in lines if line not in crossing]
+    return {straight[i]: point for i, point in zip(one, points, strict=True)}

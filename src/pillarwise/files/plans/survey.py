@@ -56,6 +56,7 @@ def survey_of(drawing: Drawing, rules: PlanRules) -> Survey:
     limit_size(0, sum(len(line) for figure in drawing.figures for line in figure.lines))
     frame = frame_of(drawing, rules)
     reading = _Reading(drawing, rules, frame)
+    reading.shapeless()  # a boundary with no geometry is named before it is missed
     pillars, boundary = reading.pillars_and_boundary()
     measured, frame = elevations.measure(pillars, frame, drawing)
     shapes = frame.grid_to_plan([*shapes_of(pillars), boundary])
@@ -82,8 +83,10 @@ class _Reading:
                 figures.append(figure)
         self.figures, self.labels = figures, usable_labels(drawing, rules)
         self.closed, lines = outlines_of(figures, frame.unit)
-        self.struck, others = rock.crosses([o for o in lines if self.roles[o.layer] is Role.GONE])
-        self.open = [*others, *(line for line in lines if self.roles[line.layer] is not Role.GONE)]
+        self.struck = rock.crosses([o for o in lines if self.roles[o.layer] is Role.GONE])
+        self.open = [line for line in lines if line not in self.struck]
+        for line in self.struck:
+            line.read_as(EXTRACTED)
         if unseen := [
             n for n in layers if self.roles[n] is Role.FOREIGN and role_of(n) is Role.GONE
         ]:
@@ -166,6 +169,7 @@ class _Reading:
         self.open = [line for line in self.open if line not in taken]
         reach = voids.widest_portal(shapes_of(self._on(*_ROCK) or walls)) if lines else 0.0
         closed, bridges, still_open = bridged(lines, reach)
+        still_open = voids.without_dividers(still_open, [*walls, *closed], self._on(*_ROCK))
         still_open += [o for o in self.open if self.roles[o.layer] in (*_ROCK, Role.GONE)]
         for line in still_open:
             ends = shapely.get_coordinates(line.shape)[[0, -1]]
@@ -214,7 +218,7 @@ class _Reading:
             layer for layer in {each.layer for each in self.labels} if marks_extraction(layer)
         }
         notes = [each for each in self.labels if each.layer in of_gone or says_extracted(each.text)]
-        marks = [*self.struck, *(shapely.Point(note.at[:2]) for note in notes)]
+        marks = [*self.struck.values(), *(shapely.Point(note.at[:2]) for note in notes)]
         marked = rock.marked_as_extracted(pillars, marks)
         make_sound(marked, name_of)
         for note in notes:
@@ -243,7 +247,10 @@ class _Reading:
         pillars = rock.each_once(pillars, drawing, told)
         if not told:
             doubts.refuse_unexplained_cuts(pillars, self._on(Role.UNKNOWN))
+            strangers = [line for line in self.open if self.roles[line.layer] is Role.UNKNOWN]
+            doubts.refuse_unexplained_crosses(pillars, rock.crosses(strangers))
             doubts.refuse_rival_surveys(pillars)
+            doubts.refuse_former_pillars(pillars)
             doubts.refuse_nameless_layers(pillars)
         return pillars
 

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
 
 _USUAL_WIDTH = (0.8, 150.0)  # m, of the median pillar
 _FEW_INCHES = 200  # up to so many, a width is as likely in feet: inches are a template's unit
-_LIKE_FEET = 20  # pillars and rooms both so many "metres" wide are likelier in feet
+_LIKE_FEET = 39  # "metres" of pillar and room together: few mines are laid out so widely
+_LIKE_METRES = 18  # "feet" of the same: few so closely
 _DISTORTION = 0.01
 _WORLD = (-180, -90, 180, 90)
-_WIDEST_IN_DEGREES = 0.5
+_WIDEST_IN_DEGREES = 0.05  # of the median line: 5 km
+_SAMPLE = 2000
 
 
 def ask_for_unit(cause: str) -> InputError:
@@ -38,16 +40,17 @@ def frame_of(drawing: Drawing, rules: PlanRules) -> Frame:
     points = np.concatenate(lines)
     if not np.abs(points).max() < 1e11:
         raise InputError("a coordinate is not a usable number")
-    middle = np.median(points[:, :2], axis=0)
-    spread = np.median(np.abs(points[:, :2] - middle))
-    like_degrees = spread < _WIDEST_IN_DEGREES and (np.abs(middle) <= (360, 90)).all()
+    some = lines[:: -(-len(lines) // _SAMPLE)]
+    middle = np.median([line[0, :2] for line in some], axis=0)
+    size = float(np.median([np.ptp(line[:, :2], axis=0).max() for line in some]))
+    like_degrees = size < _WIDEST_IN_DEGREES and (np.abs(middle) <= (360, 90)).all()
     if not (named := rules.crs or drawing.system):
         if like_degrees and not stated:
             raise InputError(
                 "the coordinates look like degrees of longitude and latitude, but the file names no "
                 f'coordinate system. Name it, such as "EPSG:4326", {setting("plan", "crs")}'
             )
-        return Frame(_known(stated or unit, lines))
+        return Frame(_known(stated or unit, size))
     from pyproj import CRS
 
     try:
@@ -55,7 +58,7 @@ def frame_of(drawing: Drawing, rules: PlanRules) -> Frame:
     except RuntimeError:
         raise InputError(f"the coordinate system '{named[:100]}' is not known") from None
     if system.is_geographic and not like_degrees:  # GIS says so of any file that names no system
-        return Frame(_known(stated or unit, lines))
+        return Frame(_known(stated or unit, size))
     drawing.notes.append(f"its coordinate system is {system.name}")
     if grid := _true_grid(system, middle):
         _project(drawing, system, grid)
@@ -63,7 +66,7 @@ def frame_of(drawing: Drawing, rules: PlanRules) -> Frame:
         return Frame(1.0, system.to_wkt(), grid)
     unit = system.axis_info[0].unit_conversion_factor
     if system.name.lower().startswith(("undefined", "unknown engineering")):
-        return Frame(_known(stated, lines))
+        return Frame(_known(stated, size))
     if stated and abs(stated / unit - 1) > 1e-3:
         drawing.warnings.append(
             f"The site's unit, {rules.unit}, is used, though the plan's coordinate system is in "
@@ -73,9 +76,8 @@ def frame_of(drawing: Drawing, rules: PlanRules) -> Frame:
     return Frame(unit, system.to_wkt())
 
 
-def _known(unit: float | None, lines: list[Floats]) -> float:
+def _known(unit: float | None, size: float) -> float:
     if unit is None:
-        size = np.median([np.ptp(line[:, :2], axis=0).max() for line in lines[:2000]])
         raise ask_for_unit(
             f"the drawing states no unit, and its outlines are about {size:.3g} across"
         )
@@ -117,13 +119,17 @@ def _project(drawing: Drawing, system: "CRS", grid: str) -> None:
 
 def check_unit(drawing: Drawing, frame: Frame, pillars: Shapes) -> None:
     """Templates stamp a unit on drawings that are in another, so the pillars must bear it out."""
-    sample = pillars[:2000]
+    sample = pillars[:_SAMPLE]
     width = float(np.median(shapely.length(shapely.minimum_width(sample))))
     doubtful = not _USUAL_WIDTH[0] <= width * frame.unit <= _USUAL_WIDTH[1]
+    room = float(np.median(gaps_between(sample)))
     if frame.system is None and frame.unit == FACTORS["m"]["in"]:
         doubtful |= width < _FEW_INCHES
-    if frame.system is None and frame.unit == 1 and width >= _LIKE_FEET:
-        doubtful |= drawing.imperial or bool(np.median(gaps_between(sample)) >= _LIKE_FEET)
+    elif frame.system is None and frame.unit == FACTORS["m"]["ft"]:
+        doubtful |= width + room < _LIKE_METRES
+    elif frame.system is None and frame.unit == 1:
+        doubtful |= drawing.imperial and width >= _LIKE_FEET / 2
+        doubtful |= width + room >= _LIKE_FEET and min(width, room) >= _LIKE_FEET / 3
     if doubtful:
         raise ask_for_unit(
             f"in the file's unit its pillars are about {width * frame.unit:.3g} m wide, so that unit "

@@ -206,3 +206,26 @@ def enclosing(boundary: Any, pillars: list[Outline]) -> Any:
     outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[:11].tolist()
     refuse([f"{name_of(pillars[i])} lies outside the mined area" for i in outside])
     return shapely.union_all([boundary, *shapes[~shapely.covers(boundary, shapes)]])
+
+
+def without_dividers(
+    lines: list[Outline], walls: list[Outline], pillars: list[Outline]
+) -> list[Outline]:
+    """A straight line through the rooms of a closed wall only divides it into panels."""
+    if not (lines and walls and pillars):
+        return lines
+    mined = shapely.union_all(shapely.make_valid(shapes_of(walls))).buffer(
+        _SEAM * size_of(shapes_of(pillars))
+    )
+    rock, others = shapely.STRtree(shapes_of(pillars)), []
+    for line in lines:
+        is_straight = len(line.shape.coords) == 2
+        if (
+            is_straight
+            and mined.covers(line.shape)
+            and not len(rock.query(line.shape, "intersects"))
+        ):
+            line.read_as(LEFT + "divides panels")
+        else:
+            others.append(line)
+    return others
