@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 
 import numpy as np
 import pyogrio
@@ -10,6 +11,7 @@ import shapely
 from conftest import by_id
 from drawings import (
     CENTRES,
+    DEFAULTS,
     WALL,
     Sketch,
     assert_is_the_panel,
@@ -20,6 +22,7 @@ from drawings import (
 from pyproj import CRS, Transformer
 
 import pillarwise
+from pillarwise.web.tab import Tab
 
 GRID, ORIGIN = "EPSG:32616", (660_000, 3_990_000)  # where a state plane in feet applies too
 PILLARS = [shapely.Polygon(square(centre)) for centre in CENTRES.values()]
@@ -130,3 +133,14 @@ def test_no_file_can_point_at_another(tmp_path):
         (tmp_path / name).write_text(pointer)
         with pytest.raises(pillarwise.InputError, match="not what its name says"):
             register_of(tmp_path / name)
+
+
+def test_the_app_takes_a_shapefile_in_any_order(tmp_path):
+    parts = sorted(panel(tmp_path / "plan.shp", "EPSG:2274").parent.glob("plan.*"))
+    tab = Tab()
+    tab.keep("earlier.dxf", Sketch(skip=["A5"]).saved(tmp_path).read_bytes())
+    for part in [*parts[3:], *parts[:3]]:
+        tab.keep(part.name, part.read_bytes())
+    tab.assess({"defaults": DEFAULTS}, threading.Event())
+    assert_is_the_panel(tab.register)
+    tab.close()

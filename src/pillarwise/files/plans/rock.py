@@ -22,7 +22,7 @@ _LEAST_REMNANT = 0.3  # m wide: less is what two drawings of one edge leave betw
 
 
 def without_marks(outlines: list[Outline], drawing: Drawing, unit: float) -> list[Outline]:
-    """Survey marks and symbols: tiny beside the pillars and unnamed, or small and inside a pillar."""
+    """Survey marks and symbols: tiny, and unnamed or circles; or small and inside a pillar."""
     if not outlines:
         return []
     shapes = shapes_of(outlines)
@@ -30,7 +30,9 @@ def without_marks(outlines: list[Outline], drawing: Drawing, unit: float) -> lis
     marks = (bounds[:, 2:] - bounds[:, :2]).max(1) * unit <= _MARK_SIZE
     if marks.all():
         return outlines  # then it is the unit that is wrong
-    marks &= (areas < _MARK_SHARE * np.median(areas[~marks])) & [not o.labels for o in outlines]
+    marks &= (areas < _MARK_SHARE * np.median(areas[~marks])) & [
+        not o.labels or o.figures[0].kind == "CIRCLE" for o in outlines
+    ]
     holder, held = holdings(shapes, shapes)
     taken = np.bincount(holder, areas[held], len(shapes))
     lightly = (taken > 0) & (taken < _MARK_SHARE * areas)
