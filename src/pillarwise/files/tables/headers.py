@@ -32,7 +32,7 @@ def is_unit_row(row: Row, header: Row) -> bool:
 
 
 def with_units(headings: list[str], row: Row) -> list[str]:
-    units = [text.strip("()[] ") for text in plain_texts(row)][: len(headings)]
+    units = [text.strip("()[] -–—") for text in plain_texts(row)][: len(headings)]
     pairs = zip_longest(headings, units, fillvalue="")
     return [f"{name} ({unit})" if unit and unit != name else name for name, unit in pairs]
 
