@@ -443,3 +443,49 @@ def test_a_round_mark_in_a_small_grid_is_not_taken_for_degrees(tmp_path):
     sketch = Sketch(pillars="0", wall="0")
     sketch.space.add_circle((25, 25), 0.2)
     assert_is_the_panel(sketch.register(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda s: [s.line(square(c, 9), "PILLARS_DESIGN") for c in CENTRES.values()],
+        lambda s: s.line(box(15, 15, 36, 33), "CUT-OFF_GRADE"),
+        lambda s: s.line(box(23, 15, 24, 33), "VENT_WALLS"),
+        lambda s: s.space.add_text("REMOVED", dxfattribs={"insert": (24, 24), "layer": "BOLTING"}),
+    ],
+)
+def test_other_things_take_no_rock_away(draw, tmp_path):
+    draw(sketch := Sketch(pillars="PILLARS_AS_MINED"))
+    assert_is_the_panel(sketch.register(tmp_path))
+
+
+@pytest.mark.parametrize(
+    "layer", ["PILLARS_PARTLY_ROBBED", "PILLARS_NEXT_TO_GOAF", "PILLARS_DESIGN", "0"]
+)
+def test_a_named_pillar_is_not_dropped_unasked(layer, tmp_path):
+    sketch = Sketch(skip=["A5"])
+    sketch.line(A5, layer)
+    sketch.text("A5", (24, 24))
+    with pytest.raises(pillarwise.InputError, match=layer):
+        sketch.register(tmp_path)
+    assert_is_the_panel(sketch.register(tmp_path, pillar_layers=["PILLARS", layer]))
+
+
+def test_an_opening_beside_the_wall_is_not_taken_for_rock(tmp_path):
+    sketch = Sketch()
+    sketch.line(box(48, 0, 78, 48), "STOPES")
+    with pytest.raises(pillarwise.InputError, match="adjoins the workings"):
+        sketch.register(tmp_path)
+    pillars = by_id(sketch.register(tmp_path, boundary_layers=["PERIM", "STOPES"]))
+    assert pillars["tributary_stress"]["A6"] > 1.5 * MIDDLE_STRESS
+
+
+def test_pillars_that_are_square_to_a_dipping_seam(tmp_path):
+    sketch, dip = Sketch(skip=CENTRES, wall=None), np.radians(20)
+    sketch.line(on_a_seam(WALL, dip, 0), "PERIM")
+    for centre in CENTRES.values():
+        floor = on_a_seam(square(centre), dip, 0)
+        sketch.line(floor, "PILLAR_TOE")
+        sketch.line(floor + 7 * np.array([np.sin(dip), 0, np.cos(dip)]), "PILLAR_CREST")
+    sizes = sketch.register(tmp_path).pillars[["width", "length", "height"]].to_numpy()
+    assert sizes == pytest.approx(np.tile([8, 8, 7], (9, 1)), rel=1e-3)

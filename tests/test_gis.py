@@ -144,3 +144,8 @@ def test_the_app_takes_a_shapefile_in_any_order(tmp_path):
     tab.assess({"defaults": DEFAULTS}, threading.Event())
     assert_is_the_panel(tab.register)
     tab.close()
+
+
+def test_a_field_s_name_may_be_cut_to_ten_letters(tmp_path):
+    register = register_of(panel(tmp_path / "plan.shp", GRID, pillar_hei=[9] * 10))
+    assert set(register.pillars["height"]) == {9}

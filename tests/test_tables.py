@@ -180,3 +180,9 @@ def test_a_row_that_is_struck_through_is_not_rated(tmp_path):
     struck = openpyxl.styles.Font(strike=True)
     path = workbook(tmp_path, lambda book: setattr(book["S"]["A3"], "font", struck), S=SOUND)
     assert assess(path).not_assessed["id"].tolist() == ["B"]
+
+
+def test_what_is_said_of_other_things_is_not_said_of_the_pillar():
+    table = pd.DataFrame(SOUND[1:], columns=SOUND[0])
+    register = assess(table.assign(Mesh=["removed", ""], Extensometer=["ok", "failed"]))
+    assert by_id(register)["risk"].to_dict() == {"A": "low", "B": "moderate"}

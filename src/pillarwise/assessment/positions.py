@@ -60,6 +60,11 @@ def place_by_position(pillars: Pillars) -> Positions:
                 "it, or leave it blank"
             )
         districts += [rows[~strays][part] for part in _districts(sized.take(rows[~strays]))]
+    if sum(len(rows) == 1 for rows in districts) > max(2, usable.sum() / 2):
+        raise InputError(
+            "by x and y the pillars lie hundreds of widths apart. Check for a stray coordinate, and give "
+            f"them in metres, {_opt_out()}"
+        )
     for rows in (rows for rows in districts if len(rows) > 1):
         best = _best_trial(sized.take(rows))
         misfits += int(best.misfits.sum())

@@ -12,9 +12,9 @@ import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import place_of, refuse
+from pillarwise.files.plans.drawing import NAME, Label, place_of, refuse
 from pillarwise.files.plans.elevations import ask_for_level
-from pillarwise.files.plans.layer_names import PICK_UPS
+from pillarwise.files.plans.layer_names import PICK_UPS, mentions_extraction
 from pillarwise.files.plans.names import name_of
 from pillarwise.files.plans.nesting import holdings, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
@@ -22,7 +22,7 @@ from pillarwise.panel.plan import overlaps
 from pillarwise.wording import listed, setting
 
 _LEAST_STOREY = 4.0  # m between pillars that overlap: more makes them two levels
-_MAY_BE_GONE = re.compile(r"mined|caved|fill", re.IGNORECASE)
+_MAY_BE_GONE = re.compile(r"mined|caved|fill|stope", re.IGNORECASE)
 _FORMER = re.compile(
     r"former|previous|superseded|histor|original|archiv|second.?min|(?<![a-z])(old|ex)(?![a-z])",
     re.IGNORECASE,
@@ -96,7 +96,8 @@ def refuse_covered(pillars: list[Outline], outlines: list[Outline], walls: list[
     def under(areas: list[Outline]) -> set[int]:
         return set(points.query(shapely.make_valid(shapes_of(areas)), "contains")[1].tolist())
 
-    for layer in filter(_MAY_BE_GONE.search, dict.fromkeys(each.layer for each in outlines)):
+    layers = dict.fromkeys(each.layer for each in outlines)
+    for layer in (n for n in layers if _MAY_BE_GONE.search(n) or mentions_extraction(n)):
         covered = under([each for each in outlines if each.layer == layer])
         others = under([wall for wall in walls if wall.layer != layer])
         if covered and covered < others:
@@ -122,6 +123,39 @@ def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline]) ->
             f"is mined, name the layer {setting('plan', 'extracted_layers')}; if not, name the pillars' "
             "layers with pillar_layers"
         )
+
+
+def refuse_adjoining(strangers: list[Outline], mined: Any, size: float) -> None:
+    """An outline of no known kind that adjoins the workings may be a stope. Left, it would be solid rock."""
+    shapes = shapely.make_valid(shapes_of(strangers))
+    shapely.prepare(mined)
+    near = shapely.dwithin(mined, shapes, 0.05 * size) & ~shapely.covers(mined, shapes)
+    for i in np.flatnonzero(near).tolist():
+        outside = shapes[i].difference(mined).area
+        if outside > max(size**2, shapes[i].area / 2) and not shapes[i].covers(mined):
+            raise InputError(
+                f"an outline on layer '{strangers[i].layer}' adjoins the workings at {place_of(shapes[i])}, "
+                "and may be mined too. Name all the layers of what is mined "
+                + setting("plan", "boundary_layers")
+            )
+
+
+def refuse_named_and_left(
+    left: list[Outline], labels: list[Label], taken: list[Outline], mined: Any
+) -> None:
+    """A pillar's outline in the workings, with a name and no other outline, may stand whatever its layer."""
+    shapes = shapely.make_valid(shapes_of(left))
+    spare = [label for label in labels if label.read_as != NAME]
+    points = np.array([shapely.Point(label.at[:2]) for label in spare if len(shapes)], object)
+    label, outline = shapely.STRtree(shapes).query(points, "within")
+    drawn = set(shared(shapes, shapes_of(taken))[0].tolist())
+    least = 0.1 * np.median(shapely.area(shapes_of(taken)))  # a smaller one is a box round a text
+    for i, j in zip(label.tolist(), outline.tolist(), strict=True):
+        if j not in drawn and shapes[j].area > least and mined.covers(shapes[j]):
+            raise InputError(
+                f"'{spare[i].text}' at {place_of(shapes[j])} is drawn only on layer '{left[j].layer}'. Name "
+                f"the layers of the pillars that stand {setting('plan', 'pillar_layers')}"
+            )
 
 
 def refuse_overlaps(pillars: list[Outline], unit: float) -> None:

@@ -11,6 +11,7 @@ import shapely
 from pillarwise.assessment.site import PlanRules
 from pillarwise.errors import InputError
 from pillarwise.files.plans.drawing import LEFT, Drawing, Figure, Label
+from pillarwise.files.plans.layer_names import PICK_UPS
 from pillarwise.files.plans.rings import Outline, shapes_of
 from pillarwise.panel.frame import Frame
 from pillarwise.rock.arrays import Floats, Indices
@@ -79,7 +80,7 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
     count, unit = len(pillars), frame.unit
     points = np.concatenate([pillar.points for pillar in pillars]) * unit
     owners = np.repeat(np.arange(count), [len(pillar.points) for pillar in pillars])
-    spans = np.array([pillar.span for pillar in pillars]) * unit
+    spans = np.array([0 if _floor_and_roof(each) else each.span for each in pillars]) * unit
     if not (surveyed := points[:, 2] != 0).any():
         return Elevations(np.zeros(count), np.full(count, np.nan), spans), frame
     pivot = points[surveyed].mean(0)
@@ -116,6 +117,12 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
     return Elevations(
         levels, np.where(steep, dips.round(1), np.nan), np.maximum(spans, steps)
     ), frame
+
+
+def _floor_and_roof(pillar: Outline) -> bool:
+    """Whether its layers say that its outlines are of different heights on one pillar."""
+    found = (PICK_UPS.search(figure.layer) for figure in pillar.figures if pillar.span)
+    return len({word[0].casefold() for word in found if word}) > 1
 
 
 def _moments(points: Floats, owners: Indices, count: int) -> Floats:

@@ -5,6 +5,7 @@ import re
 import tempfile
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,7 @@ from pillarwise.files.plans.drawing import NOT_AN_OUTLINE, Drawing, Figure, Labe
 from pillarwise.files.plans.layer_names import Role, marks_extraction, role_of
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.extracted import says_extracted
-from pillarwise.files.tables.headings import key
+from pillarwise.files.tables.headings import interpret, key
 from pillarwise.files.tables.meanings import id_columns, mapped_columns
 
 # GDAL goes by content, and some of its formats point at other files and at addresses.
@@ -38,6 +39,7 @@ _KML_DISPLAY = {
 }
 _LAYER_FIELDS = ("role", "layer", "layername")
 _STATUS_FIELDS = ("type", "kind", "class", "category", "feature", "status", "state", "risk")
+_LONG_WORDS = ("height", "depth", "width", "length", "stress", "density", "state", "ratio")
 _TEXT_FIELDS = ("text", "label")
 _A_BOUNDARY = re.compile(r"(mined? |panel )?(boundary|perimeter|workings|void)|mined area")
 
@@ -101,10 +103,21 @@ def _layers(name: str, files: dict[str, bytes], folder: Path, reading: Reading) 
         if suffix == ".kml":
             hidden = (fields["visibility"] == 0).tolist() if "visibility" in fields else hidden
             fields = _kml_fields(fields)
+        if suffix == ".shp":
+            fields = fields.rename(columns=partial(_in_full, mapped=mapped_columns(reading)))
         called = title if suffix in (".gpkg", ".kml") else stem
         shapes = shapely.from_wkb(shapes, on_invalid="fix")
         layers += [_Layer(called, about["crs"], shapes, fields, hidden)] * bool(len(shapes))
     return layers
+
+
+def _in_full(name: str, mapped: dict[str, str]) -> str:
+    """A shapefile cuts the names of its fields to ten letters, as in `pillar_hei`."""
+    stem, _, cut = name.rpartition("_")
+    if len(name) < 10 or len(cut) < 2 or key(name) in mapped or interpret(name, {}):
+        return name
+    guesses = [f"{stem}_{word}" for word in _LONG_WORDS if word.startswith(cut.casefold())]
+    return guesses[0] if len(guesses) == 1 and interpret(guesses[0], {}) else name
 
 
 def _kml_fields(fields: pd.DataFrame) -> pd.DataFrame:

@@ -97,13 +97,9 @@ def _take_from_drawing(survey: Survey, inventory: Inventory, site: Site) -> None
         dips = np.fmax(measured.dips, _known(survey, inventory, site, "dip"))
         inventory.numbers["dip"][:count][dipping] = dips[dipping]
         inventory.headings.setdefault("dip", "elevations")
-    spans, heights = (
-        [pillar.span for pillar in survey.pillars],
-        _known(survey, inventory, site, "height"),
-    )
-    if (taller := np.multiply(spans, survey.frame.unit) > 1.1 * heights).any():
-        spans_in_metres = np.multiply(spans, survey.frame.unit)
-        inventory.numbers["height"][:count][taller] = spans_in_metres[taller]
+    spans = np.multiply([pillar.span for pillar in survey.pillars], survey.frame.unit).round(2)
+    if (taller := spans > 1.1 * _known(survey, inventory, site, "height")).any():
+        inventory.numbers["height"][:count][taller] = spans[taller]
         inventory.warnings.append(
             f"For {counted(int(taller.sum()), 'pillar')} floor and roof are drawn further apart than the "
             "height given; the drawn height is used."

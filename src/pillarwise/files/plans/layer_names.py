@@ -6,12 +6,14 @@ from enum import Enum, auto
 
 from pillarwise.assessment.site import PlanRules
 from pillarwise.errors import InputError
+from pillarwise.wording import setting
 
 
 class Role(Enum):
     PILLAR = auto()
     FAILED = auto()  # pillars that have failed
     GONE = auto()  # rock that was taken out of pillars, or the whole of them
+    MAYBE_GONE = auto()  # pillars, with a word such as "robbed" among others
     WALL = auto()
     LIMIT = auto()  # a "boundary", which may be that of the workings or of something else
     FOREIGN = auto()
@@ -35,14 +37,21 @@ _GONE = _words(
 _TAKEN = _words("mined|extraction|recovery")  # of pillars; alone, these name the workings
 _PLANNED = _words(r"planned|propos|design|future|to.?be(?![a-z])|to.?(rob|remove|extract)")
 _STANDING = _words(r"(un|not.?|non.?)(mined|extracted|robbed|recovered)|remaining|standing")
+_AS_BUILT = _words("as.?(mined|cut|built|blasted)")
+_AN_ACTIVITY = _words("extraction|recovery|retreat|robbing|removal")
+_FILLER = re.compile(
+    r"out|off|fully|old|already|areas?|zones?|outlines?|lines?|hatch|poly\w*|mining|mine|survey\w*|level"
+    r"|lvl|panel|plan|north|south|east|west|rock|ore|(?!st|nd|rd|th).{0,2}",
+    re.IGNORECASE,
+)
 _WALL = _words("mined|perim|abutment|excavat|working|as.?built", "walls?|void|drives?|drifts?")
 _LIMIT = _words("boundar|extent|limit")
 _FOREIGN = _words(
     "lease|propert|claim|licen[cs]e|permit|tenement|concession|parcel|cadast|county|surface|topo|"
     "contour|building|house|title|border|frame|legend|geolog|fault|orebody|domain|defpoints|"
     "dimension|centre.?line|center.?line|station|bolt|mineral|muck|sump|stockpile|"
-    "ventil|equipment|conveyor",
-    "grid|roads?|dims?|pegs?|ore|dykes?|dikes?|north",
+    "ventil|equipment|conveyor|north.?arrow|brattice|bulkhead|cut.?off|ore.?(outline|limit|bound)",
+    "grid|roads?|dims?|pegs?|dykes?|dikes?|vent|grade",
 )
 
 
@@ -56,12 +65,33 @@ def role_of(layer: str) -> Role:
         return Role.FOREIGN
     if of_pillars and _FAILED.search(layer):
         return Role.FAILED
+    layer = _AS_BUILT.sub("as built", layer)
     if _GONE.search(layer) or (of_pillars and _TAKEN.search(layer)):
-        if not (_PLANNED.search(layer) or _STANDING.search(layer)):
+        if _PLANNED.search(layer) or _STANDING.search(layer):
+            return Role.PILLAR if of_pillars else Role.FOREIGN
+        if of_pillars:
+            plain = _says_no_more(layer) and not _AN_ACTIVITY.search(layer)
+            return Role.GONE if plain else Role.MAYBE_GONE
+        if _says_no_more(layer) and not _FOREIGN.search(layer):
             return Role.GONE
-        return Role.PILLAR if of_pillars else Role.FOREIGN
+        return Role.FOREIGN if _FOREIGN.search(layer) else Role.UNKNOWN
     by_words = {_PILLARS: Role.PILLAR, _FOREIGN: Role.FOREIGN, _WALL: Role.WALL, _LIMIT: Role.LIMIT}
     return next((role for words, role in by_words.items() if words.search(layer)), Role.UNKNOWN)
+
+
+def _says_no_more(layer: str) -> bool:
+    """Than that rock is gone: PILLARS_ROBBED_2019 does not, and PILLARS_NEXT_TO_GOAF does."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", layer.rpartition("$")[2])
+    kinds = (_GONE.search, _TAKEN.search, _PILLARS.search, _FILLER.fullmatch)
+    return all(any(is_kind(word) for is_kind in kinds) for word in words)
+
+
+def mentions_pillars(layer: str) -> bool:
+    return bool(_PILLARS.search(layer))
+
+
+def mentions_extraction(layer: str) -> bool:
+    return bool(_GONE.search(layer))
 
 
 def marks_extraction(layer: str) -> bool:
@@ -85,13 +115,18 @@ def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules)
     told = [
         (rules.boundary_layers, Role.WALL, (Role.WALL, Role.LIMIT)),
         (rules.extracted_layers, Role.GONE, (Role.GONE,)),
-        (rules.pillar_layers, Role.PILLAR, (Role.PILLAR,)),
+        (rules.pillar_layers, Role.PILLAR, (Role.PILLAR, Role.MAYBE_GONE)),
     ]
     for names, _, displaced in told:
         if names is not None:
             roles |= {layer: Role.FOREIGN for layer in layers if roles[layer] in displaced}
     for names, role, _ in told:
         roles |= dict.fromkeys(named(names, layers), role)
+    for layer in (layer for layer in layers if roles[layer] is Role.MAYBE_GONE):
+        raise InputError(
+            f"the name of layer '{layer}' leaves open whether its pillars stand. Name it among the "
+            f"layers of pillars {setting('plan', 'pillar_layers')}, or else with extracted_layers"
+        )
     return roles
 
 

@@ -1,10 +1,10 @@
 """The pillars among a drawing's outlines: each once, without marks, and less what was cut from them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import shapely
+from shapely.affinity import translate
 
 from pillarwise.errors import InputError
 from pillarwise.files.plans.drawing import EXTRACTED, LEFT, Drawing, place_of
@@ -12,7 +12,6 @@ from pillarwise.files.plans.layer_names import PICK_UPS
 from pillarwise.files.plans.names import name_of, own_names
 from pillarwise.files.plans.nesting import doubles, holdings, largest_part, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
-from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.wording import counted, listed, setting
 
 _MARK_SIZE = 1.0  # m
@@ -84,14 +83,24 @@ def each_once(outlines: list[Outline], drawing: Drawing, told: bool) -> list[Out
 
 def _merged(group: list[Outline]) -> Outline:
     """A flat copy at elevation 0 of a hatch or of the same outline says nothing of levels."""
-    shape = largest_part(shapely.intersection_all(shapes_of(group)))
     surveyed = [each for each in group if not each.figures[0].filled or each.elevation] or group
     lowest = min(surveyed, key=lambda each: each.elevation)
+    shape, span = (
+        shapely.intersection_all(shapes_of(group)),
+        max(o.elevation for o in surveyed) - lowest.elevation,
+    )
+    if span and np.ptp(lowest.points[:, 2]):
+        # On a dip, a pillar may be cut square to the seam; its roof then lies downhill of its floor.
+        offsets = lowest.points - lowest.points.mean(0)
+        slope = np.linalg.lstsq(offsets[:, :2], offsets[:, 2])[0]
+        moved = [translate(o.shape, *slope * (o.elevation - lowest.elevation)) for o in surveyed]
+        if (leaning := shapely.intersection_all(moved)).area > (1 + _SLACK) * shape.area:
+            shape, span = leaning, span * float(np.hypot(1, np.hypot(*slope)))
     return Outline(
-        shape,
+        largest_part(shape),
         lowest.points,
         [figure for each in group for figure in each.figures],
-        span=max(each.elevation for each in surveyed) - lowest.elevation,
+        span=span,
         failed=any(each.failed for each in group),
         labels=list(dict.fromkeys(label for each in group for label in each.labels)),
     )
@@ -138,24 +147,3 @@ def cut(
 
 def part_name(k: int) -> str:
     return f" ({chr(ord('a') + k)})" if k < 26 else f" ({k + 1})"
-
-
-def marked_as_extracted(pillars: list[Outline], marks: list[Any]) -> list[Outline]:
-    """The pillars that have one of these points in them, or whose own name says that they are gone."""
-    marked = set(
-        shapely.STRtree(shapes_of(pillars)).query(np.array(marks, object), "within")[1].tolist()
-    )
-    return [
-        pillar
-        for i, pillar in enumerate(pillars)
-        if i in marked or any(map(says_extracted, own_names(pillar)))
-    ]
-
-
-def crosses(lines: list[Outline]) -> dict[Outline, Any]:
-    """The straight lines that cross another, as they do to strike a pillar out; and where."""
-    straight = [line for line in lines if len(line.shape.coords) == 2]
-    shapes = shapes_of(straight)
-    one, other = shapely.STRtree(shapes).query(shapes, "crosses")
-    points = shapely.intersection(shapes[one], shapes[other])
-    return {straight[i]: point for i, point in zip(one, points, strict=True)}

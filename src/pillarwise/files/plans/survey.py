@@ -25,12 +25,17 @@ from pillarwise.files.plans.drawing import (
     limit_size,
     place_of,
 )
-from pillarwise.files.plans.layer_names import Role, marks_extraction, role_of, roles_of
+from pillarwise.files.plans.layer_names import (
+    Role,
+    mentions_pillars,
+    role_of,
+    roles_of,
+)
+from pillarwise.files.plans.marked import crosses, without_marked
 from pillarwise.files.plans.names import give_names, name_of, usable_labels
 from pillarwise.files.plans.nesting import containers, make_sound
 from pillarwise.files.plans.rings import Outline, bridged, outlines_of, shapes_of
 from pillarwise.files.plans.systems import check_unit, frame_of
-from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.panel.frame import Frame
 from pillarwise.panel.plan import Plan
 from pillarwise.wording import counted, listed, setting
@@ -83,12 +88,14 @@ class _Reading:
                 figures.append(figure)
         self.figures, self.labels = figures, usable_labels(drawing, rules)
         self.closed, lines = outlines_of(figures, frame.unit)
-        self.struck = rock.crosses([o for o in lines if self.roles[o.layer] is Role.GONE])
+        self.struck = crosses([o for o in lines if self.roles[o.layer] is Role.GONE])
         self.open = [line for line in lines if line not in self.struck]
         for line in self.struck:
             line.read_as(EXTRACTED)
         if unseen := [
-            n for n in layers if self.roles[n] is Role.FOREIGN and role_of(n) is Role.GONE
+            n
+            for n in layers
+            if self.roles[n] is Role.FOREIGN and role_of(n) in (Role.GONE, Role.MAYBE_GONE)
         ]:
             drawing.warnings.append(
                 f"{listed(unseen)} is hidden or not named, so any pillar under it is taken to stand. If "
@@ -114,7 +121,11 @@ class _Reading:
         walls, holes = voids.rings_of(walls)
         if not pillars:
             walls, pillars, holes = *self._pillars_among(walls, holes), []
-        pillars, gone = self._without_marked(pillars, gone)
+        pillars, marked = without_marked(pillars, self.labels, self.struck, drawing)
+        gone, self.labels = (
+            [*gone, *marked],
+            [each for each in self.labels if each.read_as != EXTRACTED],
+        )
         pillars = self._standing(pillars, gone)
         if self.rules.boundary_layers is None:
             doubts.refuse_covered(pillars, [*walls, *self._on(Role.UNKNOWN)], walls)
@@ -124,6 +135,7 @@ class _Reading:
         drawn = shapes_of(pillars)
         mined = voids.mined_area([*sorted_walls.void, *sorted_walls.cuts], voids.size_of(drawn))
         mined = voids.within_bands(mined, drawn, voids.widest_portal(drawn), drawing)
+        self._doubt_what_is_left([*pillars, *gone], mined)
         pillars, islands = self._with_islands(pillars, [*sorted_walls.rock, *holes], mined, gone)
         for pillar in pillars:
             pillar.read_as(PILLAR)
@@ -210,30 +222,6 @@ class _Reading:
         self.drawing.notes.append("the pillars are the holes in the mined area")
         return walls, pillars
 
-    def _without_marked(
-        self, pillars: list[Outline], gone: list[Outline]
-    ) -> tuple[list[Outline], list[Outline]]:
-        """The pillars, and what is gone: those that a text, a point or a cross says are extracted too."""
-        of_gone = {
-            layer for layer in {each.layer for each in self.labels} if marks_extraction(layer)
-        }
-        notes = [each for each in self.labels if each.layer in of_gone or says_extracted(each.text)]
-        marks = [*self.struck.values(), *(shapely.Point(note.at[:2]) for note in notes)]
-        marked = rock.marked_as_extracted(pillars, marks)
-        make_sound(marked, name_of)
-        for note in notes:
-            note.read_as = EXTRACTED
-        self.labels = [label for label in self.labels if label.read_as != EXTRACTED]
-        if marked:
-            places = listed(list(dict.fromkeys(place_of(pillar.shape) for pillar in marked)), 10)
-            self.drawing.warnings.append(
-                f"Marked as extracted, and so taken: the pillars at {places}."
-            )
-        taken = set(marked)
-        if not (standing := [pillar for pillar in pillars if pillar not in taken]):
-            raise InputError(f"every pillar is marked as extracted. {_name_layers()}")
-        return standing, [*gone, *marked]
-
     def _standing(self, pillars: list[Outline], gone: list[Outline]) -> list[Outline]:
         """Named and sound, each once, and in a unit that they bear out."""
         drawing, told = self.drawing, self.rules.pillar_layers is not None
@@ -248,11 +236,22 @@ class _Reading:
         if not told:
             doubts.refuse_unexplained_cuts(pillars, self._on(Role.UNKNOWN))
             strangers = [line for line in self.open if self.roles[line.layer] is Role.UNKNOWN]
-            doubts.refuse_unexplained_crosses(pillars, rock.crosses(strangers))
+            doubts.refuse_unexplained_crosses(pillars, crosses(strangers))
             doubts.refuse_rival_surveys(pillars)
             doubts.refuse_former_pillars(pillars)
             doubts.refuse_nameless_layers(pillars)
         return pillars
+
+    def _doubt_what_is_left(self, taken: list[Outline], mined: Any) -> None:
+        if self.rules.boundary_layers is None:
+            doubts.refuse_adjoining(self._on(Role.UNKNOWN), mined, voids.size_of(shapes_of(taken)))
+        if self.rules.pillar_layers is None:
+            layers = {
+                n for n, role in self.roles.items() if role is Role.FOREIGN and mentions_pillars(n)
+            }
+            left = [f for f in self.drawing.figures if f.layer in layers and not f.hidden]
+            outlines = [*outlines_of(left, self.frame.unit)[0], *self._on(Role.UNKNOWN)]
+            doubts.refuse_named_and_left(outlines, self.labels, taken, mined)
 
     def _with_islands(
         self, pillars: list[Outline], solid: list[Outline], mined: Any, gone: list[Outline]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.files.tables.cells import BLANKS, texts_of
-from pillarwise.files.tables.extracted import EXTRACTED, says_extracted
+from pillarwise.files.tables.extracted import EXTRACTED, OTHER_THINGS, says_extracted
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags, Words
@@ -85,6 +85,8 @@ def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bo
     Under a heading such as "Condition", one state or a short scale is enough. Under any other, all of
     its words must be states, and one of them damage.
     """
+    if OTHER_THINGS.search(heading) and not re.search("pillar|rib", heading, re.IGNORECASE):
+        return False
     words = {plain_word(word) for word in set(texts_of(cells))} - BLANKS
     if _state_in_heading(heading):
         return bool(words & _YES)

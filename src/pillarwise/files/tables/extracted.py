@@ -22,7 +22,15 @@ _STATEMENT = re.compile(
     rf"( (and|&) (back)?filled)?( in| on)?([\W\d]|{_MONTH})*"
 )
 _HEADING = re.compile(rf"(date|year|is)?(pillar)?({_WORDS})(date|year|on|in|y/n)?|(is)?mined")
-_STATUS = re.compile(r".*(status|state)")
+_STATUS = re.compile(r"(pil[a-z]*|plr|current|mining|extraction)?(stat(us|e)?|condition)")
+_NOTES = re.compile(r"(notes?|comments?|remarks?|desc(ription)?|history|type|class|category)?")
+_OF_ANYTHING = re.compile(r"\W*(removed|recovered|pulled|gone)", re.IGNORECASE)
+OTHER_THINGS = re.compile(
+    r"bolt|mesh|support|crete|(?<![a-z])(vent|cable|core|pump|stope|cell|roof|floor)|barricade|sample|meter"
+    r"|instrument|sensor|monitor|loose|muck",
+    re.IGNORECASE,
+)
+"""A column or a layer with such a name speaks of something else than the pillar."""
 _UNCLEAR = re.compile(
     r"(back)?filled|(partly|partial(ly)?|part)( (extracted|robbed|mined|recovered))?"
 )
@@ -37,7 +45,11 @@ def says_extracted(text: str) -> bool:
     [True, True, False]
     """
     statement = len(text) < 80 and _STATEMENT.fullmatch(text.casefold().strip())
-    return bool(statement) and "%" not in text and not _is_ahead(text)
+    return bool(statement) and not {"%", "?"} & set(text) and not _is_ahead(text)
+
+
+def wonders_if_extracted(text: str) -> bool:
+    return "?" in text and says_extracted(text.replace("?", ""))
 
 
 def _is_ahead(text: str) -> bool:
@@ -51,6 +63,8 @@ def extracted_in(
 
     In a list of every pillar only a `few` can be, or else the column means something else.
     """
+    if OTHER_THINGS.search(heading):
+        return np.zeros(len(cells), dtype=bool), {}
     texts = texts_of(cells).tolist()
     words = {text: plain_word(text) for text in set(texts)}
     is_status = _STATUS.fullmatch(key(heading)) or _HEADING.fullmatch(key(heading))
@@ -68,8 +82,13 @@ def extracted_in(
             if mapped.get(word) == EXTRACTED
             or (word not in mapped and (says_extracted(text) or (is_status and word == "mined")))
         }
+        if not (is_status or _NOTES.fullmatch(key(heading))):
+            gone = {text for text in gone if words[text] in mapped or not _OF_ANYTHING.match(text)}
     unclear = {
-        t for t, w in words.items() if is_status and w not in mapped and _UNCLEAR.fullmatch(w)
+        text
+        for text, word in words.items()
+        if word not in mapped
+        and ((is_status and _UNCLEAR.fullmatch(word)) or wonders_if_extracted(text))
     }
     rows = np.array([text in gone for text in texts]) if gone else np.zeros(len(texts), dtype=bool)
     only_mined = "mined" in (key(heading), *(words[text] for text in gone))

@@ -27,9 +27,12 @@ from pillarwise.wording import setting
 
 _DATES = ("surveyed", "earlier_surveyed")
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
-_NEAR_MISS = re.compile(r"(?<![a-z])(height|depth|ucs|gsi)(?![a-z])", re.IGNORECASE)
+_NEAR_MISS = re.compile(
+    r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
+)
+_MENTIONED = {"hei": "height", "thi": "height", "dep": "depth", "ucs": "ucs", "gsi": "gsi"}
 _OF_SOMETHING_ELSE = re.compile(
-    r"spall|scal|crack|fractur|water|fill|bolt|hole|roof|floor", re.IGNORECASE
+    r"spall|scal|crack|fractur|water|fill|bolt|hole|roof|floor|band|crete|slab", re.IGNORECASE
 )
 
 
@@ -179,7 +182,7 @@ def _near_misses(
 ) -> dict[str, str]:
     """Headings of numbers that were not understood, by the quantity that they mention."""
     return {
-        mention[1].casefold(): heading
+        _MENTIONED[mention[1][:3].casefold()]: heading
         for j, heading in enumerate(sheet.headings)
         if j not in meanings
         and key(heading) not in mapped
