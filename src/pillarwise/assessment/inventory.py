@@ -106,9 +106,10 @@ def require(inventory: Inventory, site: Site, placed: Flags) -> None:
     if missing := missing_columns(names):
         drawn = inventory.headings.get("width") == "outline"
         where = f" in a table, with {option('properties')}" if drawn else ""
+        read = "".join(f". Read: {line}" for line in inventory.understood[:1])
         raise InputError(
             f"no column for {'; '.join(missing)}. Add it{where}, or give it {setting('defaults')}, or "
-            f"name its heading {setting('columns')}"
+            f"name its heading {setting('columns')}{read}"
         )
     _check_gaps(inventory, placed)
 

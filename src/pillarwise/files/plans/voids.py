@@ -37,12 +37,12 @@ def rings_of(walls: list[Outline]) -> tuple[list[Outline], list[Outline]]:
     outer, holes = [], []
     for wall in walls:
         outer.append(Outline(shapely.Polygon(wall.shape.exterior), wall.points, wall.figures))
+        drawn = wall.points.tolist() if wall.shape.interiors else []
+        elevations = {(x, y): z for x, y, z in drawn}
         for ring in wall.shape.interiors:
-            own = wall.points[
-                np.isin(wall.points[:, :2] @ (1, 1j), np.array(ring.coords) @ (1, 1j))
-            ]
+            own = np.array([(x, y, elevations.get((x, y), 0.0)) for x, y in ring.coords])
             figure = Figure(wall.layer, "hole", [own])  # with none of the wall's fields
-            holes.append(Outline(shapely.Polygon(ring), own if len(own) else wall.points, [figure]))
+            holes.append(Outline(shapely.Polygon(ring), own, [figure]))
     return outer, holes
 
 
