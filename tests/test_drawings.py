@@ -489,3 +489,15 @@ def test_pillars_that_are_square_to_a_dipping_seam(tmp_path):
         sketch.line(floor + 7 * np.array([np.sin(dip), 0, np.cos(dip)]), "PILLAR_CREST")
     sizes = sketch.register(tmp_path).pillars[["width", "length", "height"]].to_numpy()
     assert sizes == pytest.approx(np.tile([8, 8, 7], (9, 1)), rel=1e-3)
+
+
+def test_a_hidden_layer_of_extraction_over_a_pillar_is_a_question(without_a5, tmp_path):
+    sketch = Sketch()
+    sketch.document.layers.add("EXTRACTED").freeze()
+    sketch.line(A5, "EXTRACTED")
+    with pytest.raises(
+        pillarwise.InputError, match="hidden layer 'EXTRACTED' lies over pillar 'A5'"
+    ):
+        sketch.register(tmp_path)
+    assert_same_loads(sketch.register(tmp_path, extracted_layers=["EXTRACTED"]), without_a5)
+    assert_is_the_panel(sketch.register(tmp_path, extracted_layers=[]))

@@ -125,6 +125,17 @@ def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline]) ->
         )
 
 
+def refuse_hidden_extraction(hidden: list[Outline], pillars: list[Outline]) -> None:
+    """A layer of extracted rock may be hidden because it does not apply, or only to tidy the view."""
+    shapes = shapes_of(pillars)
+    outline, pillar, areas = shared(shapely.make_valid(shapes_of(hidden)), shapes)
+    for k in np.flatnonzero(areas > 0.1 * shapely.area(shapes)[pillar]).tolist():
+        raise InputError(
+            f"the hidden layer '{hidden[outline[k]].layer}' lies over {name_of(pillars[pillar[k]])}. If that "
+            f"rock is gone, name the layer {setting('plan', 'extracted_layers')}; if not, set that to []"
+        )
+
+
 def refuse_adjoining(strangers: list[Outline], mined: Any, size: float) -> None:
     """An outline of no known kind that adjoins the workings may be a stope. Left, it would be solid rock."""
     shapes = shapely.make_valid(shapes_of(strangers))

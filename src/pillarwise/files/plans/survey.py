@@ -92,15 +92,6 @@ class _Reading:
         self.open = [line for line in lines if line not in self.struck]
         for line in self.struck:
             line.read_as(EXTRACTED)
-        if unseen := [
-            n
-            for n in layers
-            if self.roles[n] is Role.FOREIGN and role_of(n) in (Role.GONE, Role.MAYBE_GONE)
-        ]:
-            drawing.warnings.append(
-                f"{listed(unseen)} is hidden or not named, so any pillar under it is taken to stand. If "
-                f"not, name it {setting('plan', 'extracted_layers')}."
-            )
 
     def shapeless(self) -> list[Figure]:
         figures = [figure for figure in self.figures if not figure.lines]
@@ -135,7 +126,7 @@ class _Reading:
         drawn = shapes_of(pillars)
         mined = voids.mined_area([*sorted_walls.void, *sorted_walls.cuts], voids.size_of(drawn))
         mined = voids.within_bands(mined, drawn, voids.widest_portal(drawn), drawing)
-        self._doubt_what_is_left([*pillars, *gone], mined)
+        self._doubt_what_is_left(pillars, gone, mined)
         pillars, islands = self._with_islands(pillars, [*sorted_walls.rock, *holes], mined, gone)
         for pillar in pillars:
             pillar.read_as(PILLAR)
@@ -242,7 +233,12 @@ class _Reading:
             doubts.refuse_nameless_layers(pillars)
         return pillars
 
-    def _doubt_what_is_left(self, taken: list[Outline], mined: Any) -> None:
+    def _doubt_what_is_left(self, pillars: list[Outline], gone: list[Outline], mined: Any) -> None:
+        taken = [*pillars, *gone]
+        if self.rules.extracted_layers is None:
+            layers = {layer for layer in self.roles if role_of(layer) is Role.GONE}
+            hidden = [each for each in self.drawing.figures if each.hidden and each.layer in layers]
+            doubts.refuse_hidden_extraction(outlines_of(hidden, self.frame.unit)[0], pillars)
         if self.rules.boundary_layers is None:
             doubts.refuse_adjoining(self._on(Role.UNKNOWN), mined, voids.size_of(shapes_of(taken)))
         if self.rules.pillar_layers is None:
