@@ -501,3 +501,13 @@ def test_a_hidden_layer_of_extraction_over_a_pillar_is_a_question(without_a5, tm
         sketch.register(tmp_path)
     assert_same_loads(sketch.register(tmp_path, extracted_layers=["EXTRACTED"]), without_a5)
     assert_is_the_panel(sketch.register(tmp_path, extracted_layers=[]))
+
+
+def test_a_log_reaches_both_parts_of_a_split_pillar_and_its_notes_are_heeded(tmp_path):
+    sketch = Sketch()
+    sketch.line(box(9, 5, 11, 15), "Cuts")
+    log = pd.DataFrame({"Pillar": ["A1", "A9", "A1"], "Condition": ["good", "", "collapsed"]})
+    log["Notes"] = ["dry", "north rib is spalling", ""]
+    register = pillarwise.assess(sketch.saved(tmp_path), {"defaults": DEFAULTS}, properties=log)
+    assert by_id(register)["observed"][["A1 (a)", "A1 (b)"]].tolist() == ["failed", "failed"]
+    assert "damage_noted" in by_id(register)["flags"]["A9"]

@@ -5,6 +5,7 @@ import shutil
 import threading
 
 import numpy as np
+import pandas as pd
 import pyogrio
 import pytest
 import shapely
@@ -149,3 +150,10 @@ def test_the_app_takes_a_shapefile_in_any_order(tmp_path):
 def test_a_field_s_name_may_be_cut_to_ten_letters(tmp_path):
     register = register_of(panel(tmp_path / "plan.shp", GRID, pillar_hei=[9] * 10))
     assert set(register.pillars["height"]) == {9}
+
+
+def test_a_table_s_column_does_not_hide_the_plan_s_of_the_same_name(tmp_path):
+    plan = panel(tmp_path / "plan.gpkg", GRID, Condition=["collapsed"] + ["good"] * 9)
+    table = pd.DataFrame({"id": ["A1", "A2"], "Condition": ["good", "spalling"]})
+    register = pillarwise.assess(plan, {"defaults": DEFAULTS}, properties=table, cascades=False)
+    assert by_id(register)["observed"][["A1", "A2"]].tolist() == ["failed", "unstable"]

@@ -17,8 +17,14 @@ from pillarwise.files.plans.names import name_of
 from pillarwise.files.plans.survey import Survey, survey_of
 from pillarwise.files.plans.systems import ask_for_unit
 from pillarwise.files.tables.cells import text_of
-from pillarwise.files.tables.headings import interpret, key
-from pillarwise.files.tables.meanings import id_columns, mapped_columns, matching, meanings_of
+from pillarwise.files.tables.headings import interpret
+from pillarwise.files.tables.meanings import (
+    id_columns,
+    mapped_columns,
+    matching,
+    meanings_of,
+    places_of,
+)
 from pillarwise.files.tables.pillars import inventory_of, read_table
 from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Row, Sheet, TableLike
@@ -164,9 +170,7 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
         table = Sheet(
             ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
         )
-    place = {matching(name): i for i, name in enumerate(names)} | {
-        name: i for i, name in enumerate(names)
-    }
+    place = places_of(names)
     matches = [
         next((place[k] for label in labels for k in (label, matching(label)) if k in place), None)
         for labels in _labels(survey)
@@ -176,14 +180,10 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
     own, extra = _own_sheet(survey), sorted(set(range(len(names))) - set(matches))
     order, padding = [*matches, *extra], [""] * len(extra)
 
-    def meaning(heading: str) -> str:
-        found = interpret(heading, mapped)
-        return found.quantity.name if found else key(heading)
-
     kept = [j for j in range(len(table.headings)) if j not in named]
-    taken = {meaning(table.headings[j]) for j in kept}
-    mine = [j for j, heading in enumerate(own.headings) if j and meaning(heading) not in taken]
-    if twice := [h for h in own.headings[1:] if meaning(h) in taken and interpret(h, mapped)]:
+    taken = {m.quantity.name for j in kept if (m := interpret(table.headings[j], mapped))}
+    on_plan = {heading: interpret(heading, mapped) for heading in own.headings[1:]}
+    if twice := [heading for heading, m in on_plan.items() if m and m.quantity.name in taken]:
         raise InputError(f"both the plan and the table give {', '.join(twice)}; take it out of one")
     parts = {k: pillar.part for k, pillar in enumerate(survey.pillars)}
     ids = [
@@ -202,8 +202,8 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
         )
     return replace(
         table,
-        headings=["id", *(own.headings[j] for j in mine), *(table.headings[j] for j in kept)],
-        columns=[ids, *([*own.columns[j], *padding] for j in mine),
+        headings=["id", *own.headings[1:], *(table.headings[j] for j in kept)],
+        columns=[ids, *([*column, *padding] for column in own.columns[1:]),
                  *(["" if i is None else table.columns[j][i] for i in order] for j in kept)],
         rows=[0 if i is None else table.rows[i] for i in order],
         faults=faults,

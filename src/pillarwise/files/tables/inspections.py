@@ -1,5 +1,7 @@
 """What a table and its other sheets report of each pillar: its state, or that it is gone."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
@@ -8,16 +10,23 @@ from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
 from pillarwise.files.tables import conditions
-from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.cells import text_of, texts_of
 from pillarwise.files.tables.extracted import extracted_in, says_extracted
 from pillarwise.files.tables.headings import Meaning, key
-from pillarwise.files.tables.meanings import id_columns, mapped_columns, matching, meanings_of
+from pillarwise.files.tables.meanings import (
+    id_columns,
+    mapped_columns,
+    matching,
+    meanings_of,
+    places_of,
+)
 from pillarwise.files.tables.sheets import Sheet
-from pillarwise.rock.arrays import Words
+from pillarwise.rock.arrays import Flags, Words
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.wording import listed
 
 _OBSERVED = COLUMNS["observed"]
+_PART = re.compile(r"(.+) \((?:[a-z]|\d+)\)")
 
 
 def add_inspections(
@@ -45,7 +54,7 @@ def _from_other_sheet(
     if not observed:
         return []
     join = _join(inventory, other)
-    if all(i is None for i in join):
+    if not any(join):
         if id_columns(other.headings, mapped_columns(reading)):
             raise InputError(
                 f"sheet '{name}' holds inspections, but none of its ids is that of a pillar"
@@ -55,31 +64,55 @@ def _from_other_sheet(
     for j in observed:
         column = conditions.read_conditions(other.headings[j], other.columns[j], reading.conditions)
         for state in set(column.states) - {""}:
-            pairs = zip(join, column.states, strict=True)
-            rows = [i for i, seen in pairs if seen == state and i is not None]
-            found.append(
-                np.where(np.isin(np.arange(len(inventory)), rows), state, "").astype(object)
-            )
+            seen = _of_rows(inventory, join, column.states == state)
+            found.append(np.where(seen, state, "").astype(object))
         for k, cause in column.faults.items():
-            if (i := join[k]) is not None:
+            for i in join[k]:
                 inventory.faults[i].append(f"sheet '{name}', row {other.rows[k]}: {cause}")
         inventory.understood.append(f"'{other.headings[j]}' on sheet '{name}' is observed")
-    if strangers := [row for row, i in zip(other.rows, join, strict=True) if i is None]:
+    if strangers := [row for row, own in zip(other.rows, join, strict=True) if not own]:
         inventory.warnings.append(
             f"On sheet '{name}', no pillar has the id in row {listed(strangers)}."
         )
     return found
 
 
-def _join(inventory: Inventory, other: Sheet) -> list[int | None]:
-    """The pillar of each row of another sheet, by whichever of its columns has most of the ids."""
-    ids = list(enumerate(inventory.words["id"]))
-    places = {matching(name): i for i, name in ids if name} | {name: i for i, name in ids if name}
-    joins = [
-        [places.get(text_of(cell), places.get(matching(cell))) for cell in column]
-        for column in other.columns
-    ]
-    return max(joins, key=lambda rows: sum(i is not None for i in rows))
+def _join(inventory: Inventory, other: Sheet) -> list[list[int]]:
+    """The pillars of each row of another sheet, by whichever of its columns has most of the ids.
+
+    A row is of several pillars where a cut on the plan has parted the one that it names.
+    """
+    ids = inventory.words["id"].tolist()
+    places, parts = places_of(ids), defaultdict(list)
+    for i, name in enumerate(ids):
+        if part := _PART.fullmatch(name):
+            parts[matching(part[1])].append(i)
+
+    def pillars_called(cell: object) -> list[int]:
+        name, loosely = text_of(cell), matching(cell)
+        place = places.get(name, places.get(loosely)) if name else None
+        return parts.get(loosely, []) if place is None else [place]
+
+    joins = [list(map(pillars_called, column)) for column in other.columns]
+    return max(joins, key=lambda rows: sum(map(bool, rows)))
+
+
+def _of_rows(inventory: Inventory, join: list[list[int]], rows: Flags) -> Flags:
+    """The pillars that some `rows` of another sheet are of."""
+    return np.isin(np.arange(len(inventory)), [i for k in np.flatnonzero(rows) for i in join[k]])
+
+
+def damage_noted_elsewhere(inventory: Inventory, sheet: Sheet, reading: Reading) -> Flags:
+    """The pillars of whose damage a note on another sheet speaks."""
+    noted, mapped = np.zeros(len(inventory), dtype=bool), mapped_columns(reading)
+    for other in sheet.others.values():
+        rows, meanings = np.zeros(len(other.rows), dtype=bool), meanings_of(other, reading)
+        for j, heading in enumerate(other.headings):
+            if j not in meanings and key(heading) not in mapped:
+                rows |= conditions.mentions_damage(texts_of(other.columns[j]))
+        if rows.any() and id_columns(other.headings, mapped):
+            noted |= _of_rows(inventory, _join(inventory, other), rows)
+    return noted
 
 
 def find_extracted(
@@ -106,7 +139,6 @@ def find_extracted(
         for heading, cells in zip(other.headings, other.columns, strict=True):
             rows |= extracted_in(heading, cells, reading.conditions, few=False)[0]
         if rows.any():
-            join = _join(inventory, other)
-            gone[[i for i, row in zip(join, rows, strict=True) if row and i is not None]] = True
+            gone |= _of_rows(inventory, _join(inventory, other), rows)
     inventory.extracted = np.flatnonzero(gone).tolist()
     return telling

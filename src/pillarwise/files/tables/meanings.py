@@ -51,6 +51,12 @@ def matching(name: object) -> str:
     return " ".join(part.lstrip("0") or "0" for part in parts) or text_of(name)
 
 
+def places_of(names: Sequence[str]) -> dict[str, int]:
+    """The position of each id: as it is written, and failing that by its `matching` form."""
+    loosely = {matching(name): i for i, name in enumerate(names)}
+    return loosely | {name: i for i, name in enumerate(names)}
+
+
 def _rank_as_id(heading: str, mapped: Mapping[str, str]) -> int:
     """Beside `Pillar ID`, a column `No.` only counts the rows."""
     names = ["id", "pillarid", *map(key, COLUMNS["id"].aliases)]

@@ -17,11 +17,14 @@ from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning, interpret, key
-from pillarwise.files.tables.inspections import add_inspections, find_extracted
+from pillarwise.files.tables.inspections import (
+    add_inspections,
+    damage_noted_elsewhere,
+    find_extracted,
+)
 from pillarwise.files.tables.meanings import mapped_columns, meanings_of
 from pillarwise.files.tables.plausible import refuse_implausible
 from pillarwise.files.tables.sheets import Sheet, TableLike
-from pillarwise.rock.arrays import Flags
 from pillarwise.rock.quantities import COLUMNS, DAMAGED
 from pillarwise.wording import setting
 
@@ -67,7 +70,7 @@ def inventory_of(sheet: Sheet, reading: Reading) -> Inventory:
     inventory.understood += [_describe(sheet.headings[j], m) for j, m in meanings.items()]
     add_inspections(inventory, sheet, meanings, reading)
     telling = find_extracted(inventory, sheet, meanings, reading)
-    _keep_notes(inventory, sheet, meanings, mapped)
+    _keep_notes(inventory, sheet, meanings, reading)
     inventory.near_misses = _near_misses(sheet, meanings, mapped)
     inventory.warnings += _doubts(
         sheet, meanings, {*mapped, *(key(sheet.headings[j]) for j in telling)}
@@ -158,10 +161,10 @@ def _merge(
 
 
 def _keep_notes(
-    inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], mapped: Mapping[str, str]
+    inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading
 ) -> None:
     """Columns that mean nothing here travel to the register. Any that speak of damage are heeded."""
-    noted: Flags = np.zeros(len(inventory), dtype=bool)
+    noted, mapped = damage_noted_elsewhere(inventory, sheet, reading), mapped_columns(reading)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
         if j in meanings or all(cell == "" for cell in cells):
             continue
