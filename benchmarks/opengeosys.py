@@ -20,7 +20,7 @@ import numpy as np
 from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.settings.documents import read_case
 from pillarwise.files.simulations.vtu import write_vtu
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve
 
 # The corners of a hexahedron's low x, y and z faces, and of its top.

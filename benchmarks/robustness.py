@@ -10,7 +10,7 @@ import numpy as np
 
 from pillarwise.rock.load import concentration, vertical_stress
 from pillarwise.simulation.batch import as_finished
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve
 from pillarwise.threads import thread_count
 

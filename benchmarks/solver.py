@@ -10,7 +10,7 @@ from timing import command
 
 from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.settings.documents import read_case
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve
 
 

@@ -13,7 +13,7 @@ from conftest import EXAMPLES
 
 from pillarwise import InputError, assess, simulate
 from pillarwise.simulation import batch
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve
 from pillarwise.solver.body import Body
 

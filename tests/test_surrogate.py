@@ -7,7 +7,7 @@ from scipy import stats
 import pillarwise
 from pillarwise.progress import Listener, heard_by
 from pillarwise.rock.distributions import Distribution
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve, strength_case
 from pillarwise.simulation.surrogate import GEOMETRY, covers, default_surrogate
 from pillarwise.studies.surrogate.trials import random_pillars

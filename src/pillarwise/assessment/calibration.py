@@ -1,7 +1,7 @@
 """What a domain's inspections do to its ratings (safety rule 6).
 
 Weakness counts unasked, as far as it is beyond doubt: at the factor's upper 95 % bound. On request it
-counts in full, and good news counts too, at the lower 5 % bound. Slender and banded pillars are fitted
+counts in full, and good news counts too, at the lower 5 % bound. Slender and flawed pillars are fitted
 apart, since what fails them says little of the others, and they get no good news.
 """
 
@@ -24,7 +24,7 @@ LEAST_DAMAGED = 3
 LEAST_ADJOINING = 6
 """Before adjoining failures are counted one by one unasked. Fewer may well have one local cause."""
 LEAST_SD = 0.15
-KINDS = ("plain", "slender", "banded")
+KINDS = ("plain", "slender", "flawed")
 _NO_LOCAL_CAUSES = np.full(3, 1e-6)
 
 
@@ -85,7 +85,7 @@ class Calibration:
 
 def calibrate(pillars: Pillars, inspections: Inspections, site: Site, asked: bool) -> Calibration:
     inspected = inspections.states >= 0
-    kinds = np.select([pillars.banded, pillars.layout.slender], [2, 1], 0)
+    kinds = np.select([pillars.flawed, pillars.layout.slender], [2, 1], 0)
     fits = [
         _fit(group // len(KINDS), KINDS[group % len(KINDS)], rows, inspections, site)
         for group, rows in _groups(pillars.domains * len(KINDS) + kinds, inspected)

@@ -10,11 +10,16 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
 from pillarwise.assessment.strengths import Strengths
+from pillarwise.assessment.structure import Structure
 from pillarwise.rock.arrays import ByPillar, Flags, Floats
+from pillarwise.rock.features import DEFINED_BY, DESCRIBES, stray
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import room_width_for
 
-STEEP = 20.0  # degrees
+STEEP, STOPE = (
+    20.0,
+    45.0,
+)  # degrees: from which shear is worth a word; and past any room-and-pillar mine
 _OPENING_SLACK = 0.99  # for its sampling, so that a plain room counts as just its width
 LARGE_COLLAPSE = 12
 """Pillars. So many slender ones, side by side, have collapsed together in stone mines."""
@@ -80,8 +85,35 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
     yield Caution("slender", pillars.layout.slender, text, MODERATE)
     text = "Its joints are not mapped, which its probability allows for."
     yield Caution("joints_unmapped", unmapped, text, MODERATE)
-    text = f"Dip over {STEEP:g} degrees: the shear on it is not modelled."
-    yield Caution("steep_dip", pillars.numbers["dip"] > STEEP, text, MODERATE)
+    dip = pillars.numbers["dip"]
+    text = f"Dip over {STEEP:g} degrees: its strength allows for the shear of the stress ratio."
+    yield Caution("steep_dip", (dip > STEEP) & (dip <= STOPE), text)
+    text = f"Dip over {STOPE:g} degrees: its strength allows for shear, but the formulas are for flatter seams."
+    yield Caution("steep_dip", dip > STOPE, text, MODERATE)
+
+
+def of_features(pillars: Pillars, structure: Structure) -> Iterator[Caution]:
+    """What was said of joints, bands, floors and fill, and what was left out."""
+    for flag, feature in [
+        ("joint", "joint"),
+        ("fabric", "fabric"),
+        ("weak_band", "band"),
+        ("weak_floor", "floor"),
+    ]:
+        yield Caution(flag, pillars.has(feature), "")
+        blank = ~(pillars.given(f"{feature}_friction") & pillars.given(f"{feature}_cohesion"))
+        text = f"Its {feature} has a cautious strength where none is given."
+        yield Caution("strength_assumed", pillars.has(feature) & blank, text)
+    yield Caution("supported", structure.credit > 1, "")
+    text = "Its fill earns no strength: it is loose or low, or beside a band of unknown make."
+    yield Caution("fill_not_credited", pillars.has("fill") & (structure.credit <= 1), text)
+    undefined = {feature: np.zeros(len(pillars), dtype=bool) for feature in DEFINED_BY}
+    for name, where in stray(pillars.numbers):
+        undefined[DESCRIBES[name]] |= where
+    del undefined["band"]  # that is a band of unknown make
+    for feature, where in undefined.items():
+        text = f"Its {feature} is described, but does not count without {DEFINED_BY[feature][0]}."
+        yield Caution("feature_unused", where, text, LOW if feature == "fill" else MODERATE)
 
 
 def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:

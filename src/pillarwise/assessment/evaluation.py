@@ -13,8 +13,8 @@ from pillarwise.assessment.loading import loads_of
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.posterior import Inspections
-from pillarwise.assessment.rating import Ratings, Resistance, rate
-from pillarwise.assessment.rock_mass import rock_mass
+from pillarwise.assessment.rating import Ratings, rate
+from pillarwise.assessment.resistance import Resistance, resistance_of
 from pillarwise.assessment.scatter import allowances
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
@@ -66,8 +66,7 @@ def evaluate(
     """Rate every pillar. Without a `calibration`, one is fitted to the mine's own inspections."""
     methods, site = methods or Methods(), mine.site
     pillars = with_gsi(with_worst_values(mine.pillars))
-    rock = rock_mass(pillars, rooms_of(mine, pillars), site, methods.simulator)
-    resistance = Resistance(pillars, rock, Factors.none(len(pillars), site))
+    resistance = resistance_of(pillars, rooms_of(mine, pillars), site, methods.simulator)
     plans = _plans(mine, resistance)
     if calibration is None:
         inspections = _inspections(resistance, plans, site)
@@ -129,6 +128,7 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
         if (states[rows] >= 0).any():
             stress[rows], weights[rows] = plan.inspected_loads(), plan.event_shares()
     joint_factor, further_sd = allowances(pillars, site)
+    further_sd = np.hypot(further_sd, resistance.structure.error_sd)
     log_fos = np.log(resistance.strengths(site).governing / stress * joint_factor)
     states[np.isnan(log_fos)] = -1
     return Inspections(log_fos, further_sd, states, weights)

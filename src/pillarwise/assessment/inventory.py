@@ -10,8 +10,9 @@ import pandas as pd
 
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
+from pillarwise.rock import features
 from pillarwise.rock.arrays import Columns, Flags, Indices, Words
-from pillarwise.rock.layout import not_square, ratio_conflicts
+from pillarwise.rock.layout import not_square, ratio_conflicts, sizes_of
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.wording import option, setting
 
@@ -96,6 +97,10 @@ def settle(inventory: Inventory, site: Site) -> None:
     _apply_defaults(inventory, site)
     _check_ratio(inventory)
     _settle_shape(inventory)
+    for name, where, cause in features.contradictions(
+        inventory.numbers, sizes_of(inventory.numbers)[2]
+    ):
+        inventory.fault(where, name, cause)
 
 
 def require(inventory: Inventory, site: Site, placed: Flags) -> None:
@@ -162,6 +167,8 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
         blank = ~given[name] & ~given[_ALTERNATIVE.get(name, name)]
         if name == "gsi":
             blank &= ~given["rmr"] & ~given["q"]
+        if name in features.DESCRIBES:  # it is declared after what says that its feature is there
+            blank &= features.has(inventory.numbers, features.DESCRIBES[name])
         if name == "height":
             blank &= ~(given["width"] & given["width_to_height"])
         if value is None or not blank.any():

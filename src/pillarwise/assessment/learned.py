@@ -41,7 +41,7 @@ def pillar_features(given: Mapping[str, Floats], banded: Flags) -> Columns:
 
 
 def learned_view(model: Model, pillars: Pillars, loads: Loads) -> LearnedView:
-    values = pillar_features(as_loaded(pillars, loads), pillars.banded)
+    values = pillar_features(as_loaded(pillars, loads), pillars.banded | pillars.has("band"))
     values |= {"stress": loads.stress, **pillars.features}
     inputs = np.column_stack([values[name] for name in model.cases.features])
     asked = np.asarray(~model.lacks(inputs).any(1))

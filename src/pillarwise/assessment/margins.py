@@ -1,6 +1,8 @@
 """How much each pillar can lose, and which input's doubt matters most."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -8,13 +10,16 @@ from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.rock_mass import RockMass, resized_ratio
 from pillarwise.assessment.site import Site
+from pillarwise.assessment.structure import Ratios, Structure
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Flags, Floats, Words, filled
+from pillarwise.rock.features import CAUTIOUS, DESCRIBES, has
 
 USUAL_DOUBT = {"ucs": 0.15, "width": 0.05, "height": 0.05, "stress": 0.1}  # shares
 GSI_DOUBT = 5.0
 ROCK_DOUBT, JOINT_DOUBT, BAND_DOUBT = 0.3, 0.4, 0.45  # shares of strength, where not mapped
-_ROUGH_HALVINGS, _HALVINGS = 6, 14
+_ROUGH_HALVINGS, _STRUCTURE_HALVINGS, _HALVINGS = 6, 10, 14
+Resize: TypeAlias = Callable[[Columns, Floats], Nearby]
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,12 @@ def margins_of(ratings: Ratings, site: Site) -> Margins:
         change[weaker] = (there - their_rock.ratio) / rough
     width = np.zeros(len(standing))
     width[standing] = _width_in_hand(nearby, rock.ratio, change, site, _HALVINGS)
+    structure = ratings.resistance.structure.take(standing)
+    if (rows := structure.affected).any():
+        resize = _resizer(nearby.take(rows), structure.take(rows), rock.rooms[rows], site)
+        width[np.flatnonzero(standing)[rows]] = _width_in_hand(
+            nearby.take(rows), rock.ratio[rows], change[rows], site, _STRUCTURE_HALVINGS, resize
+        )
     return Margins(width, np.where(standing, 1 - 1 / ratings.fos, 0))
 
 
@@ -63,14 +74,18 @@ def most_telling(ratings: Ratings, rows: Flags, gsi_measured: Flags, site: Site)
         "stress": sd["stress"] / (nearby.stress + sd["stress"]),
         "gsi": np.where(gsi_measured[rows], 1 - poorer_ratio / rock.ratio, ROCK_DOUBT),
         "ldf": JOINT_DOUBT * ratings.pillars.joints_unknown[rows],
-        "weak_band": BAND_DOUBT * nearby.banded,
+        "weak_band": BAND_DOUBT * nearby.defects.banded,
     }
+    lost = 1 - nearby.defects.ratios.all
+    for name in CAUTIOUS:  # a stand-in may be the whole cause of what its feature takes
+        losses[name] = lost * (has(given, DESCRIBES[name]) & np.isnan(given[name]))
+    losses["stress_ratio"] = 0.999 * lost * ((given["dip"] > 0) & np.isnan(given["stress_ratio"]))
     return np.asarray(np.array(list(losses), dtype=object)[np.argmax(list(losses.values()), 0)])
 
 
 def _some(ratings: Ratings, rows: Flags) -> tuple[Nearby, RockMass]:
     resistance = ratings.resistance
-    nearby = Nearby.of(resistance.pillars, ratings.loads, resistance.factors.strength)
+    nearby = Nearby.of(resistance, ratings.loads)
     return nearby.take(rows), resistance.rock.take(rows)
 
 
@@ -83,13 +98,38 @@ def _ratio_with(
     return rock.ratio * after / before
 
 
+def _resizer(nearby: Nearby, structure: Structure, rooms: Floats, site: Site) -> Resize:
+    """A joint may daylight as a pillar narrows, so its ratios are found afresh at each width."""
+    present, before = (
+        nearby.defects.ratios,
+        structure.resized(nearby.sizes, rooms, nearby.given, site),
+    )
+
+    def resize(values: Columns, loss: Floats) -> Nearby:
+        after = structure.resized(layout.resolve(values), rooms + loss, values, site)
+        ratios = Ratios(
+            all=present.all * after.all / before.all,
+            unjointed=present.unjointed * after.unjointed / before.unjointed,
+            ldf=after.ldf,
+        )
+        return replace(nearby, defects=replace(nearby.defects, ratios=ratios))
+
+    return resize
+
+
 def _width_in_hand(
-    nearby: Nearby, ratio: Floats, change: Floats, site: Site, halvings: int
+    nearby: Nearby,
+    ratio: Floats,
+    change: Floats,
+    site: Site,
+    halvings: int,
+    resize: Resize | None = None,
 ) -> Floats:
     safe, step = np.zeros(len(ratio)), nearby.sizes.width
     for _ in range(halvings):
         step = step / 2
         trial = safe + step
-        fos = nearby.fos(layout.narrowed(nearby.given, trial), ratio + change * trial, site)
-        safe = np.where(fos >= 1, trial, safe)
+        values = layout.narrowed(nearby.given, trial)
+        resized = nearby if resize is None else resize(values, trial)
+        safe = np.where(resized.fos(values, ratio + change * trial, site) >= 1, trial, safe)
     return safe

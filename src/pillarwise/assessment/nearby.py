@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pillarwise.assessment.loading import Loads, as_loaded
-from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.strengths import ByKind, strengths_of
+from pillarwise.assessment.strengths import ByKind, Defects, strengths_of
 from pillarwise.rock import layout
-from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats
+from pillarwise.rock.arrays import ByPillar, Columns, Floats
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,13 @@ class Nearby(ByPillar):
 
     given: Columns
     stress: Floats
-    banded: Flags
+    defects: Defects
     factors: ByKind
 
     @staticmethod
-    def of(pillars: Pillars, loads: Loads, factors: ByKind) -> "Nearby":
-        return Nearby(as_loaded(pillars, loads), loads.stress, pillars.banded, factors)
+    def of(resistance: Resistance, loads: Loads) -> "Nearby":
+        given = as_loaded(resistance.pillars, loads)
+        return Nearby(given, loads.stress, resistance.defects, resistance.factors.strength)
 
     @cached_property
     def sizes(self) -> layout.Layout:
@@ -31,7 +32,7 @@ class Nearby(ByPillar):
     def under(self, values: Columns, ratio: Floats, site: Site) -> tuple[Floats, Floats]:
         """Strength and load [MPa] with other inputs, and another ratio for the rock mass."""
         sizes = layout.resolve(values)
-        strengths = strengths_of(values, sizes, self.banded, ratio, self.factors, site)
+        strengths = strengths_of(values, sizes, self.defects, ratio, self.factors, site)
         return strengths.governing, sizes.stress * (self.stress / self.sizes.stress)
 
     def fos(self, values: Columns, ratio: Floats, site: Site) -> Floats:

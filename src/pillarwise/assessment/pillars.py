@@ -7,7 +7,7 @@ from types import MappingProxyType
 
 import numpy as np
 
-from pillarwise.rock import layout
+from pillarwise.rock import features, layout
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, Words
 
 
@@ -64,9 +64,27 @@ class Pillars(ByPillar):
 
     @cached_property
     def banded(self) -> Flags:
-        return np.asarray(self.words["weak_band"] == "yes")
+        """With a weak band of unknown make: one that is reported or described, but has no thickness."""
+        reported = self.words["weak_band"] == "yes"
+        for name, described in features.stray(self.numbers):
+            if features.DESCRIBES[name] == "band":
+                reported |= described & (self.words["weak_band"] != "no")
+        return np.asarray(reported & ~self.has("band"))
+
+    def has(self, feature: str) -> Flags:
+        return features.has(self.numbers, feature)
+
+    @cached_property
+    def has_defect(self) -> Flags:
+        """With a joint, fabric, band or weak floor that can be simulated."""
+        return np.asarray(np.any([self.has(defect) for defect in features.DEFECTS], axis=0))
+
+    @cached_property
+    def flawed(self) -> Flags:
+        """With any defect. What fails such a pillar says little of the others."""
+        return self.has_defect | self.banded
 
     @property
     def joints_unknown(self) -> Flags:
-        """Slender, with no joint factor: one unmapped joint could halve its strength."""
-        return self.layout.slender & ~self.given("ldf")
+        """Slender, with no word of joints: one unmapped joint could halve its strength."""
+        return self.layout.slender & ~self.given("ldf") & ~features.is_stated(self.numbers, "joint")

@@ -5,38 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pillarwise.assessment import cautions
-from pillarwise.assessment.calibration import Factors
 from pillarwise.assessment.cautions import Caution, Surroundings
 from pillarwise.assessment.learned import LearnedView, learned_view
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.assessment.rock_mass import RockMass
+from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.scatter import Chances, chances_of
 from pillarwise.assessment.site import HIGH, RISKS, Site
-from pillarwise.assessment.strengths import Strengths, strengths_of
+from pillarwise.assessment.strengths import Strengths
 from pillarwise.learning.model import Model
-from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, Words, taken
+from pillarwise.rock.arrays import Flags, Floats, Indices, Words, taken
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
-
-
-@dataclass(frozen=True)
-class Resistance(ByPillar):
-    """Pillars, and what settles their strength besides their own columns."""
-
-    pillars: Pillars
-    rock: RockMass
-    factors: Factors
-
-    def strengths(self, site: Site) -> Strengths:
-        pillars = self.pillars
-        return strengths_of(
-            pillars.numbers,
-            pillars.layout,
-            pillars.banded,
-            self.rock.ratio,
-            self.factors.strength,
-            site,
-        )
 
 
 @dataclass(frozen=True)
@@ -104,11 +83,12 @@ def rate(
     pillars = resistance.pillars
     strengths = resistance.strengths(site)
     fos = strengths.governing / loads.stress
-    computed = chances_of(pillars, resistance.rock, resistance.factors, loads, fos, site)
+    computed = chances_of(resistance, loads, fos, site)
     found = [
         *cautions.of_inspection(pillars),
         *cautions.of_load(pillars, loads, fos, surroundings.adrift),
         *cautions.of_structure(pillars, surroundings.clustered, site),
+        *cautions.of_features(pillars, resistance.structure),
         *cautions.of_roof(pillars, loads, site),
         *cautions.of_ranges(pillars, strengths),
     ]

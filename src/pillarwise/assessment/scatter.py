@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from pillarwise.assessment.calibration import Factors
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.assessment.rock_mass import RockMass
+from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.site import Site
+from pillarwise.assessment.structure import sliding_chance
 from pillarwise.rock import layout, probability
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Indices, filled
 from pillarwise.rock.quantities import COLUMNS, SCATTERED
@@ -49,17 +49,17 @@ def scattered(given: Mapping[str, Floats]) -> dict[str, Flags]:
     return {name: usable[name] & (given[f"{name}_sd"] > 0) for name in SCATTERED}
 
 
-def chances_of(
-    pillars: Pillars, rock: RockMass, factors: Factors, loads: Loads, fos: Floats, site: Site
-) -> Chances:
+def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) -> Chances:
+    pillars, rock, factors = resistance.pillars, resistance.rock, resistance.factors
     slender, banded = pillars.layout.slender, pillars.banded
-    special = slender | banded  # they get no good news
+    special = slender | pillars.flawed  # they get no good news
     model_sd = np.where(special, np.maximum(factors.model_sd, site.model_sd), factors.model_sd)
     joint_factor, further_sd = allowances(pillars, site)
-    median_factor = joint_factor * factors.doubt.of(slender, banded)
+    median_factor = joint_factor * factors.doubt.of(slender, pillars.flawed)
+    further_sd = np.hypot(further_sd, resistance.structure.error_sd)
     sd = np.sqrt(model_sd**2 + rock.error_sd**2 + further_sd**2)
     below = np.array([probability.below(limit, fos * median_factor, sd) for limit in _LIMITS])
-    nearby = Nearby.of(pillars, loads, factors.strength)
+    nearby = Nearby.of(resistance, loads)
 
     def integrate(names: list[str], rows: Indices) -> None:
         column = rows[:, None]  # broadcasts against the sampled points
@@ -91,6 +91,7 @@ def chances_of(
     for chances, limit in zip(below, _LIMITS, strict=True):
         plain = probability.below(limit, without_unknowns, model_sd)
         chances[further_sd > 0] = np.maximum(chances, plain)[further_sd > 0]
+    below = np.maximum(below, sliding_chance(resistance.structure, pillars.numbers, loads.stress))
     return Chances(below[0], below.max(0), spread)
 
 

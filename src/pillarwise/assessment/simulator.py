@@ -8,10 +8,11 @@ import numpy as np
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, filled, taken
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.layout import Layout
+from pillarwise.simulation.structure_surrogate import LEAST_RATIO, structure_surrogate
 from pillarwise.simulation.surrogate import DOMAIN, covers, default_surrogate
 
 if TYPE_CHECKING:
-    from pillarwise.simulation.batch import Outcome
+    from pillarwise.simulation.batch import Outcome, Proportions
     from pillarwise.simulation.case import Case
 
 _NEEDS_SOLVER = "it lies outside the surrogate's domain"
@@ -50,14 +51,30 @@ class Answers(ByPillar):
 
 
 @dataclass(frozen=True)
+class StructureAnswers:
+    """`flawed` is strength with structure over sound strength, and `credit` what support multiplies
+    that by. They are NaN where there is `trouble`, and from the surrogate where they are `quick`."""
+
+    flawed: Floats
+    credit: Floats
+    quick: Flags
+    trouble: Words
+
+
+@dataclass(frozen=True)
 class Simulator:
     """`direct` bypasses the surrogate. Without `may_solve`, what the surrogate lacks has no answer.
+    One that `estimates` takes the surrogate's nearest answer for any structure, which shows trends.
 
     It remembers its solves, so that what-ifs on one mine share them.
     """
 
     direct: bool = False
     may_solve: bool = True
+    estimates: bool = False
+    _compared: "dict[Proportions, dict[str, float | None]]" = field(
+        default_factory=dict, repr=False
+    )
     _solved: "dict[Case, Outcome]" = field(default_factory=dict, repr=False)
 
     def by_surrogate(self, pillars: Columns) -> Flags:
@@ -78,6 +95,39 @@ class Simulator:
                 answers.no_peak[i] = outcome.no_peak
         return answers
 
+    def ratios(self, proportions: Columns) -> StructureAnswers:
+        surrogate = structure_surrogate()
+        quick = (surrogate.covers(proportions) & (not self.direct)) | self.estimates
+        quick |= surrogate.is_sound(proportions)
+        flawed, credit = np.full((2, len(quick)), np.nan)
+        some = proportions if quick.all() else taken(proportions, quick)
+        flawed[quick], credit[quick] = surrogate.flawed(some), surrogate.credit(some)
+        pillars = {
+            i: tuple(
+                (name, value)
+                for name, value in _keys(proportions, i).items()
+                if not np.isnan(value)
+            )
+            for i in np.flatnonzero(~quick).tolist()
+        }
+        if pillars and self.may_solve:
+            from pillarwise.simulation.batch import ratios_of_each
+
+            self._compared.update(
+                ratios_of_each(p for p in pillars.values() if p not in self._compared)
+            )
+        trouble = np.full(len(quick), "", object)
+        for i, pillar in pillars.items():
+            found = self._compared.get(pillar)
+            if found is None:
+                trouble[i] = _NEEDS_SOLVER
+            elif found["flawed"] is None or found["supported"] is None:
+                trouble[i] = "the compression test with its structure gave no strength"
+            else:
+                flawed[i] = min(max(found["flawed"], LEAST_RATIO), 1)
+                credit[i] = max(found["supported"] / max(found["flawed"], LEAST_RATIO), 1)
+        return StructureAnswers(flawed, credit, quick, trouble)
+
     def yields(self, pillars: Columns, initial: Floats) -> Answers:
         """The yielded fraction by the solver, under a `stress`, mined from `initial` (3, count)."""
         answers = Answers.none(initial.shape[1])
@@ -93,9 +143,9 @@ class Simulator:
         """The outcomes of the cases that have an answer. The others' trouble goes into `answers`."""
         if not keys:
             return {}
-        from pillarwise.simulation.case import settled_case
+        from pillarwise.simulation.case import Case
 
-        cases = {i: settled_case(values) for i, values in keys.items()}
+        cases = {i: Case.of(values) for i, values in keys.items()}
         if self.may_solve:
             from pillarwise.simulation.batch import solve_each
 

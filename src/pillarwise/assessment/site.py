@@ -76,6 +76,8 @@ class Site:
     band_sd: float = 0.6
     joint_factor: float = 0.7
     joint_sd: float = 0.45
+    structure_sd: float = 0.2
+    support_credit: float = 0.5
     wide_room_share: float = 0.5
     residual_none_up_to: float = 3.0
     residual_full_from: float = 5.0

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from pillarwise.assessment.site import Site
+from pillarwise.assessment.structure import Ratios
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words
 from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.layout import Layout
@@ -21,43 +22,52 @@ class ByKind(ByPillar):
 
     plain: Floats
     slender: Floats
-    banded: Floats
+    flawed: Floats
 
-    def of(self, slender: Flags, banded: Flags) -> Floats:
+    def of(self, slender: Flags, flawed: Flags) -> Floats:
         alike = np.array_equal(self.slender, self.plain)
         by_shape = self.plain if alike else np.where(slender, self.slender, self.plain)
-        return np.where(banded, np.minimum(self.banded, by_shape), by_shape)
+        return np.where(flawed, np.minimum(self.flawed, by_shape), by_shape)
 
 
 @dataclass(frozen=True)
 class Strengths(ByPillar):
-    """In MPa. `governing` is the lowest view, and includes the factor of the `calibration`.
+    """In MPa. `governing` is the lowest view, unless support raises it, and includes the factor of the `calibration`.
 
-    `formulas` are the field formulas as they stand, and `on_formulas` is what a weak band and the
-    calibration do to any of them. A pillar has a simulated view if it `has_gsi`.
+    `formulas` are the field formulas as they stand, and `on_formulas` is what a band of unknown make and the
+    calibration do to any of them. A pillar has a simulated view if it is `simulated`.
+    Where that rates its joint lower than NIOSH does (`by_own_joint`), it starts from the formulas
+    `unfactored` by any ldf.
     """
 
     governing: Floats
     calibration: Floats
     formulas: Mapping[str, Floats]
     on_formulas: Floats
-    has_gsi: Flags
+    simulated: Flags
+    unfactored: Mapping[str, Floats]
+    by_own_joint: Flags
 
     @cached_property
     def views(self) -> Columns:
         """The strengths that take part; infinite for a pillar where one does not."""
         views = {name: strength * self.on_formulas for name, strength in self.formulas.items()}
-        return views | {"simulation": np.where(self.has_gsi, self.governing, np.inf)}
+        return views | {"simulation": np.where(self.simulated, self.governing, np.inf)}
 
     @property
     def method(self) -> Words:
         """The view that governs; a formula, where the simulation leaves it as it is."""
-        return _name_of_lowest(self.views)
+        by_formula = lowest(self.formulas) * self.on_formulas
+        return np.where(
+            self.governing > by_formula * (1 + 1e-9), "simulation", _name_of_lowest(self.views)
+        )
 
     @property
     def anchor(self) -> Words:
         """The formula that the simulation corrects."""
-        return _name_of_lowest(self.formulas)
+        return np.where(
+            self.by_own_joint, _name_of_lowest(self.unfactored), _name_of_lowest(self.formulas)
+        )
 
 
 def _name_of_lowest(strengths: Mapping[str, Floats]) -> Words:
@@ -65,23 +75,49 @@ def _name_of_lowest(strengths: Mapping[str, Floats]) -> Words:
     return np.asarray(names[np.argmin(list(strengths.values()), axis=0)])
 
 
+@dataclass(frozen=True)
+class Defects(ByPillar):
+    """A pillar that is `banded` has a band of unknown make. One that is `flawed` has that or any other."""
+
+    ratios: Ratios
+    banded: Flags
+    flawed: Flags
+
+
 def strengths_of(
     given: Mapping[str, Floats],
     sizes: Layout,
-    banded: Flags,
+    defects: Defects,
     ratio: Floats,
     factors: ByKind,
     site: Site,
 ) -> Strengths:
-    """`ratio` is that of the rock mass, and `factors` are the calibration's. Everything broadcasts."""
-    formulas = field_strengths(site.formula, sizes.width, sizes.height, given["ucs"], given["ldf"])
-    band = np.where(banded, site.band_factor, 1.0)
-    factor = factors.of(sizes.slender, banded)
+    """`ratio` is that of the rock mass, and `factors` are the calibration's. Everything broadcasts.
+
+    Joints count once: by NIOSH's factor on its own formula or by simulation, whichever leaves less.
+    """
+
+    def by_formula(ldf: Floats) -> Columns:
+        return field_strengths(site.formula, sizes.width, sizes.height, given["ucs"], ldf)
+
+    structure = defects.ratios
+    ldf = np.fmin(given["ldf"], structure.ldf)
+    formulas = by_formula(ldf)
+    unfactored = formulas
+    if (structure.all < structure.unjointed).any():
+        unfactored = by_formula(np.where(np.isnan(ldf), np.nan, 1.0))
+    by_niosh, by_own = lowest(formulas) * structure.unjointed, lowest(unfactored) * structure.all
+    band = np.where(defects.banded, site.band_factor, 1.0)
+    factor = factors.of(sizes.slender, defects.flawed)
     corrected = np.minimum(factor * ratio, HIGHEST_FACTOR)
     return Strengths(
-        governing=lowest(formulas) * (band * corrected),
+        governing=np.minimum(by_niosh, by_own) * (band * corrected),
         calibration=corrected / ratio,
         formulas=formulas,
         on_formulas=band * np.minimum(factor, HIGHEST_FACTOR),
-        has_gsi=~np.isnan(given["gsi"]),
+        simulated=~np.isnan(given["gsi"])
+        | (structure.all != 1)
+        | (defects.flawed & ~defects.banded),
+        unfactored=unfactored,
+        by_own_joint=by_own < by_niosh,
     )

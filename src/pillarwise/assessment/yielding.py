@@ -1,4 +1,7 @@
-"""The share of each pillar that has yielded, read at its rated FoS (safety rule 2)."""
+"""The share of each pillar that has yielded, read at its rated FoS (safety rule 2).
+
+It is that of a flat, sound pillar at the same FoS. Structure and support count through that FoS alone.
+"""
 
 from dataclasses import replace
 
@@ -11,9 +14,7 @@ from pillarwise.assessment.site import Site
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Flags, Floats, taken
 from pillarwise.rock.load import concentration
-from pillarwise.simulation.surrogate import default_surrogate
-
-_EVEN = 0.15  # the most that the horizontal stresses may differ for the surrogate, as a logarithm
+from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
 
 
 def has_yield(ratings: Ratings) -> Flags:
@@ -43,8 +44,10 @@ def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Flo
     initial = _initial_stresses(some, sizes, loads.stress[rows])
     across, along = initial[:2] / initial[2]
     squareness = sizes.width / sizes.length
-    for_surrogate = some | {"stress_ratio": (across + squareness * along) / (1 + squareness)}
-    quick &= simulator.by_surrogate(for_surrogate) & (np.abs(np.log(across / along)) <= _EVEN)
+    ratio = (across + squareness * along) / (1 + squareness)
+    held = np.where(np.greater(sizes.dip, 0), ratio.clip(*DOMAIN["stress_ratio"]), ratio)
+    for_surrogate = some | {"stress_ratio": held}
+    quick &= simulator.by_surrogate(for_surrogate)
     if quick.any():
         fractions[rows[quick]] = default_surrogate().yielded_fraction(
             taken(for_surrogate, quick), strength[quick]

@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("table", metavar="INPUT", type=options.PATH)
 @options.site
-@click.option(
-    "--properties", type=options.PATH, metavar="TABLE", help="Table to join to a plan by id."
-)
+@options.properties
 @click.option("--sheet", metavar="NAME", help="Sheet of the workbook to read.")
 @click.option(
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."

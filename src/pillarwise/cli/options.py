@@ -34,6 +34,9 @@ def out_study(command: Command) -> Command:
 site = click.option(
     "--site", type=PATH, metavar="FILE", help="Site file: defaults, columns and rules."
 )
+properties = click.option(
+    "--properties", type=PATH, metavar="TABLE", help="Table to join to a plan by id."
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Random seed."
 )

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,11 +12,16 @@ from pillarwise.rock.quantities import CASE_KEYS
 
 
 @click.command()
-@click.argument("case", metavar="[CASE.toml]", type=options.PATH, required=False)
+@click.argument("case", metavar="[CASE.toml|PLAN]", type=options.PATH, required=False)
+@click.option(
+    "--pillar", metavar="ID", help="Simulate this pillar of a plan or a table, as it is drawn."
+)
+@options.properties
+@options.site
 @options.out_folder("report.html, result.json and pillar.vtu")
 @options.as_json
 @options.quantity_flags(CASE_KEYS)
-def simulate(case: Path | None, out: Path | None, as_json: bool, **keys: str | None) -> None:
+def simulate(case: Path | None, out: Path | None, as_json: bool, **keys: Any) -> None:
     """Simulate one pillar in 3D. Each key of the case file is also a flag, which wins."""
     from pillarwise.workflows.simulate import simulate
 

@@ -8,11 +8,12 @@ from pillarwise.assessment.inventory import Inventory, name_rows
 from pillarwise.assessment.register import REMOVED
 from pillarwise.assessment.site import RISKS
 from pillarwise.rock.arrays import Flags, Words
-from pillarwise.rock.quantities import DAMAGED
+from pillarwise.rock.quantities import DAMAGED, STRUCTURE
 from pillarwise.wording import agreeing, listed, those_that_apply
 
 NUMBERS = (
     *("width", "length", "height", "room_width", "depth", "dip", "ucs", "gsi", "ldf"),
+    *STRUCTURE,
     *("stress", "strength", "model_sd"),
 )
 WORDS = ("observed", "weak_band", "method")

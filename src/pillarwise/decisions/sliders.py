@@ -16,8 +16,11 @@ from pillarwise.assessment.cautions import Surroundings
 from pillarwise.assessment.evaluation import Evaluation, rooms_of, slender_clusters
 from pillarwise.assessment.loading import Loads, loads_of
 from pillarwise.assessment.mine import Mine
-from pillarwise.assessment.rating import Ratings, Resistance, rate
+from pillarwise.assessment.rating import Ratings, rate
+from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.rock_mass import rock_mass
+from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.structure import structure_of
 from pillarwise.decisions.edits import changed
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.rock.quantities import COLUMNS, checked
@@ -51,7 +54,7 @@ def slid(mine: Mine, row: int, changes: Mapping[str, float]) -> Mine:
 class Slid:
     """One pillar as a mine of its own, and its ratings.
 
-    If it is `unfinished`, its rock needs the solver, and its FoS is only an upper bound.
+    If it is `unfinished`, it needs the solver, and its FoS is only an estimate.
     """
 
     mine: Mine
@@ -71,12 +74,17 @@ class Sliders:
         local = slid(self._surroundings, 0, changes)
         first = np.array([0])
         pillar, rooms = local.pillars.take(first), rooms_of(local, local.pillars)[first]
-        rock = rock_mass(pillar, rooms, mine.site, replace(methods.simulator, may_solve=False))
+        simulator = replace(methods.simulator, may_solve=False)
+        rock = rock_mass(pillar, rooms, mine.site, simulator)
         unfinished = bool(np.isnan(rock.ratio[0]))
         if unfinished:
             rock = replace(rock, ratio=np.ones(1), error_sd=np.zeros(1), slopes={})
+        structure = structure_of(pillar, rock, mine.site, simulator)
+        if np.isnan(structure.ratios.all[0]):
+            unfinished = True
+            structure = structure_of(pillar, rock, mine.site, Simulator(estimates=True))
         factors = self.evaluation.calibration.factors.take(self._rows)
-        resistance = Resistance(pillar, rock, factors)
+        resistance = Resistance(pillar, rock, structure, factors)
         loads = self._loads(resistance, local)
         adrift = self.evaluation.ratings.flagged("not_on_plan")[self._rows]
         surroundings = Surroundings(self._clustered(pillar.layout.slender), adrift)

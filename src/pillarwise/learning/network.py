@@ -1,5 +1,6 @@
 """A small neural network that can be taught, besides its data, which of two inputs must score higher."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
@@ -7,24 +8,32 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import expit
 
-from pillarwise.rock.arrays import Floats
+from pillarwise.rock.arrays import Floats, Numbers
+
+_KEPT = 250  # pairs, in each round of a monotone fit
 
 
 @dataclass(frozen=True)
 class Order:
-    """Pairs of inputs: the score of each `higher` must pass that of its `lower` by the `margin`."""
+    """Pairs of inputs: the score of each `higher` must pass that of its `lower` by the `margin`.
+
+    Its `lead` counts towards that.
+    """
 
     lower: Floats
     higher: Floats
     margin: Floats
+    lead: Floats
 
     def shortfall(self, network: "Network") -> Floats:
         """In margins; a pair over 1 is in the wrong order."""
-        return 1 - (network.score(self.higher) - network.score(self.lower)) / self.margin
+        return (
+            1 - (network.score(self.higher) - network.score(self.lower) + self.lead) / self.margin
+        )
 
     def worst(self, network: "Network", count: int) -> "Order":
         rows = self.shortfall(network).argsort()[-count:]
-        return Order(self.lower[rows], self.higher[rows], self.margin[rows])
+        return Order(self.lower[rows], self.higher[rows], self.margin[rows], self.lead[rows])
 
     @classmethod
     def joined(cls, *orders: "Order") -> "Order":
@@ -78,7 +87,7 @@ class Network:
         inputs: Floats,
         outputs: Floats,
         order: Order,
-        usual_error: float,
+        usual_error: Numbers,
         penalty: float,
         steps: int,
     ) -> Self:
@@ -101,7 +110,10 @@ class Network:
             fitted, (lower, higher) = top[:count, 0], top[count:, 0].reshape(2, -1)
             fitted = expit(fitted) if self.share else fitted
             errors = (fitted - outputs) / usual_error
-            misfit, short = np.sqrt(1 + errors**2), (1 - (higher - lower) / order.margin).clip(0)
+            misfit, short = (
+                np.sqrt(1 + errors**2),
+                (1 - (higher - lower + order.lead) / order.margin).clip(0),
+            )
             disorder = np.sqrt(1 + short**2)
             by_fit = errors / misfit / usual_error * (fitted * (1 - fitted) if self.share else 1)
             by_order = short / disorder / order.margin
@@ -121,6 +133,31 @@ class Network:
             self,
             layers=unpacked(minimize(cost, start, jac=True, method="L-BFGS-B", options=limits).x),
         )
+
+
+def monotone_fit(
+    network: Network,
+    inputs: Floats,
+    outputs: Floats,
+    pairs: Callable[[int], Order],
+    usual_error: Numbers,
+    penalty: float,
+    rounds: int,
+) -> Network:
+    """Each round draws fresh `pairs`, and adds those nearest to the wrong order to the fit.
+
+    That goes on until none is wrong, or the rounds run out.
+    """
+    order = pairs(0).worst(network, 1)
+    for round_ in range(1, rounds + 1):
+        network = network.trained(
+            inputs, outputs, order, usual_error, penalty, 1200 if round_ == 1 else 300
+        )
+        fresh = pairs(round_)
+        if round_ >= rounds / 3 and fresh.shortfall(network).max() < 1:
+            break
+        order = Order.joined(order, fresh.worst(network, _KEPT))
+    return network
 
 
 def _forward(layers: list[Floats], inputs: Floats) -> list[Floats]:

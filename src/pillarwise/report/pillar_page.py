@@ -98,4 +98,6 @@ def pillar_section(
             "Plastic zone": sections.plastic_zone(solution.fields),
             "Strength / stress": sections.strength_ratio(solution.fields),
         }
+        if solution.case.has_structure:
+            page.figures["Movement across the width"] = sections.movement(solution.fields)
     return page

@@ -1,12 +1,14 @@
-"""Sections through a simulated pillar, mirrored to show the whole of it."""
+"""Sections through a simulated pillar, and a view of the whole of it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from pillarwise.report.pages import Figure, figure
+from pillarwise.report.pages import INK, Figure, figure
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.simulation.fields import OVERSTRESSED, Fields
+from pillarwise.simulation.model import OF_PILLAR
 
 _ROCK = "#c9ced3"
 _PLASTIC = {
@@ -14,31 +16,178 @@ _PLASTIC = {
     "tension": "#4a90c9",
     "partly sheared": "#f2a65a",
     "sheared": "#b2182b",
+    "slipped": "#7b4ea3",
 }
 _RATIO = {"under 1.1": "#7f0f1e", f"1.1 to {OVERSTRESSED}": "#e4572e", f"{OVERSTRESSED} to 2": "#9dc3e0",
           "2 to 3": "#d6e6f2", "over 3": "#f7fafd"}  # fmt: skip
+_OUTLINED = {"band": "#8c5a1e", "weak_floor": "#1b7f6b", "fill": "#b59410"}
+_NOTICEABLE_SLIP = 2e-4  # as a strain of the zone
+
+
+@dataclass(frozen=True)
+class _Cut:
+    """A plane through the pillar's centre: across it, or else `in_plan`."""
+
+    fields: Fields
+    in_plan: bool
+
+    @property
+    def axes(self) -> list[int]:
+        return [0, 1] if self.in_plan else [0, 2]
+
+    def of(self, values: Floats) -> Floats:
+        """Values by zone as an array [across, up or along]."""
+        square = 2 if self.in_plan else 1
+        return np.take(self.fields.on_grid(values), self.fields.middle(square), square)
+
+    def boxes(self, *regions: str) -> list[tuple[float, float, float, float]]:
+        """Left, right, low and high of each stretch of some regions, from left to right."""
+        there = self.of(self.fields.mesh.within(*regions).astype(float)) == 1
+        across, up = (self.fields.lines[axis] for axis in self.axes)
+        ends = np.flatnonzero(np.diff(np.pad(there.any(1), 1))).reshape(-1, 2)
+        levels = np.flatnonzero(there.any(0))
+        return [(across[a], across[b], up[levels[0]], up[levels[-1] + 1]) for a, b in ends]
 
 
 def _yield_classes(fields: Fields) -> Floats:
-    kinds = [fields.sheared > 0.5, fields.sheared > 0, fields.yielded > 0]
-    return np.where(np.isnan(fields.strength_ratio), -1.0, np.select(kinds, [3, 2, 1], 0))
+    slipped = fields.slip / fields.mesh.sizes.mean(0) + fields.fabric_strain > _NOTICEABLE_SLIP
+    kinds = [
+        fields.sheared > 0.5,
+        slipped,
+        np.isnan(fields.strength_ratio),
+        fields.sheared > 0,
+        fields.yielded > 0,
+    ]
+    return np.select(kinds, [3.0, 4.0, -1.0, 2.0, 1.0], 0.0)
+
+
+def _legend_of_yield(fields: Fields) -> dict[str, str]:
+    may_slip = fields.model.materials.joint or fields.model.materials.pillar.fabric
+    return {name: colour for name, colour in _PLASTIC.items() if may_slip or name != "slipped"}
 
 
 def plastic_zone(fields: Fields, in_plan: bool = False) -> Figure:
-    return _section(fields, _yield_classes(fields), _PLASTIC, in_plan)
+    return _classed(_Cut(fields, in_plan), _yield_classes(fields), _legend_of_yield(fields))
+
+
+def strength_ratio(fields: Fields, in_plan: bool = False) -> Figure:
+    ratio = fields.strength_ratio
+    classes = np.where(np.isnan(ratio), -1.0, np.digitize(ratio, [1.1, OVERSTRESSED, 2, 3]))
+    return _classed(_Cut(fields, in_plan), classes, _RATIO)
+
+
+def movement(fields: Fields) -> Figure:
+    """How far each zone has moved across the width. Slip and squeezing show as steps in it."""
+    cut, mesh = _Cut(fields, in_plan=False), fields.mesh
+    corners = [mesh.corner(*corner) for corner in np.ndindex(2, 2, 2)]
+    moved = 1000 * cut.of(fields.displacement[0, corners].mean(0))
+    if fields.model.mirrored[0]:
+        moved[: len(moved) // 2] *= -1
+    bar = {"title": {"text": "mm", "side": "top"}, "thickness": 12}
+    return _section(
+        cut,
+        moved,
+        {"colorscale": "RdBu", "colorbar": bar, "hovertemplate": "%{z:.2f} mm<extra></extra>"},
+        [],
+    )
+
+
+def _classed(cut: _Cut, classes: Floats, legend: dict[str, str]) -> Figure:
+    """Zones coloured by their class in `legend`; -1 is rock that cannot yield."""
+    colours = [_ROCK, *legend.values()]
+    scale = [[(i + end) / len(colours), c] for i, c in enumerate(colours) for end in (0, 1)]
+    style = {
+        "zmin": -1.5,
+        "zmax": len(legend) - 0.5,
+        "colorscale": scale,
+        "showscale": False,
+        "hoverinfo": "none",
+    }
+    keys = [
+        {"x": [None], "y": [None], "mode": "markers", "name": name,
+         "marker": {"symbol": "square", "size": 12, "color": colour, "line": {"width": 1}}}
+        for name, colour in legend.items()
+    ]  # fmt: skip
+    return _section(cut, cut.of(classes), style, keys)
+
+
+def _section(
+    cut: _Cut, values: Floats, style: dict[str, Any], keys: list[dict[str, Any]]
+) -> Figure:
+    fields = cut.fields
+    x, y = (fields.lines[axis] for axis in cut.axes)
+    walls = np.array(cut.boxes(*OF_PILLAR))
+    left, low = walls[:, [0, 2]].min(0)
+    right, high = walls[:, [1, 3]].max(0)
+    margin = 0.3 * min(right - left, high - low)
+    if fields.mesh.within("neighbours").any():
+        margin = np.inf if cut.in_plan else np.ptp(x) / 4
+    floor = min([low, *(box[2] for box in cut.boxes("weak_floor"))])
+    across = [max(x[0], left - 2 * margin), min(x[-1], right + 2 * margin)]
+    up = [max(y[0], max(floor, low - 3 * margin) - margin), min(y[-1], high + margin)]
+    plain = {"showgrid": False, "zeroline": False, "constrain": "domain"}
+    return figure(
+        [{"type": "heatmap", "x": x, "y": y, "z": values.T, **style}, *keys, *_outlines(cut)],
+        {"title": "Across, m", "range": across, **plain},
+        {
+            "title": "Along, m" if cut.in_plan else "Height, m",
+            "range": up,
+            "scaleanchor": "x",
+            **plain,
+        },
+        height=380,
+    )
+
+
+def _outlines(cut: _Cut) -> list[dict[str, Any]]:
+    """Of the pillar and each region beside plain rock; and the trace of the joint."""
+
+    def line(
+        name: str, points: list[Any], colour: str, width: float, dash: str = "solid"
+    ) -> dict[str, Any]:
+        x, y = zip(*points, strict=True)
+        style = {"color": colour, "width": width, "dash": dash}
+        return {
+            "x": x,
+            "y": y,
+            "name": name,
+            "mode": "lines",
+            "line": style,
+            "showlegend": bool(name),
+            "hoverinfo": "skip",
+        }
+
+    def round_(*regions: str) -> list[Any]:
+        rings = (
+            [(a, c), (b, c), (b, d), (a, d), (a, c), (None, None)]
+            for a, b, c, d in cut.boxes(*regions)
+        )
+        return [point for ring in rings for point in ring]
+
+    model = cut.fields.model
+    drawn = cut.in_plan and model.outline is not None
+    lines = [line("", list(model.outline.exterior.coords) if drawn else round_(*OF_PILLAR), INK, 1)]
+    for region, colour in _OUTLINED.items():
+        if (points := round_(region)) and not cut.in_plan:
+            lines.append(line(region.replace("_", " "), points, colour, 2))
+    if model.materials.joint is not None:
+        a, b = np.array(model.materials.joint.normal)[cut.axes]
+        reach = max(np.ptp(axis) for axis in cut.fields.lines) / max(np.hypot(a, b), 1e-9)
+        lines.append(
+            line("joint", [(b * reach, -a * reach), (-b * reach, a * reach)], INK, 2, "dash")
+        )
+    return lines
 
 
 def plastic_zone_in_3d(fields: Fields) -> Figure:
     """The whole pillar with a quarter cut away. A rib is drawn as long as it is wide."""
-    stop = fields.mesh.boxes[0].stop
-    classes = fields.on_grid(_yield_classes(fields))[: stop[0], : stop[1], : stop[2]]
-    halves = [lines[: count + 1] for lines, count in zip(fields.mesh.lines, stop, strict=True)]
-    halves[1] = halves[0][[0, -1]] if fields.mesh.plane else halves[1]
-    for axis in range(3):
-        classes = np.concatenate([np.flip(classes, axis), classes], axis)
-    classes[stop[0] :, stop[1] :] = np.nan
-    lines, traces = [np.append(-half[:0:-1], half) for half in halves], []
-    for kind, (name, colour) in enumerate(_PLASTIC.items()):
+    classes = fields.on_grid(np.where(fields.in_pillar, _yield_classes(fields), np.nan))
+    lines, traces = fields.lines, []
+    if fields.mesh.plane:
+        walls = _Cut(fields, in_plan=False).boxes(*OF_PILLAR)[0]
+        lines[1] = np.array([walls[0], 0, walls[1]])
+    classes[fields.middle(0) :, fields.middle(1) :] = np.nan
+    for kind, (name, colour) in enumerate(_legend_of_yield(fields).items()):
         corners = _outer_faces(classes == kind, ~np.isnan(classes))
         first = np.arange(0, corners.shape[1], 4)
         points = {axis: line[at] for axis, line, at in zip("xyz", lines, corners, strict=True)}
@@ -47,9 +196,10 @@ def plastic_zone_in_3d(fields: Fields) -> Figure:
              "k": np.append(first + 2, first + 3), "color": colour, "name": name, "showlegend": True,
              "flatshading": True, "hoverinfo": "name", "lighting": {"ambient": 0.65, "diffuse": 0.5}}
         )  # fmt: skip
+    titles = {"xaxis": "Across, m", "yaxis": "Along, m", "zaxis": "Height, m"}
     scene = {"aspectmode": "data", "camera": {"eye": {"x": 1.7, "y": 1.4, "z": 1.0}}}
     layout = {
-        "scene": scene,
+        "scene": scene | {axis: {"title": {"text": text}} for axis, text in titles.items()},
         "height": 380,
         "margin": dict.fromkeys("lrtb", 0),
         "legend": {"orientation": "h"},
@@ -67,46 +217,3 @@ def _outer_faces(chosen: Flags, solid: Flags) -> Indices:
             np.argwhere(chosen & ~hidden)[:, None] + side * unit[axis] + [0 * a, a, a + b, b]
         )
     return np.concatenate(faces).reshape(-1, 3).T
-
-
-def strength_ratio(fields: Fields, in_plan: bool = False) -> Figure:
-    ratio = fields.strength_ratio
-    classes = np.where(np.isnan(ratio), -1.0, np.digitize(ratio, [1.1, OVERSTRESSED, 2, 3]))
-    return _section(fields, classes, _RATIO, in_plan)
-
-
-def _section(fields: Fields, classes: Floats, legend: dict[str, str], in_plan: bool) -> Figure:
-    """Zones coloured by their class in `legend`; -1 is rock that cannot yield."""
-    grid, lines = fields.on_grid(classes), fields.mesh.lines
-    quarter, x, y = (grid[:, :, 0], *lines[:2]) if in_plan else (grid[:, 0], lines[0], lines[2])
-    half = np.concatenate([quarter[::-1], quarter])
-    colours = [_ROCK, *legend.values()]
-    scale = [[(i + end) / len(colours), c] for i, c in enumerate(colours) for end in (0, 1)]
-    zones: dict[str, Any] = {
-        "type": "heatmap", "x": np.append(-x[:0:-1], x), "y": np.append(-y[:0:-1], y),
-        "z": np.concatenate([half[:, ::-1], half], axis=1).T, "zmin": -1.5, "zmax": len(legend) - 0.5,
-        "colorscale": scale, "showscale": False, "hoverinfo": "none",
-    }  # fmt: skip
-    keys = [
-        {"x": [None], "y": [None], "mode": "markers", "name": name,
-         "marker": {"symbol": "square", "size": 12, "color": colour, "line": {"width": 1}}}
-        for name, colour in legend.items()
-    ]  # fmt: skip
-    stop = fields.mesh.boxes[0].stop
-    wall, top = x[stop[0]], y[stop[1 if in_plan else 2]]
-    outline = {"type": "rect", "x0": -wall, "x1": wall, "y0": -top, "y1": top, "line": {"width": 1}}
-    margin = 0.6 * min(wall, top)
-    right, up = min(x[-1], wall + 2 * margin), min(y[-1], top + margin)
-    plain = {"showgrid": False, "constrain": "domain"}
-    return figure(
-        [zones, *keys],
-        {"title": "Across, m", "range": [-right, right], **plain},
-        {
-            "title": "Along, m" if in_plan else "Height, m",
-            "range": [-up, up],
-            "scaleanchor": "x",
-            **plain,
-        },
-        shapes=[outline],
-        height=380,
-    )

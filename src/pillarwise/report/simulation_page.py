@@ -15,6 +15,8 @@ def simulation_page(solution: Solution, rating: str = "") -> str:
         for place, in_plan in cuts.items():
             views[f"Plastic zone, {place}"] = sections.plastic_zone(fields, in_plan)
             views[f"Strength / stress, {place}"] = sections.strength_ratio(fields, in_plan)
+        if solution.case.has_structure:
+            views["Movement across the width"] = sections.movement(fields)
     document = solution.to_dict()
     return render(
         "simulation.html",
@@ -31,7 +33,7 @@ def simulation_page(solution: Solution, rating: str = "") -> str:
 
 def finding(solution: Solution) -> str:
     """The result in words."""
-    fields, load = solution.fields, solution.case.stress
+    fields, load = solution.fields, solution.case.stages.stress
     if not solution.answered:
         return f"No answer ({solution.status}): nothing follows about this pillar's safety."
     sentences = {
@@ -39,10 +41,10 @@ def finding(solution: Solution) -> str:
         "collapse": [f"Collapse: the pillar cannot carry its load of {load or 0:.1f} MPa."],
     }.get(solution.status, ["The loading test is complete."])
     if solution.strength is not None:
-        fos = f", which is a FoS of {solution.fos:.2f}" if solution.fos else ""
-        rising = " The load was still rising there." if solution.no_peak else ""
+        fos = f", which is a FoS of {solution.fos:.2f}" if solution.fos is not None else ""
+        rising = " The load had not fallen there." if solution.no_peak else ""
         sentences.append(f"Its strength is {solution.strength:.1f} MPa{fos}.{rising}")
-    if solution.status == "equilibrium" and solution.fos and solution.fos < 1:
+    if solution.status == "equilibrium" and solution.fos is not None and solution.fos < 1:
         sentences.append("The two loadings disagree, so treat it as failed.")
     if fields is not None and solution.status == "collapse":
         sentences.append(f"The solve was stopped with {fields.yielded_fraction:.0%} of it yielded.")
@@ -52,11 +54,16 @@ def finding(solution: Solution) -> str:
             f"{'runs' if fields.core_yielded else 'does not run'} through its core; "
             f"{fields.overstressed_fraction:.0%} is under a strength/stress ratio of 1.5."
         )
+    if solution.slip is not None:
+        sentences.append(f"Its joint has slipped by up to {1000 * solution.slip:.1f} mm.")
     return " ".join(sentences)
 
 
 def stress_closure(solution: Solution) -> Figure:
-    curves = {solution.case.test: solution.curve, "compress, for strength": solution.strength_curve}
+    curves = {
+        solution.case.stages.test: solution.curve,
+        "compress, for strength": solution.strength_curve,
+    }
     traces = [
         {"x": [1000 * p.closure for p in curve], "y": [p.stress for p in curve], "name": name,
          "mode": "lines+markers", "line": {"color": colour}, "marker": {"size": 5}}
@@ -68,12 +75,12 @@ def stress_closure(solution: Solution) -> Figure:
          "line": {"color": RISK_COLOURS["critical"], "width": 1, "dash": dash},
          "label": {"text": f"{name}, {level:.1f} MPa", "textposition": end}}
         for name, level, dash, end in [
-            ("load", solution.case.stress, "dash", "end"), ("strength", solution.strength, "dot", "start")
+            ("load", solution.case.stages.stress, "dash", "end"), ("strength", solution.strength, "dot", "start")
         ]
         if level
     ]  # fmt: skip
     highest = max(
-        [solution.case.stress or 0, *(p.stress for curve in curves.values() for p in curve)]
+        [solution.case.stages.stress or 0, *(p.stress for curve in curves.values() for p in curve)]
     )
     stress = {"title": "Mean pillar stress, MPa", "range": [0, 1.12 * highest]}
     return figure(traces, "Closure of the pillar, mm", stress, shapes=levels, showlegend=True)
@@ -84,7 +91,7 @@ def _flat(values: dict[str, Any], prefix: str = "") -> dict[str, str]:
     for name, value in values.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{name} ")
-        elif value is not None:
+        elif value is not None and name != "outline":
             parts = value if isinstance(value, tuple) else [value]
             flat[prefix + name] = ", ".join(
                 f"{p:.5g}" if isinstance(p, float) else str(p) for p in parts

@@ -7,6 +7,7 @@ from pillarwise.rock.units import GRAVITY
 
 WORST_STRESS_RATIO = 2.0
 """Of 0.5 to 2, the ratio that puts most stress across a dipping seam."""
+LOWEST_STRESS_RATIO = 0.5
 
 
 def vertical_stress(depth: Numbers, density: Numbers) -> Floats:
@@ -21,6 +22,18 @@ def assumed_stress_ratio(dip: Numbers) -> Floats:
 def normal_stress(vertical: Numbers, stress_ratio: Numbers, dip: Numbers) -> Floats:
     """Virgin stress across a seam, by plain rotation; `dip` is in degrees."""
     return np.asarray(vertical * (1 + (stress_ratio - 1) * np.sin(np.radians(dip)) ** 2))
+
+
+def shear_share(stress_ratio: Numbers, dip: Numbers) -> Floats:
+    """Virgin shear along a seam's dip, over the stress across it. Tributary loads keep that share.
+
+    It is positive where the horizontal stress is the greater, and pushes the roof up the dip.
+
+    >>> print(f"{shear_share(2, 30):.3f}")
+    0.346
+    """
+    shear = (stress_ratio - 1) * np.sin(2 * np.radians(dip)) / 2
+    return np.asarray(shear / normal_stress(1.0, stress_ratio, dip))
 
 
 def concentration(width: Numbers, length: Numbers, room_width: Numbers) -> Floats:

@@ -49,6 +49,42 @@ _PILLAR = [
       ("disturbance factor", "damage factor"), default=0.0),
 ]
 
+_FROM_WIDTH = "from the axis of the width, which points down a dipping seam; the worst if absent"
+_STRUCTURE = [
+    Q("joint_dip", "Dip from the horizontal of a large joint through the pillar's centre",
+      "degrees", 0, 90, ("discontinuity dip", "dip of joints", "joints dip", "joint dip angle")),
+    Q("joints_per_pillar", "Large joints in a pillar, on average; 1 if absent beside joint_dip", "",
+      0, 100, ("discontinuities per pillar", "number of joints", "joint count")),
+    Q("joint_direction", f"Its dip direction, {_FROM_WIDTH}", "degrees", -360, 360),
+    Q("joint_friction", "Friction angle of the joint", "degrees", 0, 75,
+      ("joint friction angle", "joint phi")),
+    Q("joint_cohesion", "Cohesion of the joint", "MPa", 0, 100),
+    Q("fabric_dip", "Dip from the horizontal of bedding or foliation all through the rock",
+      "degrees", 0, 90, ("foliation dip",)),
+    Q("fabric_direction", f"Its dip direction, {_FROM_WIDTH}", "degrees", -360, 360),
+    Q("fabric_friction", "Friction angle along the fabric", "degrees", 0, 75,
+      ("fabric friction angle", "foliation friction", "foliation friction angle")),
+    Q("fabric_cohesion", "Cohesion along the fabric", "MPa", 0, 100, ("foliation cohesion",)),
+    Q("band_thickness", "Thickness of a weak band along the seam; 0 for none", "m", 0, 200,
+      ("weak band thickness", "clay band thickness", "parting thickness")),
+    Q("band_level", "Level of its middle, as a share of the height; the worst if absent",
+      "fraction", 0, 1, ("weak band level",)),
+    Q("band_friction", "Friction angle of the band", "degrees", 0, 75,
+      ("band friction angle", "weak band friction", "band phi")),
+    Q("band_cohesion", "Cohesion of the band", "MPa", 0, 100, ("weak band cohesion",)),
+    Q("floor_thickness", "Thickness of a weak floor that lies on sound rock; 0 for none", "m", 0,
+      200, ("weak floor thickness",)),
+    Q("floor_friction", "Friction angle of that floor", "degrees", 0, 75,
+      ("floor friction angle", "floor phi")),
+    Q("floor_cohesion", "Cohesion of that floor", "MPa", 0, 100),
+    Q("fill_height", "Height of the fill all round the pillar; 0 for none", "m", 0, 200,
+      ("backfill height",)),
+    Q("fill_ucs", "Strength of that fill; it is loose if this is 0 or absent", "MPa", 0, 50,
+      ("backfill ucs", "fill strength", "backfill strength")),
+    Q("confinement", "Pressure on all the walls from bolts or straps", "MPa", 0, 50,
+      ("support pressure",)),
+]
+
 _INVENTORY = [
     Q("id", "Name of the pillar; the row number if absent", kind="text",
       aliases=("pillar", "pillar no", "pillar number", "pillar name", "name", "samples", "sample",
@@ -83,6 +119,10 @@ _INVENTORY = [
 _MODEL = [
     Q("test", "Loading: mine the rooms, compress to failure, or compress between rigid platens",
       kind="choice", words={"excavate": (), "compress": (), "platen": ()}, default="excavate"),
+    Q("platens", "In the platen test: bonded to the sample, or letting it slide", kind="choice",
+      words={"rough": (), "smooth": ()}, default="rough"),
+    Q("fill_stress", "Pillar stress when the fill is placed; its load if absent, or 0 without one",
+      "MPa", 0, 2000),
     Q("zones", "Zones over the full height, rounded up to even", "", 2, 512, kind="whole",
       default=12),
     Q("closure", "Final closure of a loading test; if absent it stops just past the peak", "m",
@@ -103,6 +143,8 @@ _MODEL = [
     Q("critical_strain", "Plastic strain at which softening ends", "fraction", 1e-6, 1),
     Q("friction_strain", "Plastic strain at which friction is final; critical_strain if absent",
       "fraction", 1e-6, 1),
+    Q("tensile_strain", "Plastic extension at which cracked rock has no tension left", "fraction",
+      1e-9, 1),
     Q("host", "Roof and floor", kind="choice", words={"elastic": (), "yielding": ()},
       default="elastic"),
     Q("host_ucs", "UCS of roof and floor, if not the pillar's", "MPa", 1, 600),
@@ -126,25 +168,28 @@ _MODEL = [
 ]
 # fmt: on
 
+STRUCTURE = tuple(q.name for q in _STRUCTURE)
+"""What describes a pillar's joint, fabric, band, floor and support."""
+
 SCATTERED = (
     "ucs", "stress", "width", "height", "gsi", "depth", "density", "room_width", "extraction",
     "length", "width_to_height", "ldf", "dip", "stress_ratio", "mi", "disturbance",
 )  # fmt: skip
 """Quantities that may have a standard deviation, in a column named like `ucs_sd`."""
 
-COLUMNS = {q.name: q for q in _INVENTORY + _PILLAR}
+COLUMNS = {q.name: q for q in _INVENTORY + _PILLAR + _STRUCTURE}
 COLUMNS |= {
     f"{q.name}_sd": Q(f"{q.name}_sd", f"Standard deviation of {q.name}", q.unit, 0, q.high - q.low)
     for q in map(COLUMNS.__getitem__, SCATTERED)
 }
 """What a table of pillars may hold."""
 
-CASE_KEYS = {q.name: q for q in _PILLAR + _MODEL}
+CASE_KEYS = {q.name: q for q in _PILLAR + _STRUCTURE + _MODEL}
 """What a case file, and so the flags of `simulate`, may hold."""
 
 
 _DESIGNED = ("height", "room_width", "depth", "ucs", "shape", "length", "gsi", "mi", "disturbance",
-             "density", "dip", "stress_ratio", "ldf", "weak_band", "width")  # fmt: skip
+             "density", "dip", "stress_ratio", "ldf", "weak_band", *STRUCTURE, "width")  # fmt: skip
 DESIGN_KEYS = {name: COLUMNS[name] for name in _DESIGNED[:-1]}
 DESIGN_KEYS |= {f"{name}_sd": COLUMNS[f"{name}_sd"] for name in _DESIGNED if name in SCATTERED}
 """The flags of `design`."""

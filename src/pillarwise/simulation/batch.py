@@ -3,19 +3,23 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from pillarwise.errors import InputError
 from pillarwise.progress import listener
 from pillarwise.simulation.case import Case
-from pillarwise.simulation.cell import cell_mesh
+from pillarwise.simulation.model import model_of
+from pillarwise.simulation.proportions import SUPPORT
+from pillarwise.simulation.ratios import case_of, simulated_ratios
 from pillarwise.simulation.solution import solve
 from pillarwise.threads import thread_count
+from pillarwise.wording import counted
 
 _SECONDS_PER_ZONE = 1.5e-4
+_SLOWER_WITH_STRUCTURE = 2
+Proportions: TypeAlias = tuple[tuple[str, float], ...]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -51,25 +55,55 @@ def as_finished(
 
 def solve_each(cases: Iterable[Case]) -> dict[Case, Outcome]:
     """Solve each distinct case once."""
-    distinct = list(dict.fromkeys(cases))
+    return _each(_outcome, cases, lambda case: _SECONDS_PER_ZONE * _zone_count(case))
+
+
+def ratios_of_each(pillars: Iterable[Proportions]) -> dict[Proportions, dict[str, float | None]]:
+    """The `simulated_ratios` of each distinct pillar. One that cannot be meshed has none."""
+
+    def work(pillar: Proportions, cancel: threading.Event) -> dict[str, float | None]:
+        try:
+            return simulated_ratios(dict(pillar), cancel)
+        except InputError:
+            return {"flawed": None, "supported": None}
+
+    def seconds(pillar: Proportions) -> float:
+        keys = dict(pillar)
+        solves = 2 if keys.keys() & SUPPORT else 1
+        unsupported = {name: value for name, value in keys.items() if name not in SUPPORT}
+        return (
+            _SLOWER_WITH_STRUCTURE * _SECONDS_PER_ZONE * solves * _zone_count(case_of(unsupported))
+        )
+
+    return _each(work, pillars, seconds)
+
+
+def _each(
+    work: Callable[[Job, threading.Event], Result],
+    jobs: Iterable[Job],
+    seconds: Callable[[Job], float],
+) -> dict[Job, Result]:
+    """It says first how long they will take on an ordinary processor, by the `seconds` of a sample."""
+    distinct = list(dict.fromkeys(jobs))
     if not distinct:
         return {}
-    listener().notice(f"Simulating {len(distinct):,} cases directly: roughly {duration(distinct)}.")
-    finished = as_finished(_outcome, distinct, thread_count())
+    sample = distinct[:: -(-len(distinct) // 20)]
+    total = 2 + sum(map(seconds, sample)) / len(sample) * len(distinct) / min(
+        thread_count(), len(distinct)
+    )
+    size, unit = (1, "s") if total < 100 else (60, "min") if total < 6000 else (3600, "h")
+    listener().notice(
+        f"Simulating {counted(len(distinct), 'case')} directly: roughly {total / size:,.0f} {unit}."
+    )
+    finished = as_finished(work, distinct, thread_count())
     return dict(listener().track(finished, len(distinct), "Simulating"))
 
 
-def duration(cases: list[Case]) -> str:
-    """How long they will take on an ordinary processor, from the meshes of a sample."""
-    sample, zones = cases[:: -(-len(cases) // 20)], 0
-    for case in sample:
-        with suppress(InputError):
-            zones += cell_mesh(case).zone_count
-    seconds = 2 + _SECONDS_PER_ZONE * zones / len(sample) * len(cases) / min(
-        thread_count(), len(cases)
-    )
-    size, unit = (1, "s") if seconds < 100 else (60, "min") if seconds < 6000 else (3600, "h")
-    return f"{seconds / size:,.0f} {unit}"
+def _zone_count(case: Case) -> int:
+    try:
+        return model_of(case).mesh.zone_count
+    except InputError:
+        return 0
 
 
 def _outcome(case: Case, cancel: threading.Event) -> Outcome:

@@ -1,52 +1,48 @@
-"""One pillar to simulate: checked, and with its layout and stresses settled."""
+"""One pillar to simulate, in parts: its geometry, its regions, boundaries, stages and numerics.
+
+Each field is a key of a case file, after the prefix of its part. `case_keys.py` checks and settles them.
+"""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from pillarwise.errors import InputError
-from pillarwise.rock import layout
-from pillarwise.rock.quantities import CASE_KEYS, checked
+from pillarwise.rock.quantities import CASE_KEYS
 
-_INITIAL = ("initial_stress_x", "initial_stress_y", "initial_stress_z")
-_DEFAULTS: dict[str, Any] = {n: q.default for n, q in CASE_KEYS.items() if q.default is not None}
-_OUTDATES = {
-    "room_width": ("extraction",),
-    "extraction": ("room_width",),
-    "length": ("shape",),
-    "depth": ("stress", *_INITIAL),
-}
+DEFAULTS: dict[str, Any] = {n: q.default for n, q in CASE_KEYS.items() if q.default is not None}
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case:
-    """The keys of a case file, with these differences.
+class Geometry:
+    """`length` is infinite for a rib. A drawn pillar has an `outline`: a polygon about its centre."""
 
-    `length` is infinite for a rib. `stress` is the load to carry, or None if it is not known.
-    `initial_stress` is along x (the width), y (the length) and z (across the seam).
-    """
-
-    test: str
     width: float
     length: float
     height: float
     room_width: float
-    stress: float | None
-    initial_stress: tuple[float, ...]
-    zones: int
+    dip: float
+    outline: Any = None
+
+    @property
+    def shape(self) -> str:
+        if self.outline is not None:
+            return "drawn"
+        if math.isinf(self.length):
+            return "rib"
+        return "rectangular" if self.length > self.width else "square"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rock:
+    """The pillar's rock: by `ucs` and `gsi`, with any parameter that is given in its place."""
+
     mi: float
     disturbance: float
     poisson: float
     softening_onset: float
-    host: str
-    load_step: float
-    tolerance: float
-    damping: float
-    max_steps: int
     ucs: float | None = None
     gsi: float | None = None
-    closure: float | None = None
     modulus: float | None = None
     cohesion: float | None = None
     friction: float | None = None
@@ -57,92 +53,151 @@ class Case:
     residual_tension: float | None = None
     critical_strain: float | None = None
     friction_strain: float | None = None
-    host_ucs: float | None = None
-    host_gsi: float | None = None
-    host_modulus: float | None = None
-    host_thickness: float | None = None
+    tensile_strain: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    """Roof and floor: the pillar's rock, unless they have their own."""
+
+    ucs: float | None = None
+    gsi: float | None = None
+    modulus: float | None = None
+    thickness: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planes:
+    """A joint, or a fabric."""
+
+    dip: float
+    direction: float
+    friction: float
+    cohesion: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layer:
+    """A weak floor, or the rock of a band."""
+
+    thickness: float
+    friction: float
+    cohesion: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band(Layer):
+    level: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fill:
+    """It is placed once the pillar carries `stress`."""
+
+    height: float
+    ucs: float
+    stress: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Boundaries:
+    """What bears on the pillar. Round a drawn one, `neighbours` is the other rock within a `window`."""
+
+    host: str
+    platens: str
+    neighbours: Any = None
+    window: tuple[float, float, float, float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stages:
+    """`stress` is the load to carry, or None if it is not known.
+
+    `initial_stress` is along x (the width), y (the length) and z (across the seam). `shear_share` is
+    the shear along the dip over the stress across the seam, before mining and on the pillar alike.
+    """
+
+    test: str
+    confinement: float = 0.0
+    stress: float | None = None
+    initial_stress: tuple[float, ...] = (0.0, 0.0, 0.0)
+    shear_share: float = 0.0
+    closure: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Numerics:
+    zones: int
+    load_step: float
+    tolerance: float
+    damping: float
+    max_steps: int
     host_zones: int | None = None
     width_zones: int | None = None
 
+
+_PARTS = {
+    "geometry": Geometry,
+    "rock": Rock,
+    "boundaries": Boundaries,
+    "stages": Stages,
+    "numerics": Numerics,
+}
+_PREFIXED = {
+    "host": Host,
+    "joint": Planes,
+    "fabric": Planes,
+    "band": Band,
+    "floor": Layer,
+    "fill": Fill,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    geometry: Geometry
+    rock: Rock
+    host: Host
+    boundaries: Boundaries
+    stages: Stages
+    numerics: Numerics
+    joint: Planes | None = None
+    fabric: Planes | None = None
+    band: Band | None = None
+    floor: Layer | None = None
+    fill: Fill | None = None
+
+    @staticmethod
+    def of(keys: Mapping[str, Any]) -> "Case":
+        """From keys that are checked and settled already. A part with none of its keys is absent."""
+        given = DEFAULTS | {name: value for name, value in keys.items() if value is not None}
+        given["room_width"] = round(given["room_width"], 9)
+
+        def own(kind: Any, prefix: str = "") -> dict[str, Any]:
+            return {
+                f.name: given[prefix + f.name] for f in fields(kind) if prefix + f.name in given
+            }
+
+        parts = {name: kind(**own(kind)) for name, kind in _PARTS.items()}
+        for name, kind in _PREFIXED.items():
+            if (values := own(kind, f"{name}_")) or kind is Host:
+                parts[name] = kind(**values)
+        return Case(**parts)
+
     @property
-    def shape(self) -> str:
-        if math.isinf(self.length):
-            return "rib"
-        return "rectangular" if self.length > self.width else "square"
+    def keys(self) -> dict[str, Any]:
+        """The keys that give this case."""
+        return {
+            (f"{name}_{key}" if name in _PREFIXED else key): value
+            for name, part in vars(self).items()
+            if part is not None
+            for key, value in vars(part).items()
+        }
 
+    def changed(self, **keys: Any) -> "Case":
+        return Case.of(self.keys | keys)
 
-def make_case(keys: Mapping[str, Any]) -> Case:
-    """A case from the keys of a case file."""
-    values = _DEFAULTS | checked(keys, CASE_KEYS)
-    given = {name: values.get(name, math.nan) for name in layout.INPUTS}
-    if values.get("shape") == "rib":
-        given["length"] = values.get("length", math.inf)
-    plan = layout.resolve(given)
-    _check_geometry(values, given, plan)
-    initial = _initial_stress(values, plan)
-    stress = float(plan.stress)
-    if "initial_stress_z" in values and "stress" not in values:
-        stress = initial[2] * float(plan.concentration)
-    if values["test"] == "excavate" and not stress > 0:
-        raise InputError("excavate needs a load: give depth or stress, or set test to compress")
-    values |= {
-        "width": float(plan.width),
-        "length": float(plan.length),
-        "height": float(plan.height),
-        "room_width": 0.0 if values["test"] == "platen" else float(plan.room_width),
-        "stress": stress if stress > 0 else None,
-        "initial_stress": initial,
-        "zones": values["zones"] + values["zones"] % 2,
-    }
-    return settled_case(values)
-
-
-def settled_case(values: Mapping[str, Any]) -> Case:
-    """A case from values that are checked already, and named as its fields are."""
-    values = {**_DEFAULTS, **values, "room_width": round(values["room_width"], 9)}
-    return Case(**{f.name: values[f.name] for f in fields(Case) if f.name in values})
-
-
-def overridden(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """The keys with some changed, less those that say in other terms what a change says."""
-    outdated = {old for new in changes for old in _OUTDATES.get(new, ())}
-    if changes.get("shape") in ("square", "rib"):
-        outdated.add("length")
-    if "width_to_height" in changes:
-        outdated.add("height" if "width" in changes else "width")
-    elif (
-        "width" in {**keys, **changes}
-        and "height" in {**keys, **changes}
-        and {"width", "height"} & set(changes)
-    ):
-        outdated.add("width_to_height")
-    return {name: value for name, value in keys.items() if name not in outdated} | dict(changes)
-
-
-def _check_geometry(
-    values: Mapping[str, Any], given: Mapping[str, float], plan: layout.Layout
-) -> None:
-    if math.isnan(plan.width + plan.height):
-        raise InputError("give width and height, or one of them and width_to_height")
-    if layout.ratio_conflicts(given["width"], given["height"], given["width_to_height"]) > 1:
-        raise InputError("width_to_height contradicts width and height; give two of the three")
-    if values.get("shape") == "square" and layout.not_square(plan.width, plan.length):
-        raise InputError("shape is square, but length is not the width")
-    if values["test"] != "platen" and math.isnan(plan.concentration):
-        raise InputError("give room_width or extraction")
-    if values["test"] == "excavate" and "closure" in values:
-        raise InputError("closure belongs to a loading test; set test to compress or platen")
-
-
-def _initial_stress(values: Mapping[str, Any], plan: layout.Layout) -> tuple[float, ...]:
-    """As given; else that of the depth when excavating, and none in a loading test.
-
-    Starting a loading test unstressed makes strength a property of the pillar, not of its depth.
-    """
-    if stated := [name for name in _INITIAL if name in values]:
-        if len(stated) < 3 or values["test"] == "platen":
-            raise InputError(f"give all of {', '.join(_INITIAL)}, and none in a platen test")
-        return tuple(values[name] for name in _INITIAL)
-    if values["test"] != "excavate":
-        return (0.0, 0.0, 0.0)
-    return tuple(float(stress) for stress in layout.seam_stresses(plan))
+    @property
+    def has_structure(self) -> bool:
+        """Whether something other than its rock may set its strength."""
+        return bool(self.joint or self.fabric or self.band or self.floor or self.stages.shear_share)

@@ -6,9 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.simulation.grid import unfolded
+from pillarwise.simulation.model import OF_PILLAR, Model
 from pillarwise.solver.body import Body
-from pillarwise.solver.element import IN_SHEAR, NEVER
 from pillarwise.solver.mesh import Mesh
+from pillarwise.solver.packets import IN_SHEAR, NEVER
 
 OVERSTRESSED = 1.5
 """The strength/stress ratio under which the legacy-pillar paper marks a zone."""
@@ -18,18 +20,27 @@ RATIO_CAP = 10.0
 @dataclass(frozen=True)
 class Fields:
     """By zone: `stress` (xx, yy, zz, xy, yz, xz) [MPa], `plastic_strain`, and the share of its points
-    that have ever `yielded`, and have `sheared`. By node: `displacement` [m]."""
+    that have ever `yielded`, and have `sheared`; whether it is `jointed`, the joint's `slip` and
+    `opening` there [m], and the `fabric_strain` of slip on its fabric. By node: `displacement` [m]."""
 
-    mesh: Mesh
+    model: Model
     stress: Floats
     plastic_strain: Floats
     yielded: Floats
     sheared: Floats
+    jointed: Flags
+    slip: Floats
+    opening: Floats
+    fabric_strain: Floats
     displacement: Floats
 
     @property
+    def mesh(self) -> Mesh:
+        return self.model.mesh
+
+    @property
     def in_pillar(self) -> Flags:
-        return np.asarray(self.mesh.box_of == 0)
+        return self.mesh.within(*OF_PILLAR)
 
     def pillar_mean(self, values: Floats | Flags) -> float:
         pillar = self.in_pillar
@@ -64,24 +75,54 @@ class Fields:
                 ratio[zones] = (uniaxial + (slope - 1) * minor) / np.maximum(major - minor, 1e-9)
         return ratio.clip(0, RATIO_CAP)
 
+    @property
+    def lines(self) -> list[Floats]:
+        """The grid lines of the whole cell, with its mirror images."""
+        pairs = zip(self.mesh.lines, self.model.mirrored, strict=True)
+        return [unfolded(lines) if mirrored else lines for lines, mirrored in pairs]
+
     def on_grid(self, values: Floats) -> Floats:
-        """Values by zone as an array [x, y, z], with NaN in the rooms."""
+        """Values by zone as an array [x, y, z] on those `lines`, with NaN in the rooms.
+
+        Where regions share a zone, it has the value of the one that fills most of it.
+        """
         grid = np.full([len(lines) - 1 for lines in self.mesh.lines], np.nan)
-        grid[tuple(self.mesh.zone_lines)] = values
+        order = np.argsort(self.mesh.volumes)
+        grid[tuple(self.mesh.zone_lines[:, order])] = values[order]
+        for axis in np.flatnonzero(self.model.mirrored):
+            grid = np.concatenate([np.flip(grid, axis), grid], axis)
         return grid
+
+    def middle(self, axis: int) -> int:
+        """The place on that grid of the zones at the pillar's centre, along one axis."""
+        return int(np.searchsorted(self.lines[axis], 1e-6)) - 1
 
     @property
     def core_yielded(self) -> bool:
-        """Whether yield runs unbroken from wall to wall, in the section across the pillar's middle."""
+        """Whether yield runs unbroken from wall to wall, in the section across the pillar's middle.
+
+        A weak band yields under any real load, so only the rock counts.
+        """
         from scipy.ndimage import label
 
-        across, _, up = self.mesh.boxes[0].stop
-        patches, _ = label(self.on_grid(self.yielded)[:across, 0, :up] >= 0.5, np.ones((3, 3)))
+        rock = self.on_grid(np.where(self.mesh.within("pillar"), self.yielded, np.nan))
+        section = rock[:, self.middle(1)]
+        section = section[~np.isnan(section).all(1)]
+        patches, _ = label(section >= 0.5, np.ones((3, 3)))
         return bool(np.intersect1d(patches[0], patches[-1]).any())
 
 
-def read_fields(body: Body) -> Fields:
+def read_fields(model: Model, body: Body) -> Fields:
     points = body.yielded
-    yielded, sheared = (points != NEVER).mean(0), (points == IN_SHEAR).mean(0)
-    displacement = body.displacement.astype(float)
-    return Fields(body.mesh, body.stress, body.plastic_strain, yielded, sheared, displacement)
+    return Fields(
+        model=model,
+        stress=body.stress,
+        plastic_strain=body.plastic_strain,
+        yielded=(points != NEVER).mean(0),
+        sheared=(points == IN_SHEAR).mean(0),
+        jointed=body.jointed,
+        slip=body.slip,
+        opening=body.opening,
+        fabric_strain=body.fabric_strain,
+        displacement=body.displacement.astype(float),
+    )

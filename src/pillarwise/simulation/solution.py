@@ -7,11 +7,11 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
+from pillarwise.simulation.assumptions import assumptions
 from pillarwise.simulation.case import Case
-from pillarwise.simulation.cell import cell_mesh
 from pillarwise.simulation.fields import Fields, read_fields
-from pillarwise.simulation.loading import DROP, STRAIN_LIMIT, Loading, Point
+from pillarwise.simulation.loading import DROP, Loading, Point
+from pillarwise.simulation.model import model_of
 from pillarwise.simulation.rig import Rig, Status
 from pillarwise.solver.material import Material
 from pillarwise.version import VERSION
@@ -56,11 +56,30 @@ class Solution:
 
     @property
     def fos(self) -> float | None:
-        return self.strength / self.case.stress if self.strength and self.case.stress else None
+        stress = self.case.stages.stress
+        return self.strength / stress if self.strength is not None and stress else None
+
+    @property
+    def slip(self) -> float | None:
+        """The most that the joint has slipped within the pillar [m]."""
+        if self.fields is None or self.case.joint is None:
+            return None
+        return float(self.fields.slip[self.fields.in_pillar].max())
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The keys of the case, as JSON can hold them."""
+        geometry = self.case.geometry
+        keys = {
+            name: None if value == math.inf else value for name, value in self.case.keys.items()
+        }
+        del keys["neighbours"], keys["window"], keys["outline"]
+        if geometry.outline is not None:
+            keys["outline"] = list(geometry.outline.exterior.coords)
+        return keys | {"shape": geometry.shape}
 
     def to_dict(self) -> dict[str, Any]:
         """The document that `simulate --json` prints."""
-        inputs = {k: None if v == math.inf else v for k, v in dataclasses.asdict(self.case).items()}
         return {
             "version": VERSION,
             "status": self.status,
@@ -70,14 +89,15 @@ class Solution:
             "overstressed_fraction": self.fields.overstressed_fraction if self.fields else None,
             "strength": self.strength,
             "no_peak": self.no_peak,
-            "stress": self.case.stress,
+            "stress": self.case.stages.stress,
+            "slip": self.slip,
             "fos": self.fos,
             "curve": [dataclasses.asdict(point) for point in self.curve],
             "zone_count": self.zone_count,
             "steps": self.steps,
             "restless_steps": self.restless_steps,
             "seconds": self.seconds,
-            "inputs": inputs | {"shape": self.case.shape},
+            "inputs": self.inputs,
             "material": dataclasses.asdict(self.material),
             "assumptions": assumptions(self.case),
         }
@@ -86,7 +106,7 @@ class Solution:
 def solve(case: Case, threads: int = 1, cancel: threading.Event | None = None) -> Solution:
     """One loading of one pillar. A pillar that stands has no strength yet: see `solve_with_strength`."""
     start = time.perf_counter()
-    rig = Rig(case, cell_mesh(case), threads, cancel)
+    rig = Rig(case, model_of(case), threads, cancel)
     start += rig.body.compile()
     loading = Loading(rig)
     status = loading.run()
@@ -100,15 +120,17 @@ def solve(case: Case, threads: int = 1, cancel: threading.Event | None = None) -
     failed = status != "equilibrium"
     return dataclasses.replace(
         solution,
-        strength=(loading.peak or None) if failed else None,
+        strength=max(loading.peak, 0.0)
+        if failed and (loading.peak or case.has_structure)
+        else None,
         no_peak=failed and 0 < loading.peak * 0.999 <= curve[-1].stress,
-        fields=read_fields(rig.body),
+        fields=read_fields(rig.model, rig.body),
     )
 
 
 def strength_case(case: Case) -> Case:
     """The `compress` test of the same pillar."""
-    return dataclasses.replace(case, test="compress", stress=None, initial_stress=(0.0, 0.0, 0.0))
+    return case.changed(test="compress", stress=None, initial_stress=(0.0, 0.0, 0.0))
 
 
 def governing_strength(tested: float, load: float, collapsed: bool, carried: float | None) -> float:
@@ -123,7 +145,8 @@ def solve_with_strength(
 ) -> Solution:
     """Solve a case, and give an excavated pillar the strength of its `strength_case`."""
     mined = solve(case, threads, cancel)
-    if case.test != "excavate" or case.stress is None or not mined.answered:
+    load = case.stages.stress
+    if case.stages.test != "excavate" or load is None or not mined.answered:
         return mined
     tested = solve(strength_case(case), threads, cancel)
     if tested.strength is None:
@@ -132,35 +155,10 @@ def solve_with_strength(
     collapsed = mined.status == "collapse"
     return dataclasses.replace(
         mined,
-        strength=governing_strength(tested.strength, case.stress, collapsed, mined.strength),
+        strength=governing_strength(tested.strength, load, collapsed, mined.strength),
         no_peak=tested.no_peak,
         strength_curve=tested.curve,
         seconds=mined.seconds + tested.seconds,
         steps=mined.steps + tested.steps,
         restless_steps=mined.restless_steps + tested.restless_steps,
     )
-
-
-def assumptions(case: Case) -> list[str]:
-    limit = max(STRAIN_LIMIT, case.critical_strain or 0)
-    setting = (
-        "The pillar is bonded to rigid platens."
-        if case.test == "platen"
-        else f"The pillar is one of an endless regular layout, bonded to {case.host} roof and floor."
-    )
-    strength = (
-        "Strength is the highest load up to the given closure."
-        if case.closure
-        else f"Strength is the highest load before it falls by {DROP:.0%} or the mean plastic "
-        f"strain reaches {limit:.1%}."
-    )
-    return [
-        setting,
-        strength,
-        *([BY_RULE] if case.ucs and case.gsi else []),
-        YIELD_IS_NO_PROBABILITY,
-        "Not checked: joints, weak bands, shear on a dipping seam, time, roof spans, crown pillars, "
-        + "floor punching, " * (case.host == "elastic")
-        + "buckling and rockburst.",
-        "No random numbers are drawn, so there is no seed.",
-    ]

@@ -84,7 +84,7 @@ def _grid_axis(name: str, values: Span | list[Any]) -> list[Any]:
 
 def run(keys: Mapping[str, Any], cancel: threading.Event | None = None) -> dict[str, Any]:
     """The RESULTS of one case. Whatever goes wrong becomes its status, so that the rest go on."""
-    from pillarwise.simulation.case import make_case
+    from pillarwise.simulation.case_keys import make_case
     from pillarwise.simulation.solution import solve_with_strength
 
     try:
@@ -93,4 +93,4 @@ def run(keys: Mapping[str, Any], cancel: threading.Event | None = None) -> dict[
         status = "invalid" if isinstance(error, InputError) else "error"
         return {"status": status, "message": " ".join(str(error).split()) or repr(error)}
     names = ("status", "strength", "fos", "yielded_fraction", "core_yielded")
-    return {name: getattr(solution, name) for name in names} | {"load": solution.case.stress}
+    return {name: getattr(solution, name) for name in names} | {"load": solution.case.stages.stress}

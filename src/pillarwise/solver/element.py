@@ -6,53 +6,47 @@ Stress is stored in modes, so that elastic zones never visit their points. B-bar
 modes of strain and of force are deviatoric, which keeps plastic flow from locking the zone.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
+from pillarwise.solver.fabric import along_fabric, less_fabric_jumps
 from pillarwise.solver.jit import inline, routine
-from pillarwise.solver.lanes import WIDTH, Lanes, anywhere, greater, load, splat, store, where
+from pillarwise.solver.joint import along_joint, less_jump
+from pillarwise.solver.lanes import Lanes, anywhere, greater, load, splat, store, where
 from pillarwise.solver.mohr_coulomb import correction, envelope, may_yield
-from pillarwise.solver.tensors import Tensor, deviator, minus, plus, scaled, shifted
+from pillarwise.solver.packets import (
+    CRACK_STEP,
+    CRACK_STRAIN,
+    GRADIENT,
+    IN_SHEAR,
+    IN_TENSION,
+    JOINT_AREA,
+    JUMP,
+    NEVER,
+    PLASTIC_STEP,
+    PLASTIC_STRAIN,
+    STRESS,
+    VOLUME,
+    YIELDED,
+    Array,
+    add_to_field,
+    field,
+    set_field,
+    set_fields,
+    vector,
+)
+from pillarwise.solver.tensors import Four, Tensor, at_points, deviator, in_modes, plus, shifted
 
-Array: TypeAlias = Any
-Four: TypeAlias = tuple[Tensor, Tensor, Tensor, Tensor]
-
-# The fields of a packet of zones, each WIDTH numbers long.
-STRESS = 0  # four modes of six components, as last accepted
-GRADIENT = 24  # 1 / (4 size), along x, y and z
-VOLUME = 27  # zero in lanes that hold no zone
-PLASTIC_STRAIN = 28  # compressive, as last accepted
-PLASTIC_STEP = 29  # its growth in this step, from the last iteration
-YIELDED = 30  # at each of the four points: NEVER, IN_TENSION or IN_SHEAR
-FIELDS = 34
-
-NEVER, IN_TENSION, IN_SHEAR = 0, 1, 2
 _NOTICEABLE = 3e-3  # of cohesion / modulus: a smaller plastic strain in one step is noise
 _G = 3**-0.5
-
-
-@inline
-def _field(zones: Array, packet: int, field: int) -> Lanes:
-    return load(zones, (packet * FIELDS + field) * WIDTH)
-
-
-@inline
-def _set_field(zones: Array, packet: int, field: int, value: Lanes) -> None:
-    store(zones, (packet * FIELDS + field) * WIDTH, value)
 
 
 @inline
 def _stored_stress(zones: Array, p: int, mode: int) -> Tensor:
     f = STRESS + 6 * mode
     return (
-        _field(zones, p, f), _field(zones, p, f + 1), _field(zones, p, f + 2),
-        _field(zones, p, f + 3), _field(zones, p, f + 4), _field(zones, p, f + 5),
+        field(zones, p, f), field(zones, p, f + 1), field(zones, p, f + 2),
+        field(zones, p, f + 3), field(zones, p, f + 4), field(zones, p, f + 5),
     )  # fmt: skip
-
-
-@inline
-def _store_stress(zones: Array, packet: int, mode: int, stress: Tensor) -> None:
-    for component, value in enumerate(stress):
-        _set_field(zones, packet, STRESS + 6 * mode + component, value)
 
 
 @inline
@@ -85,23 +79,21 @@ def _elastic(u: Any, v: Any, w: Any, mode: int, lame: float) -> Tensor:
 
 
 @inline
-def _hadamard(t: Four) -> Four:
-    """Modes to points. Applied to points, it gives four times the modes."""
-    a, b, c, d = plus(t[0], t[1]), minus(t[0], t[1]), plus(t[2], t[3]), minus(t[2], t[3])
-    return plus(a, c), minus(a, c), plus(b, d), minus(b, d)
-
-
-@inline
-def _plastic(zones: Array, packet: int, rock: Any, trial: Four, accept: bool) -> Four:
+def _plastic(zones: Array, flaws: Array, packet: int, rock: Any, trial: Four, accept: bool) -> Four:
     """Return each point to the yield surface, with the strength of the last iteration."""
-    before = _field(zones, packet, PLASTIC_STRAIN)
-    strength = envelope(rock, before + _field(zones, packet, PLASTIC_STEP))
-    points = _hadamard(trial)
+    before = field(zones, packet, PLASTIC_STRAIN)
+    strength = envelope(rock, before + field(zones, packet, PLASTIC_STEP))
+    if flaws is not None:
+        cracked = field(flaws, packet, CRACK_STRAIN) + field(flaws, packet, CRACK_STEP)
+        tension = strength[2] * greater(1 - cracked * rock.cracking_rate, 0)
+        strength = strength[0], strength[1], tension
+        set_field(flaws, packet, CRACK_STEP, splat(0))
+    points = at_points(trial)
     a, b = may_yield(points[0], strength), may_yield(points[1], strength)
     c, d = may_yield(points[2], strength), may_yield(points[3], strength)
-    real = _field(zones, packet, VOLUME) > 0
+    real = field(zones, packet, VOLUME) > 0
     if not anywhere(where(real, greater(greater(a[0], b[0]), greater(c[0], d[0])), 0) > 0):
-        _set_field(zones, packet, PLASTIC_STEP, splat(0))
+        set_field(zones, packet, PLASTIC_STEP, splat(0))
         return trial
     returns = (
         correction(rock, points[0], a[1], a[2], strength),
@@ -110,25 +102,49 @@ def _plastic(zones: Array, packet: int, rock: Any, trial: Four, accept: bool) ->
         correction(rock, points[3], d[1], d[2], strength),
     )
     growth = (returns[0][1] + returns[1][1] + returns[2][1] + returns[3][1]) * 0.25
-    _set_field(zones, packet, PLASTIC_STEP, growth)
+    set_field(zones, packet, PLASTIC_STEP, growth)
+    if flaws is not None:
+        extension = (returns[0][2] + returns[1][2] + returns[2][2] + returns[3][2]) * 0.25
+        set_field(flaws, packet, CRACK_STEP, extension)
+        if accept:
+            add_to_field(flaws, packet, CRACK_STRAIN, extension)
     if accept:
-        _set_field(zones, packet, PLASTIC_STRAIN, before + growth)
+        set_field(zones, packet, PLASTIC_STRAIN, before + growth)
         noise = _NOTICEABLE * rock.cohesion / rock.modulus
         _mark(zones, packet, 0, returns[0], noise)
         _mark(zones, packet, 1, returns[1], noise)
         _mark(zones, packet, 2, returns[2], noise)
         _mark(zones, packet, 3, returns[3], noise)
-    change = _hadamard((returns[0][0], returns[1][0], returns[2][0], returns[3][0]))
+    change = in_modes((returns[0][0], returns[1][0], returns[2][0], returns[3][0]))
     return (
-        plus(trial[0], scaled(0.25, change[0])), plus(trial[1], scaled(0.25, change[1])),
-        plus(trial[2], scaled(0.25, change[2])), plus(trial[3], scaled(0.25, change[3])),
+        plus(trial[0], change[0]), plus(trial[1], change[1]),
+        plus(trial[2], change[2]), plus(trial[3], change[3]),
     )  # fmt: skip
 
 
 @inline
 def _mark(zones: Array, packet: int, point: int, returned: Any, noise: float) -> None:
     now = where(returned[1] > noise, IN_SHEAR, where(returned[2] > noise, IN_TENSION, NEVER))
-    _set_field(zones, packet, YIELDED + point, greater(_field(zones, packet, YIELDED + point), now))
+    set_field(zones, packet, YIELDED + point, greater(field(zones, packet, YIELDED + point), now))
+
+
+@inline
+def _with_flaws(
+    zones: Array, flaws: Array, packet: int, rock: Any, stress: Four, spread: Any, accept: bool
+) -> Four:
+    """Take off the jumps of the last iteration, let the rock yield, and then correct those jumps."""
+    jointed = anywhere(field(flaws, packet, JOINT_AREA) > 0)
+    if jointed:
+        stress = less_jump(stress, vector(flaws, packet, JUMP), spread, rock)
+    if rock.has_fabric:
+        stress = less_fabric_jumps(flaws, packet, rock, stress)
+    if rock.plastic:
+        stress = _plastic(zones, flaws, packet, rock, stress, accept)
+    if rock.has_fabric:
+        stress = along_fabric(flaws, packet, rock, stress, accept)
+    if jointed:
+        stress = along_joint(flaws, packet, rock, stress, spread, accept)
+    return stress
 
 
 @inline
@@ -160,18 +176,19 @@ def _scatter(force: Array, node: int, sy: int, sz: int, corners: Tensor) -> None
 
 @routine
 def add_forces(
-    zones: Array, packets: Array, rocks: Array, u: Array, force: Array, first: int, last: int,
-    accept: bool,
+    zones: Array, flaws: Array, sides: Array, packets: Array, rocks: Array, u: Array, force: Array,
+    first: int, last: int, accept: bool,
 ) -> None:  # fmt: skip
     """Add the nodal forces of some packets, after a displacement `u` from the accepted state.
 
-    `u` and `force` are (3, nodes). With `accept`, the new state becomes the accepted one.
+    `u` and `force` are (3, nodes). With `accept`, the new state becomes the accepted one. `sides`
+    is 1 at the nodes that the joint's normal points to, and 0 at the others.
     """
     n = u.shape[1]
     for p in range(first, last):
         node, sy, sz, rock = packets[p, 0], packets[p, 1], packets[p, 2], rocks[packets[p, 3]]
-        gx, gy = _field(zones, p, GRADIENT), _field(zones, p, GRADIENT + 1)
-        gz = _field(zones, p, GRADIENT + 2)
+        gx, gy = field(zones, p, GRADIENT), field(zones, p, GRADIENT + 1)
+        gz = field(zones, p, GRADIENT + 2)
         by = gx * -rock.shear, gy * -rock.shear, gz * -rock.shear  # shortening compresses
         du, dv = _gradient(u, node, sy, sz, by), _gradient(u, node + n, sy, sz, by)
         dw = _gradient(u, node + 2 * n, sy, sz, by)
@@ -181,15 +198,19 @@ def add_forces(
             plus(_stored_stress(zones, p, 2), _elastic(du, dv, dw, 2, -2 / 3)),
             plus(_stored_stress(zones, p, 3), _elastic(du, dv, dw, 3, -2 / 3)),
         )
-        if rock.plastic:
-            stress = _plastic(zones, p, rock, stress, accept)
+        if flaws is None:
+            if rock.plastic:
+                stress = _plastic(zones, flaws, p, rock, stress, accept)
+        else:
+            spread = _gradient(sides, node, sy, sz, (gx, gy, gz))
+            stress = _with_flaws(zones, flaws, p, rock, stress, spread, accept)
         if accept:
-            _store_stress(zones, p, 0, stress[0])
-            _store_stress(zones, p, 1, stress[1])
-            _store_stress(zones, p, 2, stress[2])
-            _store_stress(zones, p, 3, stress[3])
+            set_fields(zones, p, STRESS, stress[0])
+            set_fields(zones, p, STRESS + 6, stress[1])
+            set_fields(zones, p, STRESS + 12, stress[2])
+            set_fields(zones, p, STRESS + 18, stress[3])
         acting = stress[0], deviator(stress[1]), deviator(stress[2]), deviator(stress[3])
-        volume = _field(zones, p, VOLUME)
+        volume = field(zones, p, VOLUME)
         by = gx * volume, gy * volume, gz * volume
         fx, fy = _corner_forces(acting, 0, 3, 5, by), _corner_forces(acting, 3, 1, 4, by)
         fz = _corner_forces(acting, 5, 4, 2, by)

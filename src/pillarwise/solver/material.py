@@ -1,4 +1,4 @@
-"""The parameters of a strain-softening Mohr-Coulomb material."""
+"""The parameters of a strain-softening Mohr-Coulomb material, and of its planes of weakness."""
 
 import math
 from dataclasses import dataclass
@@ -23,11 +23,33 @@ class Strength:
 
 
 @dataclass(frozen=True)
+class Plane:
+    """A plane of weakness with a unit `normal`. It has no tensile strength, and does not dilate."""
+
+    normal: tuple[float, float, float]
+    cohesion: float
+    friction: float
+
+    def constants(self, name: str) -> dict[str, float]:
+        """The plane as the kernels read it."""
+        return {
+            **{f"{name}_{axis}": part for axis, part in zip("xyz", self.normal, strict=True)},
+            f"{name}_cohesion": self.cohesion,
+            f"{name}_friction": math.tan(math.radians(self.friction)),
+        }
+
+
+_NO_PLANE = Plane((0.0, 0.0, 1.0), 0.0, 0.0)
+
+
+@dataclass(frozen=True)
 class Material:
     """Elastic without a `peak`, and perfectly plastic without a `residual`.
 
     Strength goes linearly from peak to residual as the compressive plastic strain goes from
-    `softening_onset` to `critical_strain`, or to `friction_strain` for friction.
+    `softening_onset` to `critical_strain`, or to `friction_strain` for friction. With a `tensile_strain`
+    it also cracks: tension falls linearly to nothing at that plastic extension. `fabric` is a set of
+    planes of weakness all through it.
     """
 
     modulus: float
@@ -38,6 +60,8 @@ class Material:
     softening_onset: float = 0.0
     critical_strain: float = 1.0
     friction_strain: float | None = None
+    tensile_strain: float | None = None
+    fabric: Plane | None = None
 
     @property
     def shear_modulus(self) -> float:
@@ -78,9 +102,15 @@ class Material:
             "onset": self.softening_onset,
             "softening_rate": 1 / (self.critical_strain - self.softening_onset),
             "friction_rate": 1 / (friction_strain - self.softening_onset),
+            "cracking_rate": 1 / (self.tensile_strain or math.inf),
+            "has_fabric": self.fabric is not None,
+            **(self.fabric or _NO_PLANE).constants("fabric"),
         }
 
 
-def material_table(materials: list[Material]) -> np.ndarray[Any, Any]:
-    rows = [material.constants() for material in materials]
+def material_table(materials: list[Material], joint: Plane | None) -> np.ndarray[Any, Any]:
+    """A row for each material, which also has the constants of the one joint."""
+    rows = [
+        material.constants() | (joint or _NO_PLANE).constants("joint") for material in materials
+    ]
     return np.array([tuple(row.values()) for row in rows], [(n, np.float32) for n in rows[0]])

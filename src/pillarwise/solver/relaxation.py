@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numba import prange
 
-from pillarwise.solver.element import Array, add_forces
+from pillarwise.solver.element import add_forces
 from pillarwise.solver.jit import inline, kernel, routine
-from pillarwise.solver.lanes import WIDTH, load, splat, store
+from pillarwise.solver.lanes import WIDTH, Lanes, load, splat, store
+from pillarwise.solver.packets import Array
 
 # The fields of the nodes, each (3, nodes). Neighbouring chunks of zones use different FORCE fields.
 DISPLACEMENT, MOMENTUM, MOBILITY, EXTERNAL, FORCE = range(5)
@@ -20,6 +21,14 @@ SEGMENT = 64 * WIDTH  # nodes whose sums are taken together
 
 PROGRESS = np.dtype([(name, np.float64) for name in
                      ("run", "cap", "lowest", "stalled", "patience", "residual", "reaction")])  # fmt: skip
+
+
+@inline
+def _force(nodes: Array, i: int) -> Lanes:
+    """The whole force at a flat index of (3, nodes)."""
+    field = 3 * nodes.shape[2]
+    force = load(nodes, FORCE * field + i) + load(nodes, (FORCE + 1) * field + i)
+    return force + load(nodes, EXTERNAL * field + i)
 
 
 @routine
@@ -32,8 +41,7 @@ def _move(nodes: Array, sums: Array, momentum: float, first: int, last: int) -> 
         for axis in range(0, field, count):
             end = axis + min((segment + 1) * SEGMENT, count)
             for i in range(axis + segment * SEGMENT, end, WIDTH):
-                force = load(nodes, FORCE * field + i) + load(nodes, (FORCE + 1) * field + i)
-                force = force + load(nodes, EXTERNAL * field + i)
+                force = _force(nodes, i)
                 store(nodes, FORCE * field + i, splat(0))
                 store(nodes, (FORCE + 1) * field + i, splat(0))
                 descent = force * load(nodes, MOBILITY * field + i)
@@ -61,6 +69,42 @@ def _join(nodes: Array, ties: Array, gauge: Array) -> float:
 
 
 @routine
+def _guide(nodes: Array, guided: Array, direction: Array) -> None:
+    """Take from the force on the `guided` nodes its part along a unit `direction`, which holds them."""
+    for g in range(len(guided)):
+        node, along = guided[g], 0.0
+        for axis in range(3):
+            force = nodes[FORCE, axis, node] + nodes[FORCE + 1, axis, node]
+            along += (force + nodes[EXTERNAL, axis, node]) * direction[axis]
+        for axis in range(3):
+            nodes[FORCE, axis, node] -= along * direction[axis]
+
+
+@routine
+def _shove(nodes: Array, shapes: Array, spare: Array) -> float:
+    """Also descend along a few `shapes` (count, 3, nodes) of many nodes at once, and return the
+    residual of those. A heavy block on a weak support would otherwise take very long to move.
+
+    Each is scaled by the root of its mobility. `spare` is room for one set of lanes.
+    """
+    field, residual = 3 * nodes.shape[2], 0.0
+    for s in range(len(shapes)):
+        work = splat(0)
+        for i in range(0, field, WIDTH):
+            work = work + _force(nodes, i) * load(shapes, s * field + i)
+        store(spare, 0, work)
+        descent = 0.0
+        for lane in range(WIDTH):
+            descent += spare[lane]
+        for i in range(0, field, WIDTH):
+            step = load(shapes, s * field + i) * descent
+            store(nodes, i, load(nodes, i) + step)
+            store(nodes, MOMENTUM * field + i, load(nodes, MOMENTUM * field + i) + step)
+        residual += descent * descent
+    return residual
+
+
+@routine
 def _follow(nodes: Array, ties: Array) -> None:
     for axis in range(3):
         for t in range(len(ties)):
@@ -68,9 +112,9 @@ def _follow(nodes: Array, ties: Array) -> None:
 
 
 @inline
-def _steer(progress: Any, sums: Array, momentum: float) -> None:
+def _steer(progress: Any, sums: Array, residual: float, momentum: float) -> None:
     """Halve the run-up when it overshoots, and cap the momentum when the residual stalls."""
-    residual = power = 0.0
+    power = 0.0
     for segment in range(len(sums)):
         for lane in range(WIDTH):
             residual += sums[segment, 0, lane]
@@ -85,8 +129,9 @@ def _steer(progress: Any, sums: Array, momentum: float) -> None:
 
 
 def _iterate(
-    zones: Array, packets: Array, chunks: Array, rocks: Array, nodes: Array, ties: Array,
-    gauge: Array, sums: Array, state: Array, shares: Array, count: int, goal: float, accept: bool,
+    zones: Array, flaws: Array, sides: Array, packets: Array, chunks: Array, rocks: Array,
+    nodes: Array, ties: Array, gauge: Array, guided: Array, direction: Array, shapes: Array,
+    sums: Array, state: Array, shares: Array, count: int, goal: float, accept: bool,
 ) -> int:  # fmt: skip
     """Iterate until the residual is under `goal` or is not a number, at most `count` times.
 
@@ -99,13 +144,16 @@ def _iterate(
             for chunk in range(shares[0, t], shares[0, t + 1]):
                 force = nodes[FORCE + chunk % 2]
                 first, last = chunks[chunk], chunks[chunk + 1]
-                add_forces(zones, packets, rocks, nodes[DISPLACEMENT], force, first, last, accept)
+                moved = nodes[DISPLACEMENT]
+                add_forces(zones, flaws, sides, packets, rocks, moved, force, first, last, accept)
         progress = state[0]
         progress.reaction = _join(nodes, ties, gauge)
+        _guide(nodes, guided, direction)
+        shoved = _shove(nodes, shapes, sums[0, 0])
         momentum = min(progress.run / (progress.run + 3), progress.cap)
         for t in prange(threads):
             _move(nodes, sums, momentum, shares[1, t], shares[1, t + 1])
-        _steer(progress, sums, momentum)
+        _steer(progress, sums, shoved, momentum)
         if not progress.residual > goal:
             return done
     return count

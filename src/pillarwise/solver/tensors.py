@@ -8,6 +8,8 @@ from pillarwise.solver.jit import inline
 from pillarwise.solver.lanes import Lanes, absolute, greater, lesser, sqrt, where
 
 Tensor: TypeAlias = tuple[Lanes, ...]
+Four: TypeAlias = tuple[Tensor, Tensor, Tensor, Tensor]
+"""A field in a zone: at its four points, or as its four modes."""
 
 # cos(arccos(x) / 3) is smooth on [0, 1], and this polynomial has it to single precision.
 _COSINE = tuple(
@@ -40,6 +42,20 @@ def blend(a: Lanes, s: Tensor, b: Lanes, t: Tensor, c: Lanes) -> Tensor:
 @inline
 def scaled(a: Lanes, s: Tensor) -> Tensor:
     return a * s[0], a * s[1], a * s[2], a * s[3], a * s[4], a * s[5]
+
+
+@inline
+def at_points(t: Four) -> Four:
+    """From modes, by a Hadamard transform."""
+    a, b, c, d = plus(t[0], t[1]), minus(t[0], t[1]), plus(t[2], t[3]), minus(t[2], t[3])
+    return plus(a, c), minus(a, c), plus(b, d), minus(b, d)
+
+
+@inline
+def in_modes(points: Four) -> Four:
+    """The inverse of `at_points`."""
+    t = at_points(points)
+    return scaled(0.25, t[0]), scaled(0.25, t[1]), scaled(0.25, t[2]), scaled(0.25, t[3])
 
 
 @inline

@@ -23,15 +23,13 @@ from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_write
 from pillarwise.files.learning.features import FeatureTable
 from pillarwise.files.learning.models import read_model
 from pillarwise.files.outputs import OF_A_REGISTER, write_folder
-from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.registers import spreadsheets
 from pillarwise.files.settings.sites import SiteLike, read_site
-from pillarwise.files.tables.pillars import inventory_of, read_table
-from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.learning.model import Model
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.wording import listed
+from pillarwise.workflows.reading import read_input
 
 if TYPE_CHECKING:
     from pillarwise.assessment.collapse import Outlook
@@ -69,16 +67,7 @@ def assess(
         refuse_overwrite([Path(out, name) for name in OUTPUTS], inputs)
     rules = read_site(site)
     rules = replace(rules, reading=replace(rules.reading, sheet=sheet or rules.reading.sheet))
-    drawn = None
-    if is_plan(table):
-        from pillarwise.files.plans.joining import read_plan
-
-        cells, inventory, drawn = read_plan(Path(str(table)), properties, rules)
-    elif properties is not None:
-        raise InputError("a table of properties goes with a plan, not with another table")
-    else:
-        cells = without_results(read_table(table, rules.reading))
-        inventory = inventory_of(cells, rules.reading)
+    cells, inventory, drawn = read_input(table, properties, rules)
     trained = None if model is None else read_model(model)
     if trained is not None:
         _read_features(trained, cells, inventory, rules)

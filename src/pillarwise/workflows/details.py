@@ -11,17 +11,17 @@ from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.register import Register, pillar_records
-from pillarwise.assessment.rock_mass import rock_of
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.writeup.rows import pillar_rows
 from pillarwise.errors import InputError
 from pillarwise.report.document import Section
 from pillarwise.report.pillar_page import pillar_section
-from pillarwise.rock import layout, load
-from pillarwise.rock.arrays import filled
+from pillarwise.rock.quantities import STRUCTURE
+from pillarwise.simulation.proportions import STRESSES
 from pillarwise.threads import thread_count
 
 if TYPE_CHECKING:
+    from pillarwise.simulation.case import Case
     from pillarwise.simulation.solution import Solution
 
 
@@ -32,39 +32,40 @@ def simulated_as_rated(
 
     So it shows the pillar at its rated FoS, and its figures are those of the register (safety rule 2).
     """
-    from pillarwise.simulation.case import settled_case
+    from pillarwise.simulation.case_keys import make_case
     from pillarwise.simulation.solution import solve, strength_case
+    from pillarwise.workflows.pillar_cases import keys_of
 
-    pillars = ratings.pillars
+    pillars, structure = ratings.pillars, ratings.resistance.structure
     if pillars.seen("failed")[row]:
         raise InputError("it has failed, and a simulation is of a whole pillar")
-    if not pillars.given("gsi")[row]:
+    if not pillars.given("gsi")[row] and not pillars.has_defect[row]:
         raise InputError("a simulation needs the pillar's gsi")
-    sizes = pillars.layout.take(np.array([row]))
-    room = max(float(filled(ratings.resistance.rock.rooms[row], sizes.width[0])), 0.1)
-    stress, strength = ratings.loads.stress[row], ratings.strengths.governing[row]
-    cell = load.concentration(sizes.width, sizes.length, room)
-    initial = layout.seam_stresses(replace(sizes, concentration=cell, stress=stress))
-    keys = {
-        "width": sizes.width[0],
-        "length": sizes.length[0],
-        "height": sizes.height[0],
-        "room_width": room,
-        "stress": stress,
-        "ucs": pillars.numbers["ucs"][row],
-        **{name: column[row] for name, column in rock_of(pillars.numbers, site).items()},
+    keys = keys_of(ratings, row)
+    case = make_case(keys | {"gsi": min(keys.get("gsi", site.reference_gsi), site.reference_gsi)})
+    strength = float(ratings.strengths.governing[row] * keys["stress"] / ratings.loads.stress[row])
+
+    def tested(case: "Case") -> "tuple[float, Solution]":
+        solution = solve(strength_case(case), thread_count(), cancel)
+        if not solution.strength:
+            raise InputError(f"the simulation gave no strength ({solution.status})")
+        return solution.strength, solution
+
+    if structure.affected[
+        row
+    ]:  # its features keep their own strength, beside rock of the rated one
+        sound, _ = tested(
+            case.changed(**dict.fromkeys([*STRUCTURE, "fill_stress"]), shear_share=0.0)
+        )
+        case = case.changed(ucs=keys["ucs"] * float(structure.settled["sound"][row]) / sound)
+    simulated, test = tested(case)
+    scale = strength / simulated
+    scaled = {
+        name: value * scale for name, value in case.keys.items() if name in ("ucs", *STRESSES)
     }
-    case = settled_case(
-        {name: float(value) for name, value in keys.items()}
-        | {"initial_stress": tuple(float(part[0]) for part in initial)}
-    )
-    tested = solve(strength_case(case), thread_count(), cancel)
-    if tested.strength is None:
-        raise InputError(f"the simulation gave no answer ({tested.status})")
-    scale = float(strength / tested.strength)  # strength is proportional to UCS
-    mined = solve(replace(case, ucs=float(keys["ucs"] * scale)), thread_count(), cancel)
-    curve = [replace(point, stress=point.stress * scale) for point in tested.curve]
-    return replace(mined, strength=float(strength), strength_curve=curve)
+    mined = solve(case.changed(**scaled), thread_count(), cancel)
+    curve = [replace(point, stress=point.stress * scale) for point in test.curve]
+    return replace(mined, strength=strength, strength_curve=curve)
 
 
 def record_of(
@@ -73,7 +74,7 @@ def record_of(
     """The register's row for one pillar of a what-if. `at_once` leaves out a yield that needs a solve."""
     methods, rows = evaluation.methods, np.array([row])
     if not ratings.rated[row]:
-        raise InputError(f"there is no rating: {ratings.resistance.rock.trouble[row]}")
+        raise InputError(f"there is no rating: {ratings.resistance.trouble[row]}")
     if at_once:
         methods = replace(methods, simulator=replace(methods.simulator, may_solve=False))
     alone = replace(mine, pillars=mine.pillars.take(rows), placements=())

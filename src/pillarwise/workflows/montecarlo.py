@@ -21,7 +21,7 @@ from pillarwise.report.document import Document, Section
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Floats
 from pillarwise.rock.quantities import COLUMNS
-from pillarwise.simulation.case import overridden
+from pillarwise.simulation.case_keys import overridden
 from pillarwise.workflows.documents import protect, publish
 
 MAX_SAMPLES = 1_000_000

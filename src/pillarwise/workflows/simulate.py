@@ -2,28 +2,38 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from pillarwise.assessment.evaluation import evaluate
-from pillarwise.assessment.intake import lone_pillars
+from pillarwise.assessment.intake import lone_pillars, mine_of
+from pillarwise.assessment.inventory import name_rows
+from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import Site
+from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
 from pillarwise.files.outputs import write_folder
+from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.settings.documents import read_case
-from pillarwise.rock.quantities import COLUMNS
-from pillarwise.simulation.case import Case, make_case, overridden
+from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.tables.sheets import TableLike
+from pillarwise.rock.quantities import COLUMNS, STRUCTURE
+from pillarwise.simulation.case import Case
+from pillarwise.simulation.case_keys import make_case, overridden
 from pillarwise.simulation.solution import Solution, solve_with_strength
 from pillarwise.threads import thread_count
-from pillarwise.wording import chance, listed
+from pillarwise.wording import chance, listed, option
 
 OUTPUTS = ("report.html", "result.json", "pillar.vtu")
 _NUMERICS = (
-    *("test", "closure", "zones", "host_zones", "width_zones"),
+    *("test", "closure", "fill_stress", "zones", "host_zones", "width_zones"),
     *("load_step", "tolerance", "damping", "max_steps"),
 )
+_FROM_THE_PLAN = ("width", "length", "width_to_height", "shape", "room_width", "extraction")
 
 
 @dataclass(frozen=True)
@@ -63,45 +73,102 @@ class Simulation(Solution):
 
 
 def simulate(
-    case: PathLike | Mapping[str, Any] | None = None, *, out: PathLike | None = None, **keys: Any
+    case: TableLike | Mapping[str, Any] | None = None,
+    *,
+    pillar: str | None = None,
+    site: SiteLike = None,
+    properties: TableLike | None = None,
+    out: PathLike | None = None,
+    **keys: Any,
 ) -> Simulation:
     """Simulate the pillar of a case file, or of a mapping with the same keys. Keywords win over it.
 
-    With `out`, a page, the result as JSON and the zones as VTU are written to that folder.
+    With a `pillar`, the `case` is a plan or a table as `assess` takes it, with any `properties`, and that
+    pillar is simulated as it is drawn. The `site` sets the rules of the rating beside it. With `out`, a
+    page, the result as JSON and the zones as VTU are written to that folder.
     """
-    refuse_overwrite([] if out is None else [Path(out, name) for name in OUTPUTS], [case])
-    given = overridden(read_case({} if case is None else case), read_case(keys))
-    settled = make_case(given)
-    solution = solve_with_strength(settled, thread_count())
-    simulation = Simulation(**vars(solution), rating=_rating(given, settled))
+    inputs = [case, site, properties]
+    refuse_overwrite([] if out is None else [Path(out, name) for name in OUTPUTS], inputs)
+    rules, changes = read_site(site), read_case(keys)
+    if pillar is not None:
+        if case is None or isinstance(case, Mapping):
+            raise InputError(f"{option('pillar')} needs the plan or the table that it is in")
+        settled, rating = _of_a_mine(case, properties, str(pillar), changes, rules)
+    elif properties is not None or isinstance(case, pd.DataFrame) or is_plan(case):
+        raise InputError(f"say which pillar of the plan to simulate, with {option('pillar')}")
+    else:
+        given = overridden(read_case({} if case is None else case), changes)
+        settled = make_case(given)
+        rating = _lone_rating(given, settled, rules)
+    simulation = Simulation(**vars(solve_with_strength(settled, thread_count())), rating=rating)
     if out is not None:
         from pillarwise.files.simulations.vtu import write_vtu
         from pillarwise.report.simulation_page import simulation_page
 
-        rating = simulation.rating.in_words if simulation.rating else ""
+        beside = rating.in_words if rating else ""
         writers: dict[str, Writer] = {
-            "report.html": text_writer(simulation_page(simulation, rating)),
+            "report.html": text_writer(simulation_page(simulation, beside)),
             "result.json": text_writer(json.dumps(simulation.to_dict(), indent=1)),
         }
         if simulation.fields is not None:
             writers["pillar.vtu"] = partial(write_vtu, simulation.fields)
-        write_folder(Path(out), writers, [case])
+        write_folder(Path(out), writers, inputs)
     return simulation
 
 
-def _rating(given: Mapping[str, Any], case: Case) -> Rating | None:
-    if case.ucs is None or case.stress is None or case.test == "platen":
+def _of_a_mine(
+    table: TableLike, properties: TableLike | None, name: str, keys: Mapping[str, Any], site: Site
+) -> tuple[Case, Rating | None]:
+    """A key that is a column is set for that pillar, and fills the blanks of the others."""
+    from pillarwise.workflows.pillar_cases import case_in_place
+    from pillarwise.workflows.reading import read_input
+
+    if fixed := [key for key in keys if key in _FROM_THE_PLAN]:
+        raise InputError(f"{listed(fixed)} cannot be given for a pillar of a plan or a table")
+    columns = {key: value for key, value in keys.items() if key in COLUMNS}
+    shared = {
+        key: value for key, value in columns.items() if key not in STRUCTURE and key != "stress"
+    }
+    site = replace(site, defaults={**site.defaults, **shared})
+    _, inventory, drawn = read_input(table, properties, site)
+    name_rows(inventory)
+    ids = inventory.words["id"].tolist()
+    if name not in ids:
+        raise InputError(f"no pillar is called '{name}'{did_you_mean(name, ids)}")
+    row = ids.index(name)
+    for key, value in columns.items():
+        inventory.numbers[key][row] = value
+        inventory.headings.setdefault(key, key)
+    evaluation = evaluate(mine_of(inventory, site, drawn))
+    ratings = evaluation.ratings
+    if not ratings.rated[row]:
+        cause = (
+            evaluation.mine.account.faults.get(row)
+            or ratings.resistance.trouble[row]
+            or "it is extracted"
+        )
+        raise InputError(f"pillar {name} cannot be simulated: {cause}")
+    own = {key: value for key, value in keys.items() if key not in COLUMNS}
+    return case_in_place(evaluation, row, own), _rating(ratings, row, own)
+
+
+def _lone_rating(given: Mapping[str, Any], case: Case, site: Site) -> Rating | None:
+    if case.rock.ucs is None or case.stages.stress is None or case.stages.test == "platen":
         return None
     values = {name: value for name, value in given.items() if name in COLUMNS}
-    ratings = evaluate(lone_pillars(1, values | {"stress": case.stress}, Site())).ratings
-    if not ratings.rated[0]:
-        return None
+    if "depth" not in values or "initial_stress_z" in given:
+        values["stress"] = case.stages.stress
+    ratings = evaluate(lone_pillars(1, values, replace(site, defaults={}))).ratings
+    return _rating(ratings, 0, given) if ratings.rated[0] else None
+
+
+def _rating(ratings: Ratings, row: int, given: Mapping[str, Any]) -> Rating:
     return Rating(
-        risk=ratings.risks[0],
-        p_failure=float(ratings.p_failure[0]),
-        fos=float(ratings.fos[0]),
-        strength=float(ratings.strengths.governing[0]),
-        stress=case.stress,
-        method=ratings.strengths.method[0],
+        risk=ratings.risks[row],
+        p_failure=float(ratings.p_failure[row]),
+        fos=float(ratings.fos[row]),
+        strength=float(ratings.strengths.governing[row]),
+        stress=float(ratings.loads.stress[row]),
+        method=ratings.strengths.method[row],
         ignores=[name for name in given if name not in COLUMNS and name not in _NUMERICS],
     )

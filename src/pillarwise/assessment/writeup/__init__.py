@@ -75,7 +75,7 @@ def register_of(
 def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
     """Rows that are not ranked, each with its reason."""
     pillars, faults = evaluation.mine.pillars, evaluation.mine.account.faults
-    troubles, observed = evaluation.ratings.resistance.rock.trouble, pillars.words["observed"]
+    troubles, observed = evaluation.ratings.resistance.trouble, pillars.words["observed"]
 
     def reason(i: int) -> str:
         if pillars.removed[i]:

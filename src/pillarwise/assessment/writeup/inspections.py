@@ -31,7 +31,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     if not calibration.fits:
         return Addendum()
     pillars, factors = ratings.pillars, calibration.factors
-    doubt = factors.doubt.of(pillars.layout.slender, pillars.banded)
+    doubt = factors.doubt.of(pillars.layout.slender, pillars.flawed)
     strength = ratings.strengths.calibration
     by_sd = factors.model_sd != site.model_sd
     on_strength = (np.abs(strength - 1) > 1e-9) | (doubt < 1)
@@ -145,7 +145,7 @@ def _disagreements(evaluation: Evaluation) -> pd.DataFrame:
             "fos": fos,
             "than_computed": np.where(or_worse < or_better, "worse", "better"),
             "chance": np.minimum(or_worse, or_better).clip(1e-300),
-            "weak_band": pillars.banded,
+            "weak_band": pillars.banded | pillars.has("band"),
         }
     )
     odd = table[(table["chance"] < _SURPRISE) & evaluation.ratings.rated]
@@ -221,7 +221,7 @@ def _basis(count: int, asked: bool) -> str:
         return (
             f"Strength and model error are calibrated to {count:,} inspected pillars, by domain. A factor "
             f"over 1 needs {ENOUGH} observations, is taken at its lower 5 % bound, and stops at "
-            f"{HIGHEST_FACTOR} times the formula. Slender and banded pillars get none."
+            f"{HIGHEST_FACTOR} times the formula. Slender pillars get none, nor do those with a joint, fabric, band or weak floor."
         )
     return (
         f"Where the {count:,} inspected pillars show a domain to be weaker than computed, with at least "

@@ -21,13 +21,16 @@ from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Columns, Flags, Words, filled
+from pillarwise.rock.features import DEFECTS
 from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import STABLE_ABOVE
-from pillarwise.rock.quantities import SCATTERED, STATES
+from pillarwise.rock.quantities import SCATTERED, STATES, STRUCTURE
+from pillarwise.wording import listed
 
 _OPTIONAL = [
     *("mine", "domain", "x", "y", "consequence", "depth", "density", "dip", "stress_ratio"),
     *("gsi", "rmr", "q", "mi", "disturbance", "ldf", "weak_band", "residual_stress"),
+    *STRUCTURE,
     *("surveyed", "earlier_width", "earlier_surveyed"),
     *(f"{name}_sd" for name in SCATTERED),
 ]
@@ -113,6 +116,7 @@ def computed_inputs(rows: pd.DataFrame, mine: Mine) -> pd.DataFrame:
         "room_width": np.isnan(given["room_width"])
         & (np.isnan(given["extraction"]) | own_extraction)
         & (not drawn),
+        "ldf": (given["ldf"] != np.asarray(rows.get("ldf"))) & pd.notna(rows.get("ldf")),
         "stress": given["stress"] != rows["stress"].to_numpy(),
     }
     return pd.DataFrame(
@@ -129,10 +133,7 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
     pillars, strengths = ratings.pillars, ratings.strengths
     titles = np.array([METHODS[name].title for name in strengths.anchor.tolist()], dtype=object)
     corrected = method == "simulation"
-    titles[corrected] += [
-        f" times {ratio:.2f} for its rock mass, by 3D simulation"
-        for ratio in ratings.resistance.rock.ratio[corrected].tolist()
-    ]
+    titles[corrected] = _corrections(ratings, corrected)
     figures = (titles, strengths.governing, ratings.loads.stress, ratings.fos)
     texts = [
         f"{title}: strength {strength:.1f} MPa, load {load:.1f} MPa, FoS {fos:.2f}."
@@ -142,12 +143,49 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
         texts[i] += (
             f" Calibrated to the inspections: strength times {strengths.calibration[i]:.2f}."
         )
-    doubt = ratings.resistance.factors.doubt.of(pillars.layout.slender, pillars.banded)
+    doubt = ratings.resistance.factors.doubt.of(pillars.layout.slender, pillars.flawed)
     for i in np.flatnonzero(doubt < 1).tolist():
         texts[i] += (
             f" Calibrated in its probability alone: pillars like it have failed, as if they had "
             f"{doubt[i]:.2f} of this strength."
         )
+    return texts
+
+
+def _corrections(ratings: Ratings, rows: Flags) -> list[str]:
+    """For some rows: the formula that anchors each, and the ratios that it is multiplied by."""
+    pillars, structure = ratings.pillars, ratings.resistance.structure
+    by_own_joint = ratings.strengths.by_own_joint
+    causes = {name: pillars.has(name) for name in DEFECTS} | {"dip": structure.sheared}
+    causes["joint"] = by_own_joint
+    codes = sum(there * 2**bit for bit, there in enumerate(causes.values()))
+    names = {
+        code: listed([name for bit, name in enumerate(causes) if code >> bit & 1], len(causes))
+        for code in np.unique(codes).tolist()
+        if code
+    }
+    lost = (
+        np.where(by_own_joint, structure.ratios.all, structure.ratios.unjointed) / structure.credit
+    )
+    columns = (
+        ratings.strengths.anchor,
+        ratings.resistance.rock.ratio,
+        codes,
+        lost,
+        structure.credit,
+    )
+    texts = []
+    for anchor, rock, code, left, credit in zip(
+        *(np.asarray(c)[rows].tolist() for c in columns), strict=True
+    ):
+        factors = (
+            [f"{rock:.2f} for its rock mass"] if rock < 1 or (not code and credit == 1) else []
+        )
+        if code:
+            factors.append(f"{left:.{2 if left >= 0.095 else 3}f} for its {names[code]}")
+        if credit > 1:
+            factors.append(f"{credit:.2f} for its support")
+        texts.append(f"{METHODS[anchor].title} times {' and '.join(factors)}, by 3D simulation")
     return texts
 
 
@@ -158,6 +196,7 @@ def _remarks(ratings: Ratings, gsi_measured: Flags) -> Iterator[Caution]:
     for name, strength in strengths.views.items():
         method = METHODS[name]
         short = (strength / ratings.loads.stress < method.acceptance) & (ratings.fos > STABLE_ABOVE)
+        short &= (name == "simulation") | (ratings.resistance.structure.credit == 1)
         text = f"Under the FoS of {method.acceptance} accepted for {method.title}."
         yield Caution("below_acceptance", short, text)
     highest = np.max([np.where(np.isinf(s), 0, s) for s in strengths.views.values()], axis=0)
@@ -230,7 +269,10 @@ def _inputs(ratings: Ratings, stated: frozenset[str]) -> dict[str, Any]:
     origins = np.array(["given", "whole_mine", "tributary"], dtype=object)
     origin = np.select([pillars.given("stress"), loads.stress == loads.elastic], [0, 1], 2)
     shed = {"shed_stress": loads.stress - given["stress"]}
-    columns = {**given, **pillars.words}
+    structure = ratings.resistance.structure
+    columns = {**given, **pillars.words, "ldf": np.fmin(given["ldf"], structure.ratios.ldf)}
+    if np.isfinite(columns["ldf"]).any():
+        stated |= {"ldf"}
     if pillars.given("gsi").any():
         stated |= {"gsi"}
     return {
@@ -246,5 +288,6 @@ def _inputs(ratings: Ratings, stated: frozenset[str]) -> dict[str, Any]:
         "stress_from": origins[origin],
         **(shed if (shed["shed_stress"] > 0).any() else {}),
         "ucs": given["ucs"],
+        **({"structure_ratio": structure.ratios.all} if structure.affected.any() else {}),
         **{name: columns[name] for name in _OPTIONAL if name in stated},
     }

@@ -23,6 +23,7 @@ from pillarwise.files.tables.meanings import id_columns, mapped_columns
 from pillarwise.files.tables.pillars import inventory_of
 from pillarwise.files.tables.sheets import Sheet
 from pillarwise.rock.arrays import Columns, Flags, Floats, filled
+from pillarwise.rock.features import has
 from pillarwise.rock.quantities import CASE_KEYS
 
 
@@ -61,7 +62,7 @@ class FeatureTable:
         self.pillars = inventory_of(self.sheet, replace(self._site.reading, columns=columns))
         settle(self.pillars, self._site)
         require(self.pillars, self._site, placed=np.zeros(len(self.ids), dtype=bool))
-        banded = self.pillars.words["weak_band"] == "yes"
+        banded = (self.pillars.words["weak_band"] == "yes") | has(self.pillars.numbers, "band")
         self._settled = pillar_features(self.pillars.numbers, banded)
         self.faults = self.pillars.faults
 

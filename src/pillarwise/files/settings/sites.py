@@ -29,9 +29,13 @@ SITE_KEYS = by_name(
     Q("band_factor", "Share of strength that a weak band of unknown make leaves", "fraction", 0.01, 1,
       default=Site.band_factor),
     Q("band_sd", "Standard deviation of the logarithm of that", "", 0, 2, default=Site.band_sd),
-    Q("joint_factor", "Median factor on the strength of a slender pillar with no ldf, in its "
+    Q("joint_factor", "Median factor on the strength of a slender pillar with unmapped joints, in its "
                       "probabilities", "fraction", 0.01, 1, default=Site.joint_factor),
     Q("joint_sd", "Standard deviation of the logarithm of that", "", 0, 2, default=Site.joint_sd),
+    Q("structure_sd", "Standard deviation of the logarithm of a simulated ratio for a joint, fabric, "
+                      "band, weak floor or dip", "", 0, 2, default=Site.structure_sd),
+    Q("support_credit", "Share of the simulated gain from fill or confinement that is credited",
+      "fraction", 0, 1, default=Site.support_credit),
     Q("wide_room_share", "Share of its cover from which a room makes the risk moderate", "fraction",
       0.01, 1, default=Site.wide_room_share),
     Q("residual_none_up_to", "The w/h up to which a failed pillar carries nothing", "", 0, 100,

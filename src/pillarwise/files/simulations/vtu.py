@@ -1,6 +1,7 @@
 """A solved cell as a VTU file, for ParaView."""
 
 from pathlib import Path
+from typing import Any
 
 import meshio
 import numpy as np
@@ -17,6 +18,20 @@ _VTK_CORNERS = [
     (1, 1, 1),
     (0, 1, 1),
 ]
+_MARKED = ("band", "weak_floor", "fill", "neighbours")
+
+
+def _of_planes(fields: Fields) -> dict[str, Any]:
+    materials, found = fields.model.materials, dict[str, Any]()
+    if materials.joint is not None:
+        found = {
+            "joint": fields.jointed.astype(np.uint8),
+            "slip": fields.slip,
+            "opening": fields.opening,
+        }
+    if materials.pillar.fabric is not None:
+        found["fabric_strain"] = fields.fabric_strain
+    return found
 
 
 def write_vtu(fields: Fields, path: Path) -> None:
@@ -31,6 +46,12 @@ def write_vtu(fields: Fields, path: Path) -> None:
     nodes = np.concatenate([mesh.corner(*corner) for corner in _VTK_CORNERS])[first]
     by_zone = {
         "pillar": fields.in_pillar.astype(np.uint8),
+        **{
+            region: mesh.within(region).astype(np.uint8)
+            for region in _MARKED
+            if mesh.within(region).any()
+        },
+        **_of_planes(fields),
         "yielded": fields.yielded,
         "yielded_in_shear": fields.sheared,
         "plastic_strain": fields.plastic_strain,

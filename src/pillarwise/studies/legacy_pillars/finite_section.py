@@ -1,13 +1,15 @@
 """The paper's finite model, 160 m by 80 m: one rib between two rooms, with solid abutments."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from pillarwise.simulation.case import Case
-from pillarwise.simulation.cell import cell_mesh, graded
 from pillarwise.simulation.fields import Fields, read_fields
-from pillarwise.solver.body import Body
+from pillarwise.simulation.grid import graded
+from pillarwise.simulation.model import model_of
+from pillarwise.solver.body import Body, residual_goal
 from pillarwise.solver.mesh import Box, Mesh
 
 _HALF_WIDTH, _HALF_HEIGHT = 80.0, 40.0
@@ -18,27 +20,32 @@ def finite_section(case: Case) -> tuple[float, Fields]:
 
     A quarter is modelled, with the virgin stress on its top. The pillar has the mesh of its cell.
     """
-    cell = cell_mesh(case)
-    (across, _, layers), (pillar, host) = cell.boxes[0].stop, (box.material for box in cell.boxes)
-    x, y, z = cell.lines
-    x = np.append(x, case.width + case.room_width - x[across:-1][::-1])  # the room's far half
+    cell, geometry, initial = model_of(case), case.geometry, case.stages.initial_stress
+    pillar, host = cell.materials.pillar, cell.materials.host
+    x, y, z = cell.mesh.lines
+    across, layers = int(np.searchsorted(x, geometry.width / 2)), cell.seam[1]
+    x = np.append(
+        x, geometry.width + geometry.room_width - x[across:-1][::-1]
+    )  # the room's far half
     wall, size = len(x) - 1, x[-1] - x[-2]
     x = np.append(x, x[-1] + graded(_HALF_WIDTH - x[-1], size, 0, 4 * size)[1:])
     z = np.append(z[:layers], z[layers] + graded(_HALF_HEIGHT - z[layers], size / 2, 0, 2 * size))
     boxes = [
-        Box((0, 0, 0), (across, 1, layers), pillar),
+        Box((0, 0, 0), (across, 1, layers), pillar, region="pillar"),
         Box((wall, 0, 0), (len(x) - 1, 1, layers), host),
         Box((0, 0, layers), (len(x) - 1, 1, len(z) - 1), host),
     ]
     mesh = Mesh((x, y, z), boxes, plane=True)
-    body = Body(mesh, case.initial_stress)
+    body = Body(mesh, initial)
     body.fix(mesh.node_lines[0] % (len(x) - 1) == 0, 0)
     body.fix(mesh.node_lines[2] == 0, 2)
     support, top = body.holding_forces(), mesh.node_lines[2] == len(z) - 1
-    goal = body.goal(2e-4 * case.initial_stress[2], float(mesh.volumes[mesh.box_of == 0].sum()))
+    goal = residual_goal(
+        2e-4 * initial[2], float(mesh.volumes[mesh.within("pillar")].sum()), pillar
+    )
     for left in np.linspace(1, 0, 21)[1:]:
         body.external[:] = support * np.where(top, 1, left)
         settled = body.balance(goal, 50_000)
-    fields = read_fields(body)
+    fields = read_fields(replace(cell, mesh=mesh), body)
     stress = np.average(fields.stress[2], weights=mesh.volumes * fields.in_pillar)
     return float(stress) if settled else math.nan, fields

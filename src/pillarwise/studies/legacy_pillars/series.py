@@ -12,7 +12,8 @@ from pillarwise.files.settings.documents import read_case
 from pillarwise.report import sections
 from pillarwise.report.document import Section
 from pillarwise.report.pages import INK, RISK_COLOURS, Figure, figure
-from pillarwise.simulation.case import Case, make_case
+from pillarwise.simulation.case import Case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import Solution, solve_with_strength
 from pillarwise.studies.legacy_pillars.finite_section import finite_section
 
@@ -120,7 +121,8 @@ def parameter_series() -> list[Section]:
 
 
 def _label(case: Case) -> str:
-    return f"GSI {case.gsi:g}, UCS {case.ucs:g}, w/h {case.width / case.height:g}, {case.stress:.0f} MPa"
+    rock, geometry = case.rock, case.geometry
+    return f"GSI {rock.gsi:g}, UCS {rock.ucs:g}, w/h {geometry.width / geometry.height:g}, {case.stages.stress:.0f} MPa"
 
 
 def _trend(table: pd.DataFrame, varied: str) -> Figure:
@@ -136,7 +138,7 @@ def fankou() -> Section:
     keys = read_case(EXAMPLES / "cases/fankou.toml")
     shapes = {shape: solved(keys | {"shape": shape}) for shape in ("rib", "square")}
     table = pd.DataFrame(
-        {"shape": shape, "stress_MPa": solution.case.stress, **_row(solution, 20.0)}
+        {"shape": shape, "stress_MPa": solution.case.stages.stress, **_row(solution, 20.0)}
         for shape, solution in shapes.items()
     )
     text = "The paper does not give this pillar's length. Only a rib comes near its 20 %."
@@ -151,7 +153,7 @@ def cell_against_section() -> Section:
     table = pd.DataFrame(
         {
             "model": ["repeating cell", "160 x 80 m section", "paper"],
-            "pillar_stress_MPa": [cell.case.stress, stress, None],
+            "pillar_stress_MPa": [cell.case.stages.stress, stress, None],
             "yielded_%": [_row(cell, None)["ours_%"], 100 * fields.yielded_fraction, 34.0],
         }
     )

@@ -1,8 +1,4 @@
-"""Fitting the surrogate's two networks so that they are monotone.
-
-Each round draws many pairs of pillars that differ in one way for the worse, and adds those nearest to
-the wrong order to the fit. That goes on until none is wrong, or the rounds run out.
-"""
+"""Fitting the networks of strength and yield, on pairs of pillars too, so that they are monotone."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.learning.folds import in_parallel
-from pillarwise.learning.network import Network, Order
+from pillarwise.learning.network import Network, Order, monotone_fit
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Columns, Floats
 from pillarwise.rock.load import concentration
@@ -25,7 +21,7 @@ from pillarwise.simulation.surrogate import (
 from pillarwise.studies.surrogate.trials import TRAINING_RATIOS, loads_of, random_pillars
 
 _STEP = 0.04  # by which the pillars of a pair differ
-_PAIRS, _KEPT, _ROUNDS = 100_000, 250, 24
+_PAIRS, _ROUNDS = 100_000, 24
 _MEMBERS = 4  # networks of yield, whose mean is taken
 
 
@@ -67,16 +63,7 @@ def _monotone(
 ) -> Network:
     hidden, usual_error, penalty = ((40, 24), 0.03, 2.0) if share else ((24, 16), 0.01, 0.3)
     network = Network.untrained(inputs, hidden, share, seed)
-    order = pairs(0).worst(network, 1)
-    for round_ in range(1, _ROUNDS + 1):
-        network = network.trained(
-            inputs, outputs, order, usual_error, penalty, 1200 if round_ == 1 else 300
-        )
-        fresh = pairs(round_)
-        if round_ >= _ROUNDS / 3 and fresh.shortfall(network).max() < 1:
-            return network
-        order = Order.joined(order, fresh.worst(network, _KEPT))
-    return network
+    return monotone_fit(network, inputs, outputs, pairs, usual_error, penalty, _ROUNDS)
 
 
 def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:
@@ -97,7 +84,12 @@ def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:
 
 def _strength_order(seed: int) -> Order:
     better, worse = _pairs(seed, loaded=False)
-    return Order(strength_inputs(worse), strength_inputs(better), np.full(_PAIRS, 0.02 * _STEP))
+    return Order(
+        strength_inputs(worse),
+        strength_inputs(better),
+        np.full(_PAIRS, 0.02 * _STEP),
+        np.zeros(_PAIRS),
+    )
 
 
 def _yield_order(strength: Network, seed: int) -> Order:
@@ -116,4 +108,4 @@ def _yield_order(strength: Network, seed: int) -> Order:
         )
         for p, load in zip((better, worse), stresses, strict=True)
     )
-    return Order(lower, higher, np.full(_PAIRS, 0.5 * _STEP))
+    return Order(lower, higher, np.full(_PAIRS, 0.5 * _STEP), np.zeros(_PAIRS))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pillarwise.rock.arrays import Columns, Floats
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import solve
 from pillarwise.simulation.study import Span, unit_sample
 from pillarwise.simulation.surrogate import DOMAIN

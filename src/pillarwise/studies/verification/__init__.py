@@ -7,12 +7,23 @@ import pandas as pd
 from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
 from pillarwise.report.document import Document, Section
-from pillarwise.studies.verification import one_zone, panels, pillars, plasticity
+from pillarwise.studies.verification import (
+    joint_table,
+    one_zone,
+    panel_in_3d,
+    panels,
+    pillars,
+    plasticity,
+    random_cases,
+    structure,
+)
 from pillarwise.workflows.documents import publish
 
 SUITES = (
     one_zone.checks, plasticity.checks, pillars.statics, pillars.other_programs, pillars.calibration,
-    pillars.knobs, panels.closed_forms, panels.layouts, panels.cascades,
+    pillars.knobs, structure.joints, structure.fabric, structure.bands, structure.dipping,
+    structure.outlines, structure.finer_zones, random_cases.checks, panels.closed_forms, panels.layouts,
+    panels.cascades, panel_in_3d.checks,
 )  # fmt: skip
 
 
@@ -34,4 +45,6 @@ def verify(quick: bool = False, out: PathLike | None = None) -> Document:
         )
         ratios = pd.DataFrame(pillars.strength_ratios()).round(2)
         sections.append(Section("Calibration", [text], {"calibration": ratios}))
+        joints = {"joints": joint_table.beside_niosh()}
+        sections.append(Section("Joints", [joint_table.EXPLANATION], joints))
     return publish(Document("Verification", sections, {"passed": not failed}), out)

@@ -1,6 +1,11 @@
 """One comparison with a value from elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
+
+from pillarwise.rock.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -20,3 +25,8 @@ class Check:
     @property
     def passed(self) -> bool:
         return bool(abs(self.error) <= self.tolerance)
+
+
+def worst(errors: Sequence[float] | Floats) -> float:
+    """The error that is farthest from 0. A NaN wins."""
+    return float(errors[int(np.argmax(np.abs(errors)))])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pillarwise.solver.body import Body
+from pillarwise.solver.body import Body, residual_goal
 from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
 from pillarwise.studies.verification.check import Check
@@ -29,7 +29,7 @@ def strained(
         body.fix((lines == 0) | (axis in axes), axis)
     for strain in strains:
         body.increment[list(axes)] = -strain * mesh.positions[list(axes)]
-        body.balance(body.goal(1e-4, 1.0), 2000)
+        body.balance(residual_goal(1e-4, 1.0, rock), 2000)
     return body
 
 

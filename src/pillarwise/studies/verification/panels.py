@@ -13,7 +13,7 @@ from pillarwise.panel.ground import Ground
 from pillarwise.panel.plan import Plan, rectangles, surroundings
 from pillarwise.panel.seam import Seam, Workings
 from pillarwise.rock.arrays import Floats
-from pillarwise.studies.verification.check import Check
+from pillarwise.studies.verification.check import Check, worst
 
 _ENDLESS = 1e6  # m: one cell this long is a section
 _MOST_EXCESS = CONDENSED_MARGIN - 1  # the margin itself, were all of a load shed by others
@@ -73,7 +73,7 @@ def layouts(quick: bool) -> Iterator[Check]:
             f"Panel turned by {angle} degrees: worst change, six cells across",
             "unturned",
             0,
-            _worst(change),
+            worst(change),
             0.025,
         )
     # A speck of mined ground at a corner moves the grid under the same pillars.
@@ -94,7 +94,7 @@ def layouts(quick: bool) -> Iterator[Check]:
             f"Panel {title}: worst change",
             "as it was",
             0,
-            _worst(_intact(wider, 1.0) / usual - 1),
+            worst(_intact(wider, 1.0) / usual - 1),
             limit,
         )
 
@@ -126,7 +126,3 @@ def cascades(quick: bool) -> Iterator[Check]:
             title = f"Cascade, {name}, span / depth {ratio:g}"
             yield Check(f"{title}: worst shortfall", "full solve", 0, min(errors.min(), 0), 0.002)
             yield Check(f"{title}: worst excess", "full solve", 0, errors.max(), _MOST_EXCESS)
-
-
-def _worst(changes: Floats) -> float:
-    return float(changes[np.abs(changes).argmax()])

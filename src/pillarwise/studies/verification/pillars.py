@@ -9,9 +9,9 @@ import numpy as np
 from pillarwise.files.examples import EXAMPLES
 from pillarwise.files.settings.documents import read_case
 from pillarwise.rock.formulas import lunder_pakalnis
-from pillarwise.simulation.case import make_case
+from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.solution import Solution, solve
-from pillarwise.studies.verification.check import Check
+from pillarwise.studies.verification.check import Check, worst
 from pillarwise.threads import thread_count
 
 _OPENGEOSYS = {0.008: 32.86, 0.016: 46.69, 0.024: 55.53}  # 6.5.9, B-bar, zones 16, fine load steps
@@ -31,12 +31,8 @@ def other_programs(quick: bool) -> Iterator[Check]:
     for closure, stress in _OPENGEOSYS.items():
         ours = float(np.interp(closure, [p.closure for p in curve], [p.stress for p in curve]))
         yield Check(f"Platen test: MPa at {1000 * closure:g} mm", "OpenGeoSys", stress, ours, 0.02)
-    # A mesh half as fine is not Itasca's, and softening depends on the mesh.
-    coarse = {"zones": 10, "width_zones": 22, "host_zones": 10} if quick else {}
-    ours = strength(read_case(EXAMPLES / "cases/itasca-square.toml") | coarse)
-    yield Check(
-        "Itasca's square pillar: strength, MPa", "FLAC3D", 43.9, ours, 0.15 if quick else 0.05
-    )
+    ours = strength(read_case(EXAMPLES / "cases/itasca-square.toml"))
+    yield Check("Itasca's square pillar: strength, MPa", "FLAC3D", 43.9, ours, 0.03)
 
 
 def statics(quick: bool) -> Iterator[Check]:
@@ -78,7 +74,7 @@ def knobs(quick: bool) -> Iterator[Check]:
         _PILLAR | {"width": 4 * ratio, "gsi": gsi, "shape": shape} for ratio, gsi, shape in plans
     ]
     usual = [strength(keys) for keys in pillars]
-    finer = 2 * make_case(pillars[0] | {"test": "compress"}).zones
+    finer = 2 * make_case(pillars[0] | {"test": "compress"}).numerics.zones
     turns = [
         (knob, value, 0.02) for knob in ("load_step", "tolerance", "damping") for value in (0.5, 2)
     ]
@@ -87,12 +83,12 @@ def knobs(quick: bool) -> Iterator[Check]:
             strength(keys, **{knob: value}) / s - 1 for keys, s in zip(pillars, usual, strict=True)
         ]
         yield Check(
-            f"Change in strength with {knob} {value:g}", "our default", 0, _worst(changes), limit
+            f"Change in strength with {knob} {value:g}", "our default", 0, worst(changes), limit
         )
     loaded = [keys | {"stress": 0.8 * s} for keys, s in zip(pillars, usual, strict=True)]
     changes = [_yielded(run(keys, zones=finer)) - _yielded(run(keys)) for keys in loaded]
     yield Check(
-        f"Change in yielded fraction with zones {finer}", "our default", 0, _worst(changes), 0.08
+        f"Change in yielded fraction with zones {finer}", "our default", 0, worst(changes), 0.08
     )
     case = make_case(read_case(EXAMPLES / "cases/platen.toml") | {"zones": 24})
     one, two = (solve(case, threads).strength or math.nan for threads in (1, 2))
@@ -101,10 +97,6 @@ def knobs(quick: bool) -> Iterator[Check]:
 
 def _yielded(solution: Solution) -> float:
     return math.nan if solution.yielded_fraction is None else solution.yielded_fraction
-
-
-def _worst(changes: list[float]) -> float:
-    return changes[int(np.argmax(np.abs(changes)))]  # a NaN wins
 
 
 def strength_ratios() -> list[dict[str, float]]:

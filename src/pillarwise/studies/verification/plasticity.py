@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pillarwise.simulation.cell import graded
-from pillarwise.solver.body import Body
+from pillarwise.simulation.grid import graded
+from pillarwise.solver.body import Body, residual_goal
 from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
 from pillarwise.studies.verification.check import Check
@@ -36,7 +36,7 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
     support = body.holding_forces()
     for left in np.linspace(1, 0, 21)[1:]:
         body.external[:] = support * left
-        body.balance(body.goal(1e-3, 4.0), 3000)
+        body.balance(residual_goal(1e-3, 4.0, rock), 3000)
     # Salencon (1969).
     shift = 2 * cohesion * math.sqrt(slope) / (slope - 1)
     reach = (2 / (slope + 1) * (far + shift) / shift) ** (1 / (slope - 1))
@@ -70,7 +70,7 @@ def footing_pressure(size: float) -> float:
     body.measure_at(footing)
     body.increment[2, footing] = -0.125 / 25
     for _ in range(25):
-        body.balance(body.goal(1e-5, 40.0), 5000)
+        body.balance(residual_goal(1e-5, 40.0, rock), 5000)
     return body.reaction / (3 + size / 2)  # the step in velocity lies within the next zone
 
 

@@ -1,0 +1,255 @@
+"""What joints, fabric, bands, a weak floor and dip take from a pillar, and what support gives back.
+
+The ratio is the simulated strength of the pillar with them, over that of the same pillar flat and sound
+(safety rule 2). The rock mass has a ratio of its own, so nothing counts twice.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.rock_mass import RockMass, rock_of
+from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.site import Site
+from pillarwise.rock import load
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, filled, taken
+from pillarwise.rock.features import DEFECTS, features_of, has, is_stated
+from pillarwise.rock.formulas import field_strengths, lowest
+from pillarwise.rock.layout import Layout
+from pillarwise.rock.niosh import large_discontinuity_factor
+from pillarwise.rock.structure import friction_to_hold
+from pillarwise.simulation.orientation import with_worst_planes
+from pillarwise.simulation.proportions import proportions_of, without
+from pillarwise.simulation.structure_surrogate import free_plane, structure_surrogate
+
+FRICTION_SD = 3.0
+"""Degrees: the doubt in a friction angle. A cautious stand-in is taken as its lower 5 % bound."""
+
+_CAUTION = 1.645  # standard deviations
+_FULL_SHEAR = 0.35  # the share of shear from which dip carries the whole model error
+
+
+@dataclass(frozen=True)
+class Ratios(ByPillar):
+    """Factors on a pillar's sound strength: with `all` its structure and support, and with all but its
+    joints (`unjointed`). NIOSH's `ldf` stands for those in its own formula; it is NaN if none are mapped."""
+
+    all: Floats
+    unjointed: Floats
+    ldf: Floats
+
+    @staticmethod
+    def none(count: int) -> "Ratios":
+        return Ratios(np.ones(count), np.ones(count), np.full(count, np.nan))
+
+
+@dataclass(frozen=True)
+class Structure(ByPillar):
+    """The `ratios` are NaN where a solve had `trouble`. `credit` is the part that support gives.
+
+    `error_sd` is the model error in their logarithm. `settled` has the pillars that are `affected`, as
+    `proportions_of` takes them and with no blanks. It is empty if none is.
+    """
+
+    ratios: Ratios
+    credit: Floats
+    error_sd: Floats
+    affected: Flags
+    by_surrogate: Flags
+    trouble: Words
+    settled: Mapping[str, Floats]
+
+    @staticmethod
+    def none(count: int) -> "Structure":
+        nobody, trouble = np.zeros(count, bool), np.full(count, "", object)
+        return Structure(
+            Ratios.none(count), np.ones(count), np.zeros(count), nobody, nobody, trouble, {}
+        )
+
+    @property
+    def sheared(self) -> Flags:
+        return np.abs(self.settled["shear_share"]) > 0 if self.settled else self.affected
+
+    def resized(
+        self, sizes: Layout, rooms: Floats, given: Mapping[str, Floats], site: Site
+    ) -> Ratios:
+        """The surrogate's ratios for the same features in pillars of other sizes. It shows how size
+        moves them, so compare it with its own answer for the present ones."""
+        settled = dict(self.settled)
+        before = _by_formula(settled, given, site)
+        settled |= {
+            "width": sizes.width,
+            "length": sizes.length,
+            "height": sizes.height,
+            "room_width": rooms,
+        }
+        settled["sound"] = settled["sound"] * _by_formula(settled, given, site) / before
+        return _ratios(settled, given, Simulator(estimates=True), site)[0]
+
+
+def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simulator) -> Structure:
+    given, sizes, none = pillars.numbers, pillars.layout, Structure.none(len(pillars))
+    supported = has(given, "fill") | (given["confinement"] > 0)
+    sheared = (given["dip"] > 0) & (sizes.stress_ratio != 1)
+    affected = pillars.has_defect | is_stated(given, "joint") | supported | sheared
+    affected &= np.isfinite(sizes.width + sizes.height + given["ucs"] + rock.ratio)
+    affected &= ~(given["band_thickness"] >= sizes.height)
+    if not affected.any():
+        return none
+    their = taken(given, affected)
+    settled = _settled(
+        their, sizes.take(affected), rock.take(affected), pillars.banded[affected], site
+    )
+    ratios, credit, quick, trouble = _ratios(settled, their, simulator, site)
+
+    def spread(values: Floats | Flags | Words, usual: Floats | Flags | Words) -> Floats:
+        whole = usual.copy()
+        whole[affected] = values
+        return np.asarray(whole)
+
+    return Structure(
+        ratios=Ratios(*map(spread, vars(ratios).values(), vars(none.ratios).values())),
+        credit=spread(credit, none.credit),
+        error_sd=spread(_error_sd(settled, quick, site), none.error_sd),
+        affected=affected,
+        by_surrogate=spread(quick, none.by_surrogate).astype(bool),
+        trouble=spread(trouble, none.trouble).astype(object),
+        settled={name: spread(column, none.ratios.ldf) for name, column in settled.items()},
+    )
+
+
+def _by_formula(pillars: Columns, given: Mapping[str, Floats], site: Site) -> Floats:
+    """The formulas' strength, before any factor for joints."""
+    mapped = np.where(is_stated(given, "joint") | ~np.isnan(given["ldf"]), 1.0, np.nan)
+    return lowest(
+        field_strengths(site.formula, pillars["width"], pillars["height"], given["ucs"], mapped)
+    )
+
+
+def _settled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, site: Site) -> Columns:
+    """With the worst of what is not known. `relief` is the rated load over that of this worst case."""
+    pillars = features_of(given) | rock_of(given, site)
+    pillars |= {
+        "width": sizes.width,
+        "length": sizes.length,
+        "height": sizes.height,
+        "room_width": rock.rooms,
+    }
+    pillars["gsi"] = filled(pillars["gsi"], site.reference_gsi)
+    pillars["sound"] = _by_formula(pillars, given, site) * rock.ratio
+    pillars["dip"], pillars["relief"] = given["dip"], np.ones(len(banded))
+    pillars["shear_share"] = load.shear_share(sizes.stress_ratio, given["dip"]).round(9)
+    for name in (
+        "fill_height",
+        "confinement",
+    ):  # nothing says what they do for a band of unknown make
+        pillars[name] = np.where(banded, np.nan, pillars[name])
+    worst = with_worst_planes(pillars)
+    open_ratio = (given["dip"] > 0) & np.isnan(given["stress_ratio"])
+    if open_ratio.any():
+        other = with_worst_planes(
+            _at_lowest_stress_ratio(taken(pillars, open_ratio), taken(given, open_ratio))
+        )
+        estimate = structure_surrogate().flawed
+        usual = estimate(proportions_of(taken(worst, open_ratio)))
+        worse = estimate(proportions_of(other)) * other["relief"] < usual
+        rows = np.flatnonzero(open_ratio)[worse]
+        worst = {name: column.copy() for name, column in worst.items()}
+        for name, column in worst.items():
+            column[rows] = other[name][worse]
+    return worst
+
+
+def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
+    """The load is then lighter, unless it is given. But its shear is the other way, and may be more."""
+    dip = given["dip"]
+    lighter = load.normal_stress(1.0, load.WORST_STRESS_RATIO, dip) / load.normal_stress(
+        1.0, load.LOWEST_STRESS_RATIO, dip
+    )
+    return pillars | {
+        "shear_share": load.shear_share(load.LOWEST_STRESS_RATIO, dip).round(9),
+        "relief": np.where(np.isnan(given["stress"]), lighter, 1.0),
+    }
+
+
+def _ratios(
+    settled: Columns, given: Mapping[str, Floats], simulator: Simulator, site: Site
+) -> tuple[Ratios, Floats, Flags, Words]:
+    """Also the credit for support, where the surrogate gave them, and any trouble.
+
+    Where only some pillars have a joint, they are rated by their mean, as NIOSH rates them.
+    """
+
+    def rated(proportions: Columns, relief: Floats) -> tuple[Floats, Floats, Flags, Words]:
+        found = simulator.ratios(proportions)
+        credit = 1 + site.support_credit * (found.credit - 1)
+        return np.minimum(found.flawed * relief, 1) * credit, credit, found.quick, found.trouble
+
+    proportions, jointed = proportions_of(settled), has(settled, "joint")
+    ratio, credit, quick, trouble = rated(proportions, settled["relief"])
+    unjointed = ratio.copy()
+    if jointed.any():
+        rest = proportions_of(without(taken(settled, jointed), "joint", "joints"))
+        unjointed[jointed], _, _, other_trouble = rated(rest, settled["relief"][jointed])
+        trouble[jointed] = np.where(other_trouble != "", other_trouble, trouble[jointed])
+    share = filled(np.minimum(settled["joints_per_pillar"], 1), 1.0)
+    ratio = unjointed - share * np.maximum(unjointed - ratio, 0)
+    return Ratios(ratio, unjointed, _niosh(proportions, settled, given)), credit, quick, trouble
+
+
+def _niosh(proportions: Columns, settled: Columns, given: Mapping[str, Floats]) -> Floats:
+    """At the worst dip to the seam that the input allows."""
+    if not (mapped := is_stated(given, "joint")).any():
+        return np.full(len(mapped), np.nan)
+    dip, seam, known = given["joint_dip"], given["dip"], ~np.isnan(given["joint_direction"])
+    low = np.where(known, proportions["joint_dip"], np.abs(dip - seam))
+    high = np.where(known, proportions["joint_dip"], dip + seam)
+    dips = (
+        np.where(np.isnan(dip), 0, filled(low, 0.0)),
+        np.where(np.isnan(dip), 90, filled(high, 0.0)),
+    )
+    count = filled(settled["joints_per_pillar"], 0.0)
+    ldf = large_discontinuity_factor(dips, settled["width"] / settled["height"], count)
+    return np.where(mapped, ldf, np.nan)
+
+
+def _error_sd(settled: Columns, quick: Flags, site: Site) -> Floats:
+    """It is whole for any defect, and grows to that with the shear, and with the share of joints."""
+    shares = [has(settled, name) * 1.0 for name in DEFECTS if name != "joint"]
+    shares += [
+        filled(settled["joints_per_pillar"], 0.0),
+        np.abs(settled["shear_share"]) / _FULL_SHEAR,
+    ]
+    whole = np.hypot(site.structure_sd, quick * structure_surrogate().error_sd)
+    return np.asarray(whole * np.minimum(np.max(shares, axis=0), 1))
+
+
+def sliding_chance(structure: Structure, given: Mapping[str, Floats], stress: Floats) -> Floats:
+    """The chance that friction is too low to hold a plane that nothing else holds, under a `stress`.
+
+    A pillar has its whole strength on a plane just flatter than its friction angle, and next to none on
+    one just steeper. So no factor on strength can express this doubt.
+    """
+    chance, rows = np.zeros(len(stress)), structure.affected
+    if not rows.any():
+        return chance
+    settled = taken(structure.settled, rows)
+    proportions = proportions_of(settled)
+    share = stress[rows] / (settled["sound"] * settled["relief"] * structure.credit[rows])
+    for name in ("joint", "fabric", "band"):
+        if (
+            there := has(settled, name) & ~((name == "joint") & (settled["joints_per_pillar"] < 1))
+        ).any():
+            normal, free = free_plane(name, proportions)
+            needed = friction_to_hold(
+                normal, proportions["shear_share"], share, proportions[f"{name}_cohesion"]
+            )
+            spare = (settled[f"{name}_friction"] - needed) / FRICTION_SD
+            spare += _CAUTION * np.isnan(given[f"{name}_friction"][rows])
+            chance[rows] = np.fmax(
+                chance[rows], np.where(there & free & (needed > 0), ndtr(-spare), 0)
+            )
+    return chance

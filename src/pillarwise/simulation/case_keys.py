@@ -1,0 +1,148 @@
+"""From the keys of a case file to a Case: checked, and with its layout and stresses settled."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pillarwise.errors import InputError
+from pillarwise.rock import layout
+from pillarwise.rock.arrays import Columns
+from pillarwise.rock.features import DEFINED_BY, DESCRIBES, contradictions, features_of, has, stray
+from pillarwise.rock.load import shear_share
+from pillarwise.rock.quantities import CASE_KEYS, STRUCTURE, checked
+from pillarwise.simulation.case import DEFAULTS, Case
+from pillarwise.simulation.materials import materials_of
+from pillarwise.simulation.orientation import with_worst_planes
+from pillarwise.simulation.proportions import SOUND
+
+_INITIAL = ("initial_stress_x", "initial_stress_y", "initial_stress_z")
+_WORTH_TURNING = 0.02  # of the strength: a plane that is skew to the width doubles the model
+_OUTDATES = {
+    "room_width": ("extraction",),
+    "extraction": ("room_width",),
+    "length": ("shape",),
+    "depth": ("stress", *_INITIAL),
+}
+
+
+def make_case(keys: Mapping[str, Any]) -> Case:
+    values = DEFAULTS | checked(keys, CASE_KEYS)
+    given = {name: values.get(name, math.nan) for name in layout.INPUTS}
+    if values.get("shape") == "rib":
+        given["length"] = values.get("length", math.inf)
+    plan = layout.resolve(given)
+    _check_geometry(values, given, plan)
+    initial = _initial_stress(values, plan)
+    stress = float(plan.stress)
+    if "initial_stress_z" in values and "stress" not in values:
+        stress = initial[2] * float(plan.concentration)
+    if values["test"] == "excavate" and not stress > 0:
+        raise InputError("excavate needs a load: give depth or stress, or set test to compress")
+    values |= {
+        "width": float(plan.width),
+        "length": float(plan.length),
+        "height": float(plan.height),
+        "room_width": 0.0 if values["test"] == "platen" else float(plan.room_width),
+        "stress": stress if stress > 0 else None,
+        "initial_stress": initial,
+        "shear_share": round(float(shear_share(plan.stress_ratio, plan.dip)), 12),
+        "zones": values["zones"] + values["zones"] % 2,
+    }
+    _check_loading(values)
+    return Case.of(values | _features(values))
+
+
+def overridden(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys with some changed, less those that say in other terms what a change says."""
+    outdated = {old for new in changes for old in _OUTDATES.get(new, ())}
+    if changes.get("shape") in ("square", "rib"):
+        outdated.add("length")
+    if "width_to_height" in changes:
+        outdated.add("height" if "width" in changes else "width")
+    elif (
+        "width" in {**keys, **changes}
+        and "height" in {**keys, **changes}
+        and {"width", "height"} & set(changes)
+    ):
+        outdated.add("width_to_height")
+    return {name: value for name, value in keys.items() if name not in outdated} | dict(changes)
+
+
+def _check_geometry(
+    values: Mapping[str, Any], given: Mapping[str, float], plan: layout.Layout
+) -> None:
+    if math.isnan(plan.width + plan.height):
+        raise InputError("give width and height, or one of them and width_to_height")
+    if layout.ratio_conflicts(given["width"], given["height"], given["width_to_height"]) > 1:
+        raise InputError("width_to_height contradicts width and height; give two of the three")
+    if values.get("shape") == "square" and layout.not_square(plan.width, plan.length):
+        raise InputError("shape is square, but length is not the width")
+    if values["test"] != "platen" and math.isnan(plan.concentration):
+        raise InputError("give room_width or extraction")
+    if values["test"] == "excavate" and "closure" in values:
+        raise InputError("closure belongs to a loading test; set test to compress or platen")
+
+
+def _initial_stress(values: Mapping[str, Any], plan: layout.Layout) -> tuple[float, ...]:
+    """As given; else that of the depth when excavating, and none in a loading test.
+
+    Starting a loading test unstressed makes strength a property of the pillar, not of its depth.
+    """
+    if stated := [name for name in _INITIAL if name in values]:
+        if len(stated) < 3 or values["test"] == "platen":
+            raise InputError(f"give all of {', '.join(_INITIAL)}, and none in a platen test")
+        return tuple(values[name] for name in _INITIAL)
+    if values["test"] != "excavate":
+        return (0.0, 0.0, 0.0)
+    return tuple(float(stress) for stress in layout.seam_stresses(plan))
+
+
+def _check_loading(values: Mapping[str, Any]) -> None:
+    if values["platens"] == "smooth" and values["test"] != "platen":
+        raise InputError("smooth platens belong to the platen test; set test to platen")
+    if values["platens"] == "smooth" and values["shear_share"]:
+        raise InputError("smooth platens cannot bear the shear of a dipping seam")
+    for name in ("fill_height", "floor_thickness"):
+        if values["test"] == "platen" and values.get(name):
+            raise InputError(
+                f"{name} needs rooms, and a platen test has none; set test to compress"
+            )
+
+
+def _features(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys of each feature that is there, with none left blank; and None for those that are not."""
+    given = {name: np.array([values.get(name, math.nan)], float) for name in STRUCTURE}
+    for name, where, cause in contradictions(given, np.array([values["height"]])):
+        if where[0]:
+            raise InputError(f"{name}: {cause(0)}")
+    for name, where in stray(given):
+        if where[0]:
+            raise InputError(f"{name} needs {DEFINED_BY[DESCRIBES[name]][0]}")
+    if "fill_stress" in values and "fill_height" not in values:
+        raise InputError("fill_stress needs fill_height")
+    features = features_of(given)
+    if has(given, "joint")[0] or has(given, "fabric")[0]:
+        features = _with_worst_planes(features, values)
+    keys = {
+        name: None if np.isnan(features[name][0]) else float(features[name][0])
+        for name in STRUCTURE
+    }
+    placed_at = values.get("fill_stress", values["stress"] or 0.0)
+    return keys | {"fill_stress": placed_at if keys["fill_height"] else None}
+
+
+def _with_worst_planes(features: Columns, values: Mapping[str, Any]) -> Columns:
+    """For this choice alone, the pillar is as strong as its rock, and average where that is not known."""
+    plain = Case.of(
+        {name: value for name, value in values.items() if name not in (*STRUCTURE, "fill_stress")}
+    )
+    peak = materials_of(plain).pillar.peak
+    assert peak is not None
+    known = {"gsi": 65.0, **values, "sound": peak.uniaxial}
+    pillar = {
+        name: np.array([known[name]], float)
+        for name in (*SOUND, "height", "dip", "shear_share", "sound")
+    }
+    return with_worst_planes(features | pillar, _WORTH_TURNING)

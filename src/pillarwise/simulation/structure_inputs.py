@@ -1,0 +1,119 @@
+"""What the networks of structure and support are given: a first guess by statics, and its ingredients.
+
+Strength falls off a cliff where a plane daylights, or a band is squeezed out. Closed forms put those
+cliffs in about the right place, so that the networks have only something smooth to learn.
+"""
+
+import numpy as np
+
+from pillarwise.rock.arrays import Columns, Floats, filled
+from pillarwise.rock.structure import jaeger, load_obliquity, toe_share
+from pillarwise.simulation.proportions import RANGES, normal_of
+
+
+def inputs_of(family: str, proportions: Columns) -> tuple[Floats, Floats]:
+    """A guess at the ratio, and the inputs (pillars, inputs). Each quantity is held within its range."""
+    width = _held("width", proportions["width"])
+    shear = _held("shear_share", proportions["shear_share"])
+    rooms = _held("room_to_width", proportions["room_width"] / proportions["width"])
+    # The load's line leaves the pillar's axis, and only a strip of its width stays under it.
+    strut = np.maximum(1 - shear / width, 0.02) / (1 + 4 * shear)
+    common = [
+        np.log(width),
+        proportions["width"] / proportions["length"],
+        np.log(rooms),
+        _held("gsi", proportions["gsi"]),
+        np.log(_held("mi", proportions["mi"])),
+        shear,
+        strut,
+    ]
+    if family == "dip":
+        guess, own = strut + 0.05 * (1 - strut), []
+    elif family == "support":
+        guess, own = _of_support(proportions, width, rooms)
+    else:
+        describe = _of_plane if family in ("joint", "fabric") else _of_layer
+        friction = _held(f"{family}_friction", proportions[f"{family}_friction"])
+        cohesion = _held("cohesion", proportions[f"{family}_cohesion"])
+        left, own = describe(family, proportions, shear, friction, cohesion)
+        guess = _softly_least(left, strut + 0.05 * (1 - strut))
+        own += [friction, np.log(cohesion), np.sqrt(cohesion), np.log(left), left, guess]
+    return guess, np.column_stack([*common, *own])
+
+
+def _held(name: str, values: Floats) -> Floats:
+    return values.clip(*RANGES[name])
+
+
+def _softly_least(a: Floats, b: Floats) -> Floats:
+    return np.asarray((a**-3.0 + b**-3.0) ** (-1 / 3))
+
+
+def _of_plane(
+    family: str, proportions: Columns, shear: Floats, friction: Floats, cohesion: Floats
+) -> tuple[Floats, list[Floats]]:
+    """The plane bears what Jaeger allows. Toes bear their share, and hold back what would slide."""
+    normal = normal_of(proportions, family)
+    toes = toe_share(normal, proportions["width"], proportions["length"], 1.0)
+    excess = np.radians(load_obliquity(normal, shear) - friction)
+    sliding = np.minimum(jaeger(normal, shear, friction, cohesion), 3)
+    held_back = toes * (1.5 + 0.6 / np.tan(excess.clip(0.1, 1.4)))
+    left = sliding + (held_back if family == "joint" else toes / 2)
+    left = _softly_least(left, np.full(len(left), 1.2))
+    return left, [
+        *normal,
+        toes,
+        np.sqrt(toes),
+        excess,
+        np.tanh(8 * excess),
+        np.tanh(sliding),
+        np.tanh(held_back),
+    ]
+
+
+def _of_layer(
+    family: str, proportions: Columns, shear: Floats, friction: Floats, cohesion: Floats
+) -> tuple[Floats, list[Floats]]:
+    """A thin layer's pressure rises exponentially from the walls. A thick floor bears as Prandtl's does."""
+    width, squareness = proportions["width"], proportions["width"] / proportions["length"]
+    if family == "band":
+        thickness = _held("band_thickness", proportions["band_thickness"])
+        own = [
+            np.minimum(proportions["band_level"] - 0.5, 0.5 - thickness / 2) / (0.5 - thickness / 2)
+        ]
+    else:
+        thickness, own = width * _held("floor_to_width", proportions["floor_thickness"] / width), []
+    reach = width / thickness / (1 + 0.5 * squareness)
+    slope = np.tan(np.radians(np.maximum(friction, 0.1)))
+    passive = np.tan(np.radians(45 + friction / 2))
+    grip = np.sqrt(np.maximum(1 - (shear / (slope + 3 * cohesion)) ** 2, 0.01))
+    rise = np.minimum(slope * reach * grip, 30)
+    pressure = cohesion * (2 * passive + (np.expm1(rise) / rise - 1) / slope * passive)
+    if family == "floor":
+        pressure += cohesion * (np.exp(np.pi * slope) * passive**2 - 1) / slope / 2
+    sliding = jaeger((0 * shear, 0 * shear, 1 + 0 * shear), shear, friction, cohesion)
+    # Once the middle is as strong as rock, a rim of about this share of the width is lost.
+    rim = np.minimum(np.log1p(slope / cohesion) / slope / reach, 30)
+    left = _softly_least(
+        np.minimum(pressure, sliding * (1 + 3 * (family == "floor"))), 1 / (1 + rim / 2)
+    )
+    spare = np.arctan(shear) - np.radians(friction)
+    return left, [
+        *own,
+        np.log(thickness),
+        np.log(reach),
+        np.log(rim),
+        np.tanh(np.log(pressure) / 4),
+        np.tanh(sliding),
+        spare,
+    ]
+
+
+def _of_support(proportions: Columns, width: Floats, rooms: Floats) -> tuple[Floats, list[Floats]]:
+    """Fill gains by its stiffness over the room's width, and most where it reaches the pillar's waist."""
+    height = np.minimum(filled(proportions["fill_height"], 0.0), 1)
+    ucs = np.minimum(filled(proportions["fill_ucs"], 0.0), RANGES["fill_ucs"][1])
+    pressure = _held("confinement", filled(proportions["confinement"], 0.0))
+    by_fill = ucs * height**2 / np.sqrt(rooms)
+    own = [height, np.sqrt(ucs), np.log(by_fill + 0.003), np.sqrt(by_fill), pressure]
+    return 1 + 4 * by_fill + 7 * pressure, own
