@@ -94,8 +94,8 @@ def test_itascas_pillar_takes_another_length():
 
 def test_a_flag_displaces_what_the_file_says_in_other_terms():
     case = simulate(FANKOU, width_to_height=1, extraction=0.5, depth="100 ft").case
-    assert (case.width, case.room_width) == pytest.approx((3, 3))
-    assert case.stress == pytest.approx(2 * 30.48 * 3460 * 9.81e-6)
+    assert (case.geometry.width, case.geometry.room_width) == pytest.approx((3, 3))
+    assert case.stages.stress == pytest.approx(2 * 30.48 * 3460 * 9.81e-6)
 
 
 def test_out_writes_a_page_and_zones_that_tally(cli, tmp_path):
@@ -157,7 +157,7 @@ def test_assess_solves_each_distinct_case_once(monkeypatch):
     solved = []
     monkeypatch.setattr(batch, "solve", lambda case, **k: solved.append(case) or solve(case, **k))
     assess(pd.DataFrame(PILLAR | {"depth": depth} for depth in (100, 100, 100, 120)), simulate=True)
-    assert sorted(case.test for case in solved) == ["compress", "excavate", "excavate"]
+    assert sorted(case.stages.test for case in solved) == ["compress", "excavate", "excavate"]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ PILLAR = {"width": 6.0, "height": 4.0, "room_width": 7.0, "ucs": 120.0, "gsi": 5
 def test_the_surrogate_is_not_stale(changes):
     """If the simulator has changed, run `pillarwise surrogate build`."""
     case = make_case(PILLAR | changes)
-    keys = {name: np.array([getattr(case, name)]) for name in (*GEOMETRY, "ucs", "gsi", "mi")}
+    keys = {name: np.array([case.keys[name]]) for name in (*GEOMETRY, "ucs", "gsi", "mi")}
     solved = solve(strength_case(case)).strength
     assert default_surrogate().strength(keys)[0] == pytest.approx(solved, rel=0.03)
     table = pd.DataFrame([PILLAR | changes])
@@ -58,7 +58,7 @@ def test_the_surrogate_is_monotone(names):
 
 @pytest.mark.parametrize(
     ("changes", "direct"),
-    [({}, False), ({"disturbance": 0.5}, True), ({"mi": 40}, True), ({"dip": 50}, True)],
+    [({}, False), ({"disturbance": 0.5}, True), ({"mi": 40}, True), ({"dip": 50}, False)],
 )
 def test_outside_its_domain_it_simulates_and_says_how_long_first(changes, direct):
     heard = Listener()

@@ -88,7 +88,9 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
     dip = pillars.numbers["dip"]
     text = f"Dip over {STEEP:g} degrees: its strength allows for the shear of the stress ratio."
     yield Caution("steep_dip", (dip > STEEP) & (dip <= STOPE), text)
-    text = f"Dip over {STOPE:g} degrees: its strength allows for shear, but the formulas are for flatter seams."
+    text = (
+        f"Dip over {STOPE:g} degrees: shear is allowed for, but the formulas are for flatter seams."
+    )
     yield Caution("steep_dip", dip > STOPE, text, MODERATE)
 
 

@@ -99,6 +99,7 @@ class Simulator:
         surrogate = structure_surrogate()
         quick = (surrogate.covers(proportions) & (not self.direct)) | self.estimates
         quick |= surrogate.is_sound(proportions)
+        possible = ~(proportions["band_thickness"] >= 1)
         flawed, credit = np.full((2, len(quick)), np.nan)
         some = proportions if quick.all() else taken(proportions, quick)
         flawed[quick], credit[quick] = surrogate.flawed(some), surrogate.credit(some)
@@ -108,7 +109,7 @@ class Simulator:
                 for name, value in _keys(proportions, i).items()
                 if not np.isnan(value)
             )
-            for i in np.flatnonzero(~quick).tolist()
+            for i in np.flatnonzero(~quick & possible).tolist()
         }
         if pillars and self.may_solve:
             from pillarwise.simulation.batch import ratios_of_each
@@ -116,7 +117,7 @@ class Simulator:
             self._compared.update(
                 ratios_of_each(p for p in pillars.values() if p not in self._compared)
             )
-        trouble = np.full(len(quick), "", object)
+        trouble = np.where(quick | possible, "", "its band does not fit in it").astype(object)
         for i, pillar in pillars.items():
             found = self._compared.get(pillar)
             if found is None:

@@ -32,7 +32,7 @@ class ByKind(ByPillar):
 
 @dataclass(frozen=True)
 class Strengths(ByPillar):
-    """In MPa. `governing` is the lowest view, unless support raises it, and includes the factor of the `calibration`.
+    """In MPa. `governing` is the lowest view, unless support raises it. It includes the `calibration`.
 
     `formulas` are the field formulas as they stand, and `on_formulas` is what a band of unknown make and the
     calibration do to any of them. A pillar has a simulated view if it is `simulated`.

@@ -23,7 +23,7 @@ from pillarwise.rock.niosh import large_discontinuity_factor
 from pillarwise.rock.structure import friction_to_hold
 from pillarwise.simulation.orientation import with_worst_planes
 from pillarwise.simulation.proportions import proportions_of, without
-from pillarwise.simulation.structure_surrogate import free_plane, structure_surrogate
+from pillarwise.simulation.structure_surrogate import ERROR_SD, free_plane, structure_surrogate
 
 FRICTION_SD = 3.0
 """Degrees: the doubt in a friction angle. A cautious stand-in is taken as its lower 5 % bound."""
@@ -96,7 +96,6 @@ def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simula
     sheared = (given["dip"] > 0) & (sizes.stress_ratio != 1)
     affected = pillars.has_defect | is_stated(given, "joint") | supported | sheared
     affected &= np.isfinite(sizes.width + sizes.height + given["ucs"] + rock.ratio)
-    affected &= ~(given["band_thickness"] >= sizes.height)
     if not affected.any():
         return none
     their = taken(given, affected)
@@ -223,7 +222,7 @@ def _error_sd(settled: Columns, quick: Flags, site: Site) -> Floats:
         filled(settled["joints_per_pillar"], 0.0),
         np.abs(settled["shear_share"]) / _FULL_SHEAR,
     ]
-    whole = np.hypot(site.structure_sd, quick * structure_surrogate().error_sd)
+    whole = np.hypot(site.structure_sd, quick * ERROR_SD)
     return np.asarray(whole * np.minimum(np.max(shares, axis=0), 1))
 
 

@@ -61,17 +61,19 @@ def surrogate() -> None:
 _runs = click.option("--runs", type=options.PATH, metavar="DIR",
                      help="Keep the simulations here, so that the job can be resumed.")  # fmt: skip
 
+_structure = click.option("--structure", is_flag=True,
+                          help="Those of structure and support, and not that of sound pillars.")  # fmt: skip
+
 
 @surrogate.command()
 @click.option(
     "--out", type=options.PATH, required=True, metavar="FILE", help="Write the surrogate here."
 )
+@_structure
 @_runs
-def build(out: Path, runs: Path | None) -> None:
+def build(out: Path, structure: bool, runs: Path | None) -> None:
     """Simulate the training pillars and fit the surrogate."""
-    from pillarwise.studies.surrogate import build
-
-    build(out, runs)
+    _study(structure).build(out, runs)
     say(f"Wrote {out}", stderr=True)
 
 
@@ -80,10 +82,15 @@ def build(out: Path, runs: Path | None) -> None:
     "--count", type=click.IntRange(10, 100_000), default=500, show_default=True, metavar="N"
 )
 @options.seed
+@_structure
 @_runs
 @options.as_json
-def check(as_json: bool, **choices: Any) -> None:
+def check(structure: bool, as_json: bool, **choices: Any) -> None:
     """Compare the installed surrogate with fresh simulations."""
-    from pillarwise.studies.surrogate import check
+    print_document(_study(structure).check(**choices), as_json)
 
-    print_document(check(**choices), as_json)
+
+def _study(of_structure: bool) -> Any:
+    from pillarwise.studies.surrogate import sound, structure
+
+    return structure if of_structure else sound

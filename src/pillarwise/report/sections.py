@@ -38,7 +38,7 @@ class _Cut:
     def of(self, values: Floats) -> Floats:
         """Values by zone as an array [across, up or along]."""
         square = 2 if self.in_plan else 1
-        return np.take(self.fields.on_grid(values), self.fields.middle(square), square)
+        return np.asarray(self.fields.on_grid(values).take(self.fields.middle(square), square))
 
     def boxes(self, *regions: str) -> list[tuple[float, float, float, float]]:
         """Left, right, low and high of each stretch of some regions, from left to right."""
@@ -87,7 +87,12 @@ def movement(fields: Fields) -> Figure:
     return _section(
         cut,
         moved,
-        {"colorscale": "RdBu", "colorbar": bar, "hovertemplate": "%{z:.2f} mm<extra></extra>"},
+        {
+            "colorscale": "RdBu",
+            "zmid": 0,
+            "colorbar": bar,
+            "hovertemplate": "%{z:.2f} mm<extra></extra>",
+        },
         [],
     )
 

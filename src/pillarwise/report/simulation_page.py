@@ -55,7 +55,7 @@ def finding(solution: Solution) -> str:
             f"{fields.overstressed_fraction:.0%} is under a strength/stress ratio of 1.5."
         )
     if solution.slip is not None:
-        sentences.append(f"Its joint has slipped by up to {1000 * solution.slip:.1f} mm.")
+        sentences.append(f"Its joint has slipped by about {1000 * solution.slip:.1f} mm.")
     return " ".join(sentences)
 
 
@@ -64,6 +64,7 @@ def stress_closure(solution: Solution) -> Figure:
         solution.case.stages.test: solution.curve,
         "compress, for strength": solution.strength_curve,
     }
+    load = solution.case.stages.stress
     traces = [
         {"x": [1000 * p.closure for p in curve], "y": [p.stress for p in curve], "name": name,
          "mode": "lines+markers", "line": {"color": colour}, "marker": {"size": 5}}
@@ -75,13 +76,11 @@ def stress_closure(solution: Solution) -> Figure:
          "line": {"color": RISK_COLOURS["critical"], "width": 1, "dash": dash},
          "label": {"text": f"{name}, {level:.1f} MPa", "textposition": end}}
         for name, level, dash, end in [
-            ("load", solution.case.stages.stress, "dash", "end"), ("strength", solution.strength, "dot", "start")
+            ("load", load, "dash", "end"), ("strength", solution.strength, "dot", "start")
         ]
         if level
     ]  # fmt: skip
-    highest = max(
-        [solution.case.stages.stress or 0, *(p.stress for curve in curves.values() for p in curve)]
-    )
+    highest = max([load or 0, *(p.stress for curve in curves.values() for p in curve)])
     stress = {"title": "Mean pillar stress, MPa", "range": [0, 1.12 * highest]}
     return figure(traces, "Closure of the pillar, mm", stress, shapes=levels, showlegend=True)
 

@@ -49,8 +49,10 @@ def is_stated(given: Mapping[str, Floats], feature: str) -> Flags:
 
 def has(given: Mapping[str, Floats], feature: str) -> Flags:
     if feature == "joint":
-        return is_stated(given, feature) & (given["joints_per_pillar"] != 0)
-    return is_stated(given, feature) if feature == "fabric" else given[DEFINED_BY[feature][0]] > 0
+        return np.asarray(is_stated(given, feature) & (given["joints_per_pillar"] != 0))
+    if feature == "fabric":
+        return is_stated(given, feature)
+    return given[DEFINED_BY[feature][0]] > 0
 
 
 def stray(given: Mapping[str, Floats]) -> Iterator[tuple[str, Flags]]:

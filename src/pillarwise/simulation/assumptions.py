@@ -38,7 +38,8 @@ def _setting(case: Case) -> str:
     boundaries = case.boundaries
     bonded = f"bonded to {boundaries.host} roof and floor"
     if case.stages.test == "platen":
-        text = f"The pillar {'is bonded to' if boundaries.platens == 'rough' else 'slides freely on'} rigid platens."
+        contact = "is bonded to" if boundaries.platens == "rough" else "slides freely on"
+        text = f"The pillar {contact} rigid platens."
     elif boundaries.window is not None:
         text = (
             f"The pillar is as drawn, turned so that its width is across, and {bonded}. Its neighbours are "
@@ -60,7 +61,10 @@ def _strength(case: Case) -> str:
     if case.stages.closure:
         return "Strength is the highest load up to the given closure."
     limit = max(STRAIN_LIMIT, case.rock.critical_strain or 0)
-    text = f"Strength is the highest load before it falls by {DROP:.0%} or the mean plastic strain reaches {limit:.1%}"
+    text = (
+        f"Strength is the highest load before it falls by {DROP:.0%} or the mean plastic strain "
+        f"reaches {limit:.1%}"
+    )
     if case.has_structure:
         text += f", or it slips or is squeezed by {limit / MOVEMENT_SHARE:.0%} of its height"
     return f"{text}."
@@ -96,8 +100,8 @@ def _structure(case: Case) -> list[str]:
     if band := case.band:
         thickness = max(band.thickness, THINNEST_BAND * case.geometry.height)
         texts.append(
-            f"A band is taken as {thickness:g} m thick, at {band.level:.0%} of the height, with {_strong(band)}, "
-            f"and {materials.BAND_STIFFNESS:.0%} of the rock's modulus."
+            f"A band is taken as {thickness:g} m thick, at {band.level:.0%} of the height, with "
+            f"{_strong(band)}, and {materials.BAND_STIFFNESS:.0%} of the rock's modulus."
         )
     if floor := case.floor:
         texts.append(
@@ -106,7 +110,8 @@ def _structure(case: Case) -> list[str]:
         )
     if case.joint or case.fabric or case.band or case.floor:
         texts.append(
-            "Of those, a strength that was not given is a cautious assumption, and a direction or level the worst."
+            "Of those, a strength that was not given is a cautious assumption, and a direction or "
+            "level the worst."
         )
     return texts
 
@@ -116,9 +121,10 @@ def _support(case: Case) -> list[str]:
     if fill := case.fill:
         kind = f"Fill of {fill.ucs:g} MPa" if fill.ucs else "Loose fill"
         texts.append(
-            f"{kind} stands {fill.height:g} m high, and bears none of the roof. It is placed unstressed once the "
-            f"pillar carries {fill.stress:.1f} MPa, so it cannot save one that fails sooner. Its modulus is taken "
-            f"as {materials.FILL_MODULUS_RATIO:g} times its strength."
+            f"{kind} stands {fill.height:g} m high, and bears none of the roof. It is placed "
+            f"unstressed once the pillar carries {fill.stress:.1f} MPa, so it cannot save one that "
+            f"fails sooner. Its modulus is taken as {materials.FILL_MODULUS_RATIO:g} times its "
+            "strength."
         )
     if confinement := case.stages.confinement:
         texts.append(f"A pressure of {confinement:g} MPa acts on all the walls, from the start.")

@@ -6,23 +6,22 @@ from typing import Any
 import numpy as np
 import shapely
 
-from pillarwise.panel.plan import Plan
-from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.arrays import Floats
 from pillarwise.simulation.case import Case
 from pillarwise.simulation.model import lets_roof_ride
 
 _DEEP_INSIDE = 0.4  # of the width: a centroid so far from every wall serves as the centre
 
 
-def as_drawn(case: Case, plan: Plan, index: int, standing: Flags) -> Case:
-    """The case with the outline of one pillar of a plan, turned so that its width lies along x.
+def as_drawn(case: Case, outline: Any, others: Any, mined: Any) -> Case:
+    """The case with the `outline` of one pillar of a plan, turned so that its width lies along x.
 
-    The model reaches to the middle of the rooms beyond the next pillars. Those that are `standing`, and
-    any abutment, bear on the roof. Where structure lets the roof ride, they would hold it. All pillars
+    The model reaches to the middle of the rooms beyond the next pillars. The `others` that stand, and the
+    rock outside the `mined` area, bear on the roof. Where structure lets the roof ride, they would hold it. All pillars
     may be flawed alike, so the pillar then stands alone in a cell that repeats (safety rule 7).
     """
-    outline, geometry = plan.outlines[index], case.geometry
-    centre, axes = _centre(outline, plan.widths[index]), _own_axes(outline)
+    geometry = case.geometry
+    centre, axes = _centre(outline, geometry.width), _own_axes(outline)
 
     def placed(shape: Any) -> Any:
         return shapely.transform(shape, lambda points: ((points - centre) @ axes.T).round(6))
@@ -34,8 +33,9 @@ def as_drawn(case: Case, plan: Plan, index: int, standing: Flags) -> Case:
     bounds = case.geometry.outline.bounds + reach * np.array([-1, -1, 1, 1])
     window = shapely.box(*bounds)
     on_plan = shapely.transform(window, lambda points: points @ axes + centre)
-    others = standing & (np.arange(len(plan)) != index) & shapely.intersects(plan.outlines, on_plan)
-    rock = shapely.union_all([on_plan.difference(plan.boundary), *plan.outlines[others]])
+    rock = shapely.union_all(
+        [on_plan.difference(mined), *others[shapely.intersects(others, on_plan)]]
+    )
     neighbours = placed(rock.intersection(on_plan)).buffer(0)
     return case.changed(neighbours=neighbours, window=tuple(bounds.tolist()))
 

@@ -84,12 +84,12 @@ class Fields:
     def on_grid(self, values: Floats) -> Floats:
         """Values by zone as an array [x, y, z] on those `lines`, with NaN in the rooms.
 
-        Where regions share a zone, it has the value of the one that fills most of it.
+        A zone that a wall cuts belongs to the region that fills half of it.
         """
         grid = np.full([len(lines) - 1 for lines in self.mesh.lines], np.nan)
-        order = np.argsort(self.mesh.volumes)
-        grid[tuple(self.mesh.zone_lines[:, order])] = values[order]
-        for axis in np.flatnonzero(self.model.mirrored):
+        filling = self.mesh.volumes >= 0.499 * self.mesh.sizes.prod(0)
+        grid[tuple(self.mesh.zone_lines[:, filling])] = values[filling]
+        for axis in np.flatnonzero(self.model.mirrored).tolist():
             grid = np.concatenate([np.flip(grid, axis), grid], axis)
         return grid
 

@@ -78,7 +78,7 @@ def with_toe(case: Case, lines: Floats, toe: float) -> Floats:
 
 
 def _finer_at_end(case: Case, lines: Floats, size: float, reach: float) -> Floats:
-    """The lines with zones of a `size` as far as `reach` from their end, and then growing to meet the rest."""
+    """The lines with zones of a `size` up to `reach` from their end, which then grow to meet the rest."""
     depths, scale = lines[-1] - lines[::-1], case.numerics.zones / 12
     even = size * np.arange(math.ceil(reach / size - 1e-6) + 1)
     kept = depths[depths >= min(even[-1] + depths[1] * scale, depths[-1])]
@@ -124,10 +124,7 @@ def through_rock(case: Case, thickness: float, from_mirror: bool = False) -> Flo
     height = case.geometry.height
     half = thickness if from_mirror else thickness / 2
     up = np.linspace(0, 1, max(1, round(case.numerics.zones * half / height)) + 1)
-    if _is_even(case):
-        lines = half * up
-    else:
-        lines = half * (up + _CROWDING * up * (1 - up))
+    lines = half * (up + (0 if _is_even(case) else _CROWDING) * up * (1 - up))
     if toe := toe_widths(case)[2]:
         lines = with_toe(case, lines, toe)
     if case.band or case.floor or case.stages.shear_share:  # the rock cracks at its ends

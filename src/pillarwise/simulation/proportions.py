@@ -38,6 +38,7 @@ RANGES = {
 }
 """Over which the surrogates are fitted."""
 
+_NARROWEST = 0.1  # w/h
 _AS_THEY_ARE = ("gsi", "mi", "disturbance", *(f"{n}_friction" for n in (*PLANES, "band", "floor")))
 
 
@@ -48,7 +49,7 @@ def proportions_of(pillars: Columns) -> Columns:
     that is loose or very low is left out, since it does nothing for strength.
     """
     height = pillars["height"]
-    width = np.minimum(pillars["width"] / height, RANGES["width"][1])
+    width = (pillars["width"] / height).clip(_NARROWEST, RANGES["width"][1])
     rooms = np.nan_to_num(pillars["room_width"] / pillars["width"], nan=1.0)
     found = {name: pillars[name] for name in _AS_THEY_ARE}
     found |= {name: pillars[name] / pillars["sound"] for name in STRESSES}

@@ -6,6 +6,7 @@ import threading
 from typing import Literal, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.simulation.case import Case
@@ -89,7 +90,7 @@ class Rig:
             profile = np.append(0, np.cumsum(self._layer_compliances() * ~of_host))
             self.body.hasten(profile[mesh.node_lines[2]], list(directions[list(model.riding)]))
         elif self.case.boundaries.platens == "smooth" and model.materials.joint:
-            sides = mesh.cut_by(model.materials.joint.normal)[0] - 0.5
+            sides = np.where(mesh.cut_by(model.materials.joint.normal)[0], 0.5, -0.5)
             self.body.hasten(sides, list(directions[np.logical_not(model.mirrored[:2])]))
 
     def _set_gauges(self) -> None:
@@ -171,7 +172,7 @@ class Rig:
         """How far its head has moved sideways over its foot [m]."""
         return float(np.hypot(*self._head_movement(self.body.displacement)[:2]))
 
-    def _head_movement(self, displacement: Floats) -> Floats:
+    def _head_movement(self, displacement: NDArray[np.float32]) -> Floats:
         relative = displacement[:, self._heads] - displacement[:, self._feet]
         return np.asarray(self._halves * relative @ self._weights)
 

@@ -61,10 +61,12 @@ class Solution:
 
     @property
     def slip(self) -> float | None:
-        """The most that the joint has slipped within the pillar [m]."""
+        """How far the joint has slipped [m], on average within the pillar's rock."""
         if self.fields is None or self.case.joint is None:
             return None
-        return float(self.fields.slip[self.fields.in_pillar].max())
+        mesh = self.fields.mesh
+        volumes = mesh.volumes * (self.fields.jointed & mesh.within("pillar"))
+        return float(self.fields.slip @ volumes / (volumes.sum() or 1))
 
     @property
     def inputs(self) -> dict[str, Any]:

@@ -27,6 +27,7 @@ def inputs_of(family: str, proportions: Columns) -> tuple[Floats, Floats]:
         shear,
         strut,
     ]
+    own: list[Floats]
     if family == "dip":
         guess, own = strut + 0.05 * (1 - strut), []
     elif family == "support":

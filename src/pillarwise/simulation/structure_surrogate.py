@@ -26,6 +26,9 @@ FAMILIES = ("dip", *DEFECTS, "support")
 LEAST_RATIO = 0.001
 """No ratio is lower, so that a pillar that slides under any load still has a FoS."""
 
+ERROR_SD = 0.07
+"""Of the logarithm of a ratio, rounded up from what docs/verification.md gives."""
+
 _ROWS_AT_ONCE = 4096  # keeps the networks' layers in the processor's cache
 
 
@@ -38,7 +41,10 @@ def is_supported(proportions: Columns) -> Flags:
 
 
 def free_plane(defect: str, proportions: Columns) -> tuple[Normal, Flags]:
-    """The normal of a joint, fabric or band, and whether it daylights all round and so takes the whole load."""
+    """The normal of a joint, fabric or band, and whether it daylights all round.
+
+    Such a plane takes the whole load.
+    """
     count = len(proportions["width"])
     if defect == "band":
         return (np.zeros(count), np.zeros(count), np.ones(count)), np.ones(count, dtype=bool)
@@ -58,13 +64,9 @@ def static_bound(family: str, proportions: Columns) -> Floats:
 
 @dataclass(frozen=True)
 class StructureSurrogate:
-    """The mean of a family's `networks` is the logarithm of its ratio, over its `inputs_of`'s first guess.
-
-    `error_sd` is that of the logarithm, on pillars that they were not fitted to.
-    """
+    """The mean of a family's `networks` is the logarithm of its ratio, over its `inputs_of`'s first guess."""
 
     networks: Mapping[str, list[Network]]
-    error_sd: float
 
     def is_sound(self, proportions: Columns) -> Flags:
         flawed = np.any([has_defect(proportions, defect) for defect in DEFECTS], axis=0)
@@ -126,7 +128,7 @@ class StructureSurrogate:
         networks = {
             family: [n.to_dict() for n in members] for family, members in self.networks.items()
         }
-        return {"format": FORMAT, "ranges": RANGES, "error_sd": self.error_sd, "networks": networks}
+        return {"format": FORMAT, "ranges": RANGES, "networks": networks}
 
 
 @cache
@@ -136,4 +138,4 @@ def structure_surrogate() -> StructureSurrogate:
         family: list(map(Network.from_dict, members))
         for family, members in stored["networks"].items()
     }
-    return StructureSurrogate(networks, stored["error_sd"])
+    return StructureSurrogate(networks)

@@ -276,7 +276,8 @@ class Body:
         mesh = self.mesh
         arguments = (
             self._zones, self._flaws, self._sides, mesh.packets, mesh.chunks, self._rocks,
-            self._nodes, self._ties, self._gauge, self._guided, self._direction, self._shapes, self._sums, self._state, self._shares, count, float(goal), accept,
+            self._nodes, self._ties, self._gauge, self._guided, self._direction, self._shapes,
+            self._sums, self._state, self._shares, count, float(goal), accept,
         )  # fmt: skip
         if self._threads == 1 or os.getpid() != _POOL_OWNER or not _POOL.acquire(blocking=False):
             return relaxation.iterate(*arguments)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.assessment.cautions import room_widths
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.rating import Ratings
 from pillarwise.errors import InputError
@@ -64,16 +63,8 @@ def case_in_place(evaluation: Evaluation, row: int, keys: Mapping[str, Any]) -> 
         if row in placement.rows and "length" in own:
             from pillarwise.simulation.drawn import as_drawn
 
-            room = float(
-                np.nan_to_num(room_widths(pillars, ratings.loads)[row], nan=own["room_width"])
-            )
-            case = make_case(
-                {
-                    **own,
-                    "room_width": min(max(room, own["room_width"]), 3 * own["room_width"]),
-                    **keys,
-                }
-            )
-            gone = cascade.down | pillars.removed[placement.rows]
-            return as_drawn(case, placement.standing, int(np.argmax(placement.rows == row)), ~gone)
+            plan, index = placement.standing, int(np.argmax(placement.rows == row))
+            gone = cascade.down | pillars.removed[placement.rows] | (placement.rows == row)
+            case = make_case({**own, **keys})
+            return as_drawn(case, plan.outlines[index], plan.outlines[~gone], plan.boundary)
     return make_case({**own, **keys})

@@ -7,7 +7,9 @@ import numpy as np
 from pillarwise.assessment import margins
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.scatter import scattered
+from pillarwise.assessment.writeup import structure
 from pillarwise.learning.model import ORIGINS
+from pillarwise.rock.features import is_stated
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import WORST_STRESS_RATIO
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
@@ -15,12 +17,17 @@ from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
 from pillarwise.version import VERSION
 from pillarwise.wording import listed, those_that_apply
 
-_NEVER_CHECKED = ("roof spans", "crown pillars", "floor punching", "buckling", "rockburst")
+_NEVER_CHECKED = ("roof spans", "crown pillars", "buckling", "rockburst")
 
 
 def not_checked(evaluation: Evaluation, with_outlook: bool) -> str:
     plans = evaluation.plans
+    floors = is_stated(evaluation.mine.pillars.numbers, "floor")
     skipped = those_that_apply(
+        (
+            not floors.all(),
+            "punching of the other floors" if floors.any() else "floor punching",
+        ),
         (not any(plan.workings for plan in plans), "whole-mine loads"),
         (not plans, "the load that failures shed"),
         (not with_outlook, "the chance of a collapse"),
@@ -38,6 +45,7 @@ def assumptions(
     defaults = evaluation.mine.account.defaults_used
     return [
         *_of_strength(evaluation),
+        *structure.assumptions(evaluation),
         *_of_probability(evaluation),
         *_of_load(evaluation),
         *further,
@@ -61,7 +69,7 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
         (
             True,
             f"Strength starts from {METHODS[site.formula].title}, or from Esterhuizen where that is lower "
-            f"and ldf is given or w/h <= {SLENDER}. It uses the least width, which for an outline is its "
+            f"and joints are given or w/h <= {SLENDER}. It uses the least width, which for an outline is its "
             f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
             f"{STABLE_ABOVE}.",
         ),
@@ -96,13 +104,14 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
         ),
         (
             pillars.joints_unknown.any(),
-            "A slender pillar with no ldf keeps its FoS, but its probabilities assume a joint factor of "
-            f"median {site.joint_factor:g}, with sd {site.joint_sd:g} in its logarithm.",
+            "A slender pillar with unmapped joints keeps its FoS, but its probabilities assume a "
+            f"joint factor of median {site.joint_factor:g}, with sd {site.joint_sd:g} in its "
+            "logarithm.",
         ),
         (
-            not (has("ldf") & has("weak_band")).all(),
-            "Weak bands count only where weak_band reports them; and, unless a pillar is slender, large "
-            "joints only where ldf does.",
+            True,
+            "Weak bands, fabric and weak floors count only where the input reports them; and so do "
+            "large joints, unless a pillar is slender.",
         ),
         (evaluation.methods.model is not None, _of_model(evaluation)),
     )

@@ -219,9 +219,10 @@ def _contradictions(alarmed: list[str], damaged: list[str], remedy: str) -> list
 def _basis(count: int, asked: bool) -> str:
     if asked:
         return (
-            f"Strength and model error are calibrated to {count:,} inspected pillars, by domain. A factor "
-            f"over 1 needs {ENOUGH} observations, is taken at its lower 5 % bound, and stops at "
-            f"{HIGHEST_FACTOR} times the formula. Slender pillars get none, nor do those with a joint, fabric, band or weak floor."
+            f"Strength and model error are calibrated to {count:,} inspected pillars, by domain. A "
+            f"factor over 1 needs {ENOUGH} observations, is taken at its lower 5 % bound, and stops "
+            f"at {HIGHEST_FACTOR} times the formula. Slender pillars get none, nor do those with a "
+            "joint, fabric, band or weak floor."
         )
     return (
         f"Where the {count:,} inspected pillars show a domain to be weaker than computed, with at least "

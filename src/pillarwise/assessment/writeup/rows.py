@@ -17,15 +17,14 @@ from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX
 from pillarwise.assessment.scatter import scattered
 from pillarwise.assessment.site import LOW, RISKS
 from pillarwise.assessment.unknowns import stated_gsi
+from pillarwise.assessment.writeup.structure import corrections
 from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
 from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Columns, Flags, Words, filled
-from pillarwise.rock.features import DEFECTS
 from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import STABLE_ABOVE
 from pillarwise.rock.quantities import SCATTERED, STATES, STRUCTURE
-from pillarwise.wording import listed
 
 _OPTIONAL = [
     *("mine", "domain", "x", "y", "consequence", "depth", "density", "dip", "stress_ratio"),
@@ -132,8 +131,11 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
     """The first sentence of each reason, and what the calibration did."""
     pillars, strengths = ratings.pillars, ratings.strengths
     titles = np.array([METHODS[name].title for name in strengths.anchor.tolist()], dtype=object)
+    ldf = np.fmin(pillars.numbers["ldf"], ratings.resistance.structure.ratios.ldf)
+    factored = (ldf < 1) & (strengths.anchor == "esterhuizen") & ~strengths.by_own_joint
+    titles[factored] += [f" with an ldf of {factor:.2f}" for factor in ldf[factored].tolist()]
     corrected = method == "simulation"
-    titles[corrected] = _corrections(ratings, corrected)
+    titles[corrected] += corrections(ratings, corrected)
     figures = (titles, strengths.governing, ratings.loads.stress, ratings.fos)
     texts = [
         f"{title}: strength {strength:.1f} MPa, load {load:.1f} MPa, FoS {fos:.2f}."
@@ -152,43 +154,6 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
     return texts
 
 
-def _corrections(ratings: Ratings, rows: Flags) -> list[str]:
-    """For some rows: the formula that anchors each, and the ratios that it is multiplied by."""
-    pillars, structure = ratings.pillars, ratings.resistance.structure
-    by_own_joint = ratings.strengths.by_own_joint
-    causes = {name: pillars.has(name) for name in DEFECTS} | {"dip": structure.sheared}
-    causes["joint"] = by_own_joint
-    codes = sum(there * 2**bit for bit, there in enumerate(causes.values()))
-    names = {
-        code: listed([name for bit, name in enumerate(causes) if code >> bit & 1], len(causes))
-        for code in np.unique(codes).tolist()
-        if code
-    }
-    lost = (
-        np.where(by_own_joint, structure.ratios.all, structure.ratios.unjointed) / structure.credit
-    )
-    columns = (
-        ratings.strengths.anchor,
-        ratings.resistance.rock.ratio,
-        codes,
-        lost,
-        structure.credit,
-    )
-    texts = []
-    for anchor, rock, code, left, credit in zip(
-        *(np.asarray(c)[rows].tolist() for c in columns), strict=True
-    ):
-        factors = (
-            [f"{rock:.2f} for its rock mass"] if rock < 1 or (not code and credit == 1) else []
-        )
-        if code:
-            factors.append(f"{left:.{2 if left >= 0.095 else 3}f} for its {names[code]}")
-        if credit > 1:
-            factors.append(f"{credit:.2f} for its support")
-        texts.append(f"{METHODS[anchor].title} times {' and '.join(factors)}, by 3D simulation")
-    return texts
-
-
 def _remarks(ratings: Ratings, gsi_measured: Flags) -> Iterator[Caution]:
     pillars, strengths = ratings.pillars, ratings.strengths
     text = "That is from an earlier register: no later inspection has cleared it."
@@ -201,7 +166,8 @@ def _remarks(ratings: Ratings, gsi_measured: Flags) -> Iterator[Caution]:
         yield Caution("below_acceptance", short, text)
     highest = np.max([np.where(np.isinf(s), 0, s) for s in strengths.views.values()], axis=0)
     text = "The methods that apply differ widely; the lowest strength is used."
-    yield Caution("views_differ", highest > 1.5 * strengths.governing, text)
+    sound = strengths.governing / np.minimum(ratings.resistance.structure.ratios.all, 1)
+    yield Caution("views_differ", highest > 1.5 * sound, text)
     text = "The simulated load has no peak, so strength is read at a set plastic strain."
     yield Caution("no_peak", ratings.resistance.rock.no_peak, text)
     with_length = (pillars.words["shape"] == "rib") & np.isfinite(pillars.layout.length)

@@ -122,7 +122,8 @@ def parameter_series() -> list[Section]:
 
 def _label(case: Case) -> str:
     rock, geometry = case.rock, case.geometry
-    return f"GSI {rock.gsi:g}, UCS {rock.ucs:g}, w/h {geometry.width / geometry.height:g}, {case.stages.stress:.0f} MPa"
+    shape = geometry.width / geometry.height
+    return f"GSI {rock.gsi:g}, UCS {rock.ucs:g}, w/h {shape:g}, {case.stages.stress:.0f} MPa"
 
 
 def _trend(table: pd.DataFrame, varied: str) -> Figure:

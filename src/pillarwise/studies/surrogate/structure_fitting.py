@@ -35,16 +35,16 @@ _HIDDEN = {"dip": (12,), "joint": (32, 16), "support": (16, 8)}
 _USUAL_HIDDEN = (20, 12)
 
 
-def proportions_in(columns: Mapping[str, Floats]) -> Columns:
+def proportions_in(trials: Columns | pd.DataFrame) -> Columns:
     """Some trials' own columns, and NaN for the others."""
-    count = len(columns["width"])
+    blank = np.full(len(trials["width"]), np.nan)
     names = (*SOUND, "shear_share", *STRUCTURE)
-    return {name: np.asarray(columns.get(name, np.full(count, np.nan)), float) for name in names}
+    return {name: np.asarray(trials.get(name, blank), float) for name in names}
 
 
 def ratios_in(family: str, runs: pd.DataFrame) -> Floats:
     """What a family's surrogate should give for its runs."""
-    flawed = runs["flawed"].to_numpy(float).clip(LEAST_RATIO)
+    flawed = np.asarray(runs["flawed"], float).clip(LEAST_RATIO)
     return (
         np.maximum(runs["supported"].to_numpy(float) / flawed, 1)
         if family == "support"
@@ -52,7 +52,7 @@ def ratios_in(family: str, runs: pd.DataFrame) -> Floats:
     )
 
 
-def fit_structure(runs: Mapping[str, pd.DataFrame], error_sd: float) -> StructureSurrogate:
+def fit_structure(runs: Mapping[str, pd.DataFrame]) -> StructureSurrogate:
     jobs = [
         (family, table.dropna(subset="supported"), seed)
         for family, table in runs.items()
@@ -62,14 +62,11 @@ def fit_structure(runs: Mapping[str, pd.DataFrame], error_sd: float) -> Structur
     networks: dict[str, list[Network]] = {family: [] for family in runs}
     for (family, _, _), network in zip(jobs, fitted, strict=True):
         networks[family].append(network)
-    return StructureSurrogate(networks, error_sd)
+    return StructureSurrogate(networks)
 
 
 def fit_member(family: str, runs: pd.DataFrame, seed: int) -> Network:
-    proportions, ratios = (
-        proportions_in({str(name): c.to_numpy() for name, c in runs.items()}),
-        ratios_in(family, runs),
-    )
+    proportions, ratios = proportions_in(runs), ratios_in(family, runs)
     if family in ("dip", "support"):  # with none of either, the ratio is 1
         some = {name: column[::4].copy() for name, column in proportions.items()}
         for name in (
@@ -93,7 +90,7 @@ def fit_member(family: str, runs: pd.DataFrame, seed: int) -> Network:
 
 
 def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Columns, Floats]:
-    """Pillars; the same, each changed in one of the WAYS; and the share of its sound strength that is left."""
+    """Pillars; the same, each changed in one of the WAYS; and the share of sound strength left."""
     random = np.random.default_rng(seed)
     better = proportions_in(random_proportions(family, iter(random.random((DIMENSIONS, count)))))
     way, less = np.array(WAYS[family])[random.integers(len(WAYS[family]), size=count)], 1 - STEP
@@ -106,12 +103,13 @@ def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Colu
     left = lunder_pakalnis(worse["width"], one, np.where(way == "ucs", less, 1)) / lunder_pakalnis(
         better["width"], one, one
     )
-    return better, worse | {name: worse[name] / left for name in STRESSES}, left
+    worse |= {name: worse[name] / left for name in STRESSES}
+    if family == "support":  # a narrower pillar may gain more, if its load is greater by as much
+        left = left * worse["width"] / better["width"]
+    return better, worse, left
 
 
 def _order(family: str, seed: int, round_: int) -> Order:
     better, worse, left = worse_pairs(family, [seed, round_], _PAIRS)
-    if family == "support":  # a narrower pillar may gain more, if its load is greater by as much
-        left = left * (worse["width"] / better["width"])
     (high, higher), (low, lower) = inputs_of(family, better), inputs_of(family, worse)
     return Order(lower, higher, np.full(_PAIRS, 0.02 * STEP), np.log(high / (low * left)))

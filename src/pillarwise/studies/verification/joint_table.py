@@ -15,7 +15,7 @@ EXPLANATION = (
 
 
 def beside_niosh() -> pd.DataFrame:
-    table = {"joint dip": DIPS}
+    table: dict[str, object] = {"joint dip": DIPS}
     for shape in (0.5, 0.8, 1.2):
         joints = [{"joint_dip": dip, "joint_direction": 0} for dip in DIPS.tolist()]
         table[f"ours, w/h {shape}"] = [ratio(joint, width=8 * shape) for joint in joints]

@@ -15,7 +15,7 @@ from pillarwise.studies.verification.check import Check, worst
 from pillarwise.studies.verification.pillars import run
 from pillarwise.threads import thread_count
 
-_SAMPLE = {
+_SAMPLE: dict[str, Any] = {
     "test": "platen",
     "platens": "smooth",
     "modulus": 20_000,
@@ -24,7 +24,7 @@ _SAMPLE = {
     "tension": 10,
 }
 _PILLAR = {"width": 8.0, "height": 8.0, "room_width": 10.0, "ucs": 120.0, "gsi": 65.0}
-_OPENGEOSYS = {0.008: 0, 0.016: 0, 0.024: 0}  # 6.5.9, B-bar, zones 8, 48 load steps
+_OPENGEOSYS = {0.004: 16.04, 0.008: 24.88, 0.012: 33.72}  # 6.5.9, B-bar, zones 8, 48 load steps
 
 
 def _jaeger(dip: float, cohesion: float, friction: float) -> float:

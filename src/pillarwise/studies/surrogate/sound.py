@@ -1,0 +1,69 @@
+"""`surrogate build` and `surrogate check`, for the surrogate of sound pillars."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.files.disk import PathLike, text_writer, write_all
+from pillarwise.learning.metrics import regression_scores
+from pillarwise.report.document import Document, Section
+from pillarwise.simulation.study import ANSWERS, Span
+from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
+from pillarwise.studies.surrogate.fitting import fit, pillars_of
+from pillarwise.studies.surrogate.trials import (
+    CHECKING_LOADS,
+    SLENDER_LOADS,
+    TRAINING_LOADS,
+    results,
+    run_trial,
+    trials,
+)
+from pillarwise.workflows.sweep import run_all
+
+
+def _simulated(pillars: list[dict[str, Any]], folder: PathLike | None, name: str) -> pd.DataFrame:
+    return run_all(pillars, run_trial, results(pillars[0]), folder and Path(folder, f"{name}.csv"))
+
+
+def build(out: PathLike, runs: PathLike | None = None) -> None:
+    """Slender pillars get more loads, since their yield rises in jumps. `runs` is a folder."""
+    everywhere = _simulated(trials("sobol", 3072, 1, TRAINING_LOADS), runs, "training")
+    slender = _simulated(trials("sobol", 1024, 2, SLENDER_LOADS, reach=0.45), runs, "slender")
+    surrogate = fit(pd.concat([everywhere, slender], ignore_index=True))
+    write_all({Path(out): text_writer(json.dumps(surrogate.to_dict()) + "\n")})
+
+
+def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Document:
+    """Against a Latin hypercube of pillars, each under 0.1 to 2 times its strength."""
+    ratios = Span(*DOMAIN["stress_ratio"], log=True)
+    table = _simulated(trials("lhs", count, seed, CHECKING_LOADS, ratios=ratios), runs, "check")
+    table = table[table["status_0"].isin(ANSWERS)]
+    pillars, surrogate = pillars_of(table, 0), default_surrogate()
+    strength, collapsed = surrogate.strength(pillars), (table["status_0"] == "collapse").to_numpy()
+    errors, calls_collapse = (
+        strength / table["strength"].to_numpy() - 1,
+        pillars["stress"] > strength,
+    )
+    standing = ~collapsed & ~calls_collapse
+    yielded = surrogate.yielded_fraction(pillars, strength)[standing]
+    scores = regression_scores(table["yielded_0"].to_numpy()[standing], yielded)
+    facts = {
+        "answered": len(table),
+        "strength_within_3_percent": float(np.mean(np.abs(errors) <= 0.03)),
+        "strength_rms_error": float(np.sqrt(np.mean(errors**2))),
+        "strength_worst_excess": float(errors.max()),
+        "collapse_called_rightly": float(np.mean(calls_collapse == collapsed)),
+        "standing": int(standing.sum()),
+        "yield_r2": scores["r2"],
+        "yield_rmse_points": 100 * scores["rmse"],
+    }
+    measures = pd.DataFrame({"measure": list(facts), "value": list(facts.values())})
+    text = "Yield is scored on the pillars that both the simulator and the surrogate say stand."
+    return Document(
+        "The surrogate against fresh simulations",
+        [Section("Surrogate", [text], {"measures": measures})],
+        facts,
+    )
