@@ -4,7 +4,6 @@ All pillars are made-up unless credited.
 """
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -88,7 +87,7 @@ def test_2_simulate_does_not_call_a_pillar_low_by_a_rating_that_ignores_its_floo
 
 def test_3_a_solve_with_no_answer_costs_its_row(monkeypatch):
     def starved(case, **options):
-        return solve(replace(case, max_steps=10), **options)
+        return solve(case.changed(max_steps=10), **options)
 
     monkeypatch.setattr(batch, "solve", starved)
     table = panel(5, 5, ucs=100, gsi=np.where(panel(5, 5)["id"] == "2-2", 50, 70))
@@ -226,7 +225,7 @@ def test_5_a_room_is_judged_by_its_cover(depth, site, risk):
         ({"observed": "unstable"}, "high", "observed_unstable"),
         ({"weak_band": "yes"}, "high", "weak_band"),
         ({"width": 5.6, "height": 7.0}, "moderate", "slender"),
-        ({"dip": 21}, "moderate", "steep_dip"),
+        ({"dip": 46}, "moderate", "steep_dip"),
         ({"ucs": 60}, "moderate", "outside_range"),
     ],
 )

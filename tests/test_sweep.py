@@ -50,7 +50,7 @@ def test_a_run_equals_simulate_and_bad_ones_stop_nothing(monkeypatch):
     real = solution.solve_with_strength
 
     def breaks(case, **options):
-        return 1 / 0 if case.mi == 9 else real(case, **options)
+        return 1 / 0 if case.rock.mi == 9 else real(case, **options)
 
     monkeypatch.setattr(solution, "solve_with_strength", breaks)
     keys = FIXED | {"ucs": 100, "width": 6}

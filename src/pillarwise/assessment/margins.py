@@ -1,16 +1,14 @@
 """How much each pillar can lose, and which input's doubt matters most."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TypeAlias
+from dataclasses import dataclass
 
 import numpy as np
 
 from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.resizing import Resizing
 from pillarwise.assessment.rock_mass import RockMass, resized_ratio
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.structure import Ratios, Structure
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Flags, Floats, Words, filled
 from pillarwise.rock.features import CAUTIOUS, DESCRIBES, has
@@ -19,7 +17,6 @@ USUAL_DOUBT = {"ucs": 0.15, "width": 0.05, "height": 0.05, "stress": 0.1}  # sha
 GSI_DOUBT = 5.0
 ROCK_DOUBT, JOINT_DOUBT, BAND_DOUBT = 0.3, 0.4, 0.45  # shares of strength, where not mapped
 _ROUGH_HALVINGS, _STRUCTURE_HALVINGS, _HALVINGS = 6, 10, 14
-Resize: TypeAlias = Callable[[Columns, Floats], Nearby]
 
 
 @dataclass(frozen=True)
@@ -46,10 +43,13 @@ def margins_of(ratings: Ratings, site: Site) -> Margins:
     width[standing] = _width_in_hand(nearby, rock.ratio, change, site, _HALVINGS)
     structure = ratings.resistance.structure.take(standing)
     if (rows := structure.affected).any():
-        resize = _resizer(nearby.take(rows), structure.take(rows), rock.rooms[rows], site)
-        width[np.flatnonzero(standing)[rows]] = _width_in_hand(
-            nearby.take(rows), rock.ratio[rows], change[rows], site, _STRUCTURE_HALVINGS, resize
-        )
+        some, rest = nearby.take(rows), (rock.ratio[rows], change[rows], site, _STRUCTURE_HALVINGS)
+        resizing = Resizing(structure.take(rows), some.given, site)
+        in_hand = _width_in_hand(some, *rest, resizing)
+        if (has(some.given, "joint") | has(some.given, "fabric")).any():
+            turned = resizing.worst_for(layout.narrowed(some.given, in_hand))
+            in_hand = np.minimum(in_hand, _width_in_hand(some, *rest, turned))
+        width[np.flatnonzero(standing)[rows]] = in_hand
     return Margins(width, np.where(standing, 1 - 1 / ratings.fos, 0))
 
 
@@ -98,38 +98,19 @@ def _ratio_with(
     return rock.ratio * after / before
 
 
-def _resizer(nearby: Nearby, structure: Structure, rooms: Floats, site: Site) -> Resize:
-    """A joint may daylight as a pillar narrows, so its ratios are found afresh at each width."""
-    present, before = (
-        nearby.defects.ratios,
-        structure.resized(nearby.sizes, rooms, nearby.given, site),
-    )
-
-    def resize(values: Columns, loss: Floats) -> Nearby:
-        after = structure.resized(layout.resolve(values), rooms + loss, values, site)
-        ratios = Ratios(
-            all=present.all * after.all / before.all,
-            unjointed=present.unjointed * after.unjointed / before.unjointed,
-            ldf=after.ldf,
-        )
-        return replace(nearby, defects=replace(nearby.defects, ratios=ratios))
-
-    return resize
-
-
 def _width_in_hand(
     nearby: Nearby,
     ratio: Floats,
     change: Floats,
     site: Site,
     halvings: int,
-    resize: Resize | None = None,
+    resizing: Resizing | None = None,
 ) -> Floats:
     safe, step = np.zeros(len(ratio)), nearby.sizes.width
     for _ in range(halvings):
         step = step / 2
         trial = safe + step
         values = layout.narrowed(nearby.given, trial)
-        resized = nearby if resize is None else resize(values, trial)
+        resized = nearby if resizing is None else nearby.with_ratios(resizing.at(values))
         safe = np.where(resized.fos(values, ratio + change * trial, site) >= 1, trial, safe)
     return safe

@@ -1,12 +1,13 @@
 """The FoS of pillars whose own inputs move while their surroundings stay: for scatter and margins."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pillarwise.assessment.loading import Loads, as_loaded
 from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.strengths import ByKind, Defects, strengths_of
+from pillarwise.assessment.structure import Ratios
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import ByPillar, Columns, Floats
 
@@ -28,6 +29,10 @@ class Nearby(ByPillar):
     @cached_property
     def sizes(self) -> layout.Layout:
         return layout.resolve(self.given)
+
+    def with_ratios(self, ratios: Ratios) -> "Nearby":
+        """With other ratios for their structure."""
+        return replace(self, defects=replace(self.defects, ratios=ratios))
 
     def under(self, values: Columns, ratio: Floats, site: Site) -> tuple[Floats, Floats]:
         """Strength and load [MPa] with other inputs, and another ratio for the rock mass."""

@@ -11,6 +11,7 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.resistance import Resistance
+from pillarwise.assessment.resizing import reshaped, shape_exponents
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.structure import sliding_chance
 from pillarwise.rock import layout, probability
@@ -60,6 +61,7 @@ def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) ->
     sd = np.sqrt(model_sd**2 + rock.error_sd**2 + further_sd**2)
     below = np.array([probability.below(limit, fos * median_factor, sd) for limit in _LIMITS])
     nearby = Nearby.of(resistance, loads)
+    exponents = shape_exponents(resistance.structure, nearby.given, site)
 
     def integrate(names: list[str], rows: Indices) -> None:
         column = rows[:, None]  # broadcasts against the sampled points
@@ -69,7 +71,14 @@ def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) ->
             normals = dict(zip(names, points, strict=True))
             values = _moved(some.given, some.sizes, normals)
             ratio = their_rock.ratio_at(values, some.given, site)
-            strength, stress = some.under(values, ratio, site)
+            moved = some
+            if resistance.structure.affected[rows].any():
+                width, _, height = layout.sizes_of(values)
+                change = width / height * some.sizes.height / some.sizes.width
+                moved = some.with_ratios(
+                    reshaped(some.defects.ratios, exponents.take(column), change)
+                )
+            strength, stress = moved.under(values, ratio, site)
             if "stress" in normals:
                 stress = _move("stress", stress, some.given, normals)
             return strength * median_factor[column] / stress

@@ -52,11 +52,11 @@ class Answers(ByPillar):
 
 @dataclass(frozen=True)
 class StructureAnswers:
-    """`flawed` is strength with structure over sound strength, and `credit` what support multiplies
-    that by. They are NaN where there is `trouble`, and from the surrogate where they are `quick`."""
+    """`flawed` is strength with structure over sound strength, and `gain` what support adds to
+    that. They are NaN where there is `trouble`, and from the surrogate where they are `quick`."""
 
     flawed: Floats
-    credit: Floats
+    gain: Floats
     quick: Flags
     trouble: Words
 
@@ -100,9 +100,9 @@ class Simulator:
         quick = (surrogate.covers(proportions) & (not self.direct)) | self.estimates
         quick |= surrogate.is_sound(proportions)
         possible = ~(proportions["band_thickness"] >= 1)
-        flawed, credit = np.full((2, len(quick)), np.nan)
+        flawed, gain = np.full((2, len(quick)), np.nan)
         some = proportions if quick.all() else taken(proportions, quick)
-        flawed[quick], credit[quick] = surrogate.flawed(some), surrogate.credit(some)
+        flawed[quick], gain[quick] = surrogate.flawed(some), surrogate.gain(some)
         pillars = {
             i: tuple(
                 (name, value)
@@ -126,8 +126,8 @@ class Simulator:
                 trouble[i] = "the compression test with its structure gave no strength"
             else:
                 flawed[i] = min(max(found["flawed"], LEAST_RATIO), 1)
-                credit[i] = max(found["supported"] / max(found["flawed"], LEAST_RATIO), 1)
-        return StructureAnswers(flawed, credit, quick, trouble)
+                gain[i] = max(found["supported"] - found["flawed"], 0)
+        return StructureAnswers(flawed, gain, quick, trouble)
 
     def yields(self, pillars: Columns, initial: Floats) -> Answers:
         """The yielded fraction by the solver, under a `stress`, mined from `initial` (3, count)."""

@@ -73,22 +73,6 @@ class Structure(ByPillar):
     def sheared(self) -> Flags:
         return np.abs(self.settled["shear_share"]) > 0 if self.settled else self.affected
 
-    def resized(
-        self, sizes: Layout, rooms: Floats, given: Mapping[str, Floats], site: Site
-    ) -> Ratios:
-        """The surrogate's ratios for the same features in pillars of other sizes. It shows how size
-        moves them, so compare it with its own answer for the present ones."""
-        settled = dict(self.settled)
-        before = _by_formula(settled, given, site)
-        settled |= {
-            "width": sizes.width,
-            "length": sizes.length,
-            "height": sizes.height,
-            "room_width": rooms,
-        }
-        settled["sound"] = settled["sound"] * _by_formula(settled, given, site) / before
-        return _ratios(settled, given, Simulator(estimates=True), site)[0]
-
 
 def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simulator) -> Structure:
     given, sizes, none = pillars.numbers, pillars.layout, Structure.none(len(pillars))
@@ -102,7 +86,7 @@ def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simula
     settled = _settled(
         their, sizes.take(affected), rock.take(affected), pillars.banded[affected], site
     )
-    ratios, credit, quick, trouble = _ratios(settled, their, simulator, site)
+    ratios, credit, quick, trouble = ratios_of(settled, their, simulator, site)
 
     def spread(values: Floats | Flags | Words, usual: Floats | Flags | Words) -> Floats:
         whole = usual.copy()
@@ -120,7 +104,7 @@ def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simula
     )
 
 
-def _by_formula(pillars: Columns, given: Mapping[str, Floats], site: Site) -> Floats:
+def by_formula(pillars: Columns, given: Mapping[str, Floats], site: Site) -> Floats:
     """The formulas' strength, before any factor for joints."""
     mapped = np.where(is_stated(given, "joint") | ~np.isnan(given["ldf"]), 1.0, np.nan)
     return lowest(
@@ -138,7 +122,7 @@ def _settled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, site:
         "room_width": rock.rooms,
     }
     pillars["gsi"] = filled(pillars["gsi"], site.reference_gsi)
-    pillars["sound"] = _by_formula(pillars, given, site) * rock.ratio
+    pillars["sound"] = by_formula(pillars, given, site) * rock.ratio
     pillars["dip"], pillars["relief"] = given["dip"], np.ones(len(banded))
     pillars["shear_share"] = load.shear_share(sizes.stress_ratio, given["dip"]).round(9)
     for name in (
@@ -174,7 +158,7 @@ def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
     }
 
 
-def _ratios(
+def ratios_of(
     settled: Columns, given: Mapping[str, Floats], simulator: Simulator, site: Site
 ) -> tuple[Ratios, Floats, Flags, Words]:
     """Also the credit for support, where the surrogate gave them, and any trouble.
@@ -184,7 +168,7 @@ def _ratios(
 
     def rated(proportions: Columns, relief: Floats) -> tuple[Floats, Floats, Flags, Words]:
         found = simulator.ratios(proportions)
-        credit = 1 + site.support_credit * (found.credit - 1)
+        credit = 1 + site.support_credit * found.gain / found.flawed
         return np.minimum(found.flawed * relief, 1) * credit, credit, found.quick, found.trouble
 
     proportions, jointed = proportions_of(settled), has(settled, "joint")

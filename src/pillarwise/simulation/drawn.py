@@ -17,8 +17,8 @@ def as_drawn(case: Case, outline: Any, others: Any, mined: Any) -> Case:
     """The case with the `outline` of one pillar of a plan, turned so that its width lies along x.
 
     The model reaches to the middle of the rooms beyond the next pillars. The `others` that stand, and the
-    rock outside the `mined` area, bear on the roof. Where structure lets the roof ride, they would hold it. All pillars
-    may be flawed alike, so the pillar then stands alone in a cell that repeats (safety rule 7).
+    rock outside the `mined` area, bear on the roof. Where structure lets the roof ride, they would hold
+    it. All pillars may be flawed alike, so the pillar then stands alone in a cell that repeats.
     """
     geometry = case.geometry
     centre, axes = _centre(outline, geometry.width), _own_axes(outline)

@@ -43,14 +43,14 @@ def with_worst_planes(pillars: Columns, margin: float = 0.0) -> Columns:
                     dict(zip(names, np.broadcast_arrays(*pair, some["dip"]), strict=False))
                     for pair in tried
                 ]
-                for name, worst in _worst_of(some, choices, plane, margin).items():
+                for name, worst in _worst_of(some, choices, margin).items():
                     pillars[name][rows] = worst
     return pillars
 
 
-def _worst_of(pillars: Columns, choices: list[Columns], plane: str, margin: float) -> Columns:
+def _worst_of(pillars: Columns, choices: list[Columns], margin: float) -> Columns:
     surrogate = structure_surrogate()
-    ratios = np.array([surrogate.with_defect(plane, proportions_of(pillars | c)) for c in choices])
+    ratios = np.array([surrogate.flawed(proportions_of(pillars | c)) for c in choices])
     ratios[0] -= margin
     best = ratios.argmin(0)[None]
     return {

@@ -9,6 +9,7 @@ keeps its own strength in MPa, whatever the formulas make of the rock.
 import numpy as np
 
 from pillarwise.rock.arrays import Columns, Floats
+from pillarwise.rock.features import DEFECTS
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.structure import SKEW_RIB_LENGTH, Normal, plane_normal
 
@@ -25,7 +26,7 @@ RANGES = {
     "gsi": (15.0, 75.0),
     "mi": (4.0, 35.0),
     "shear_share": (0.0, 0.55),
-    "cohesion": (0.0005, 0.3),
+    **{f"{defect}_cohesion": (0.0005, 0.3) for defect in DEFECTS},
     "joint_friction": (10.0, 50.0),
     "fabric_friction": (10.0, 50.0),
     "band_friction": (0.0, 40.0),

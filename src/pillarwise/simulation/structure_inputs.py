@@ -1,7 +1,8 @@
 """What the networks of structure and support are given: a first guess by statics, and its ingredients.
 
 Strength falls off a cliff where a plane daylights, or a band is squeezed out. Closed forms put those
-cliffs in about the right place, so that the networks have only something smooth to learn.
+cliffs in about the right place, so that the networks have only something smooth to learn. Their plain
+numbers are rough fits to the training runs, and no result rests on them.
 """
 
 import numpy as np
@@ -11,35 +12,31 @@ from pillarwise.rock.structure import jaeger, load_obliquity, toe_share
 from pillarwise.simulation.proportions import RANGES, normal_of
 
 
-def inputs_of(family: str, proportions: Columns) -> tuple[Floats, Floats]:
-    """A guess at the ratio, and the inputs (pillars, inputs). Each quantity is held within its range."""
+def inputs_of(family: str, proportions: Columns, dipping: Floats) -> tuple[Floats, Floats]:
+    """A guess at the answer, and the inputs (pillars, inputs). Each quantity is held within its range.
+
+    `dipping` is the ratio for the dip alone, which its own family ignores.
+    """
     width = _held("width", proportions["width"])
     shear = _held("shear_share", proportions["shear_share"])
     rooms = _held("room_to_width", proportions["room_width"] / proportions["width"])
-    # The load's line leaves the pillar's axis, and only a strip of its width stays under it.
-    strut = np.maximum(1 - shear / width, 0.02) / (1 + 4 * shear)
-    common = [
-        np.log(width),
-        proportions["width"] / proportions["length"],
-        np.log(rooms),
-        _held("gsi", proportions["gsi"]),
-        np.log(_held("mi", proportions["mi"])),
-        shear,
-        strut,
-    ]
-    own: list[Floats]
+    gsi, mi = _held("gsi", proportions["gsi"]), _held("mi", proportions["mi"])
+    squareness = proportions["width"] / proportions["length"]
+    common = [np.log(width), squareness, np.log(rooms), gsi, np.log(mi), shear]
     if family == "dip":
-        guess, own = strut + 0.05 * (1 - strut), []
-    elif family == "support":
-        guess, own = _of_support(proportions, width, rooms)
-    else:
-        describe = _of_plane if family in ("joint", "fabric") else _of_layer
-        friction = _held(f"{family}_friction", proportions[f"{family}_friction"])
-        cohesion = _held("cohesion", proportions[f"{family}_cohesion"])
-        left, own = describe(family, proportions, shear, friction, cohesion)
-        guess = _softly_least(left, strut + 0.05 * (1 - strut))
-        own += [friction, np.log(cohesion), np.sqrt(cohesion), np.log(left), left, guess]
-    return guess, np.column_stack([*common, *own])
+        # The load's line leaves the pillar's axis, and only a strip of its width stays under it.
+        guess = np.exp(-shear * (1 + 1.3 / width))
+        return guess, np.column_stack([*common, guess, np.tanh(3 * shear / width)])
+    if family == "support":
+        guess, own = _of_support(proportions, rooms)
+        return guess, np.column_stack([*common, dipping, *own])
+    describe = _of_plane if family in ("joint", "fabric") else _of_layer
+    friction = _held(f"{family}_friction", proportions[f"{family}_friction"])
+    cohesion = _held(f"{family}_cohesion", proportions[f"{family}_cohesion"])
+    left, own = describe(family, proportions, shear, friction, cohesion)
+    guess = _softly_least(left, 1.1 * dipping)
+    strength = [friction, np.log(cohesion), np.sqrt(cohesion)]
+    return guess, np.column_stack([*common, dipping, *strength, np.log(left), left, guess, *own])
 
 
 def _held(name: str, values: Floats) -> Floats:
@@ -88,15 +85,17 @@ def _of_layer(
     slope = np.tan(np.radians(np.maximum(friction, 0.1)))
     passive = np.tan(np.radians(45 + friction / 2))
     grip = np.sqrt(np.maximum(1 - (shear / (slope + 3 * cohesion)) ** 2, 0.01))
-    rise = np.minimum(slope * reach * grip, 30)
+    steepness = 1.2 * np.sin(np.radians(np.maximum(friction, 0.1))) * passive * reach * grip
+    rise = np.minimum(steepness, 30)
     pressure = cohesion * (2 * passive + (np.expm1(rise) / rise - 1) / slope * passive)
     if family == "floor":
         pressure += cohesion * (np.exp(np.pi * slope) * passive**2 - 1) / slope / 2
     sliding = jaeger((0 * shear, 0 * shear, 1 + 0 * shear), shear, friction, cohesion)
     # Once the middle is as strong as rock, a rim of about this share of the width is lost.
-    rim = np.minimum(np.log1p(slope / cohesion) / slope / reach, 30)
+    rim = np.minimum(np.log1p(slope / cohesion / passive**2) / steepness, 30)
     left = _softly_least(
-        np.minimum(pressure, sliding * (1 + 3 * (family == "floor"))), 1 / (1 + rim / 2)
+        np.minimum(pressure, sliding * (1 + 3 * (family == "floor"))),
+        1 / (1 + rim * (1 if family == "band" else 0.2)),
     )
     spare = np.arctan(shear) - np.radians(friction)
     return left, [
@@ -110,11 +109,11 @@ def _of_layer(
     ]
 
 
-def _of_support(proportions: Columns, width: Floats, rooms: Floats) -> tuple[Floats, list[Floats]]:
+def _of_support(proportions: Columns, rooms: Floats) -> tuple[Floats, list[Floats]]:
     """Fill gains by its stiffness over the room's width, and most where it reaches the pillar's waist."""
     height = np.minimum(filled(proportions["fill_height"], 0.0), 1)
     ucs = np.minimum(filled(proportions["fill_ucs"], 0.0), RANGES["fill_ucs"][1])
     pressure = _held("confinement", filled(proportions["confinement"], 0.0))
     by_fill = ucs * height**2 / np.sqrt(rooms)
     own = [height, np.sqrt(ucs), np.log(by_fill + 0.003), np.sqrt(by_fill), pressure]
-    return 1 + 4 * by_fill + 7 * pressure, own
+    return 4 * by_fill + 7 * pressure, own

@@ -26,9 +26,12 @@ FAMILIES = ("dip", *DEFECTS, "support")
 LEAST_RATIO = 0.001
 """No ratio is lower, so that a pillar that slides under any load still has a FoS."""
 
+OFFSET = 0.1
+"""Added to an answer before its logarithm is taken, or the least would count for too much."""
 ERROR_SD = 0.07
 """Of the logarithm of a ratio, rounded up from what docs/verification.md gives."""
 
+_FAINT_SHEAR = 0.01
 _ROWS_AT_ONCE = 4096  # keeps the networks' layers in the processor's cache
 
 
@@ -62,11 +65,15 @@ def static_bound(family: str, proportions: Columns) -> Floats:
     return np.where(free, sliding.clip(LEAST_RATIO, 1), 1.0)
 
 
+def scored(answers: Floats) -> Floats:
+    return np.log(answers + OFFSET)
+
+
 @dataclass(frozen=True)
 class StructureSurrogate:
-    """The mean of a family's `networks` is the logarithm of its ratio, over its `inputs_of`'s first guess."""
+    """Each family's network gives the score of its answer, less that of the first guess of `inputs_of`."""
 
-    networks: Mapping[str, list[Network]]
+    networks: Mapping[str, Network]
 
     def is_sound(self, proportions: Columns) -> Flags:
         flawed = np.any([has_defect(proportions, defect) for defect in DEFECTS], axis=0)
@@ -89,53 +96,52 @@ class StructureSurrogate:
             (features <= 1) & ~np.any(outside, axis=0) & (proportions["disturbance"] == 0)
         )
 
+    def dipping(self, proportions: Columns) -> Floats:
+        """The ratio for the dip alone. It goes to exactly 1 as the shear does to 0."""
+        ratio, shear = np.ones(len(proportions["width"])), proportions["shear_share"]
+        if (rows := shear > 0).any():
+            lost = 1 - self._answer("dip", taken(proportions, rows), ratio[rows]).clip(
+                LEAST_RATIO, 1
+            )
+            ratio[rows] -= lost * np.minimum(shear[rows] / _FAINT_SHEAR, 1)
+        return ratio
+
     def flawed(self, proportions: Columns) -> Floats:
         """Strength with the structure over sound strength. For several defects it is only an estimate."""
-        dipping = np.ones(len(proportions["width"]))
-        sheared = proportions["shear_share"] > 0
-        dipping[sheared] = self._ratio("dip", taken(proportions, sheared)).clip(LEAST_RATIO, 1)
+        dipping = self.dipping(proportions)
         ratio = dipping.copy()
         for defect in DEFECTS:
             if (rows := has_defect(proportions, defect)).any():
-                alone = self.with_defect(
-                    defect, proportions if rows.all() else taken(proportions, rows)
+                some = proportions if rows.all() else taken(proportions, rows)
+                alone = np.minimum(
+                    self._answer(defect, some, dipping[rows]), static_bound(defect, some)
                 )
                 ratio[rows] *= np.minimum(alone / dipping[rows], 1)
         return np.maximum(ratio, LEAST_RATIO)
 
-    def with_defect(self, defect: str, proportions: Columns) -> Floats:
-        """The ratio with that defect and no other."""
-        return np.minimum(self._ratio(defect, proportions), static_bound(defect, proportions))
+    def gain(self, proportions: Columns) -> Floats:
+        """What support adds to that ratio."""
+        gain = np.zeros(len(proportions["width"]))
+        if (rows := is_supported(proportions)).any():
+            some = taken(proportions, rows)
+            gain[rows] = np.maximum(self._answer("support", some, self.dipping(some)), 0)
+        return gain
 
-    def credit(self, proportions: Columns) -> Floats:
-        """Strength with the support over strength without it."""
-        credit, rows = np.ones(len(proportions["width"])), is_supported(proportions)
-        credit[rows] = np.maximum(self._ratio("support", taken(proportions, rows)), 1)
-        return credit
-
-    def _ratio(self, family: str, proportions: Columns) -> Floats:
-        count = len(proportions["width"])
-        if not count:
-            return np.zeros(0)
-        guess, inputs = inputs_of(family, proportions)
-        parts = np.array_split(inputs, -(-count // _ROWS_AT_ONCE))
-        logs = [
-            np.mean([network(part) for network in self.networks[family]], axis=0) for part in parts
-        ]
-        return np.asarray(guess * np.exp(np.concatenate(logs)))
+    def _answer(self, family: str, proportions: Columns, dipping: Floats) -> Floats:
+        guess, inputs = inputs_of(family, proportions, dipping)
+        parts = np.array_split(inputs, -(-len(inputs) // _ROWS_AT_ONCE))
+        scores = scored(guess) + np.concatenate([self.networks[family](part) for part in parts])
+        least = 0.0 if family == "support" else LEAST_RATIO
+        return np.asarray(np.maximum(np.exp(scores) - OFFSET, least))
 
     def to_dict(self) -> dict[str, Any]:
-        networks = {
-            family: [n.to_dict() for n in members] for family, members in self.networks.items()
-        }
+        networks = {family: network.to_dict() for family, network in self.networks.items()}
         return {"format": FORMAT, "ranges": RANGES, "networks": networks}
 
 
 @cache
 def structure_surrogate() -> StructureSurrogate:
-    stored = json.loads(INSTALLED.read_bytes())
-    networks = {
-        family: list(map(Network.from_dict, members))
-        for family, members in stored["networks"].items()
-    }
-    return StructureSurrogate(networks)
+    stored = json.loads(INSTALLED.read_bytes())["networks"]
+    return StructureSurrogate(
+        {family: Network.from_dict(network) for family, network in stored.items()}
+    )

@@ -25,7 +25,7 @@ from pillarwise.files.tables.inspections import (
 from pillarwise.files.tables.meanings import mapped_columns, meanings_of
 from pillarwise.files.tables.plausible import refuse_implausible
 from pillarwise.files.tables.sheets import Sheet, TableLike
-from pillarwise.rock.quantities import COLUMNS, DAMAGED
+from pillarwise.rock.quantities import COLUMNS, DAMAGED, STRUCTURE
 from pillarwise.wording import setting
 
 _DATES = ("surveyed", "earlier_surveyed")
@@ -34,6 +34,7 @@ _NEAR_MISS = re.compile(
     r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
 )
 _MENTIONED = {"hei": "height", "thi": "height", "dep": "depth", "ucs": "ucs", "gsi": "gsi"}
+_OF_A_FEATURE = re.compile(r"joint|fabric|band|floor|fill|confin", re.IGNORECASE)
 _OF_SOMETHING_ELSE = re.compile(
     r"spall|scal|crack|fractur|water|fill|bolt|hole|roof|floor|band|crete|slab", re.IGNORECASE
 )
@@ -123,7 +124,7 @@ def _fill(
             values: NDArray[Any]
             if j in numeric:
                 numeric[j].resolve_shares(inventory.numbers[name.removesuffix("_sd")])
-                refuse_implausible(numeric[j], reading.decimal is not None)
+                refuse_implausible(numeric[j], reading.decimal is not None, bool(meanings[j].unit))
                 values, faults = numeric[j].values, numeric[j].faults
             else:
                 values, faults = read_words(sheet.columns[j], meanings[j].quantity)
@@ -204,8 +205,15 @@ def _describe(heading: str, meaning: Meaning) -> str:
 
 def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], explained: set[str]) -> list[str]:
     absent = set(COLUMNS) - {meaning.quantity.name for meaning in meanings.values()}
+
+    def hint(heading: str) -> str:
+        """A bare "Level" or "Friction" is seldom that of a band."""
+        return did_you_mean(
+            heading, sorted(absent if _OF_A_FEATURE.search(heading) else absent - {*STRUCTURE})
+        )
+
     ignored = [
-        f"'{heading}'{did_you_mean(heading, sorted(absent))}" if heading else f"column {j + 1}"
+        f"'{heading}'{hint(heading)}" if heading else f"column {j + 1}"
         for j, heading in enumerate(sheet.headings)
         if j not in meanings
         and key(heading) not in explained

@@ -3,17 +3,28 @@
 import numpy as np
 
 from pillarwise.files.tables.cells import NumberColumn, text_of
+from pillarwise.files.tables.headers import is_number
 from pillarwise.rock.arrays import Flags, Floats
 
 _APART = 200  # times. A lost thousands mark gives 1,000; a pillar at a portal, under 100.
 _FLATTERING = {"depth": "low", "stress": "low", "room_width": "low", "height": "low", "ucs": "high"}
 """The quantities that are checked, and the side on which a slip would flatter the pillar."""
+_MOST_MPA = {"joint_cohesion": 15, "band_cohesion": 10, "floor_cohesion": 15, "confinement": 5}
+"""These are often given in kPa. From such a number, a column must say that it means MPa."""
 _SHALLOWEST_IN_MILLIMETRES = 5  # m: nobody gives less cover than this to three decimals
 
 
-def refuse_implausible(column: NumberColumn, mark_is_stated: bool) -> None:
+def refuse_implausible(column: NumberColumn, mark_is_stated: bool, unit_is_stated: bool) -> None:
     """Record a fault for each such cell."""
     name = column.quantity.name
+    if name in _MOST_MPA and not unit_is_stated:
+        for i in np.flatnonzero(column.values >= _MOST_MPA[name]).tolist():
+            if is_number(column.cells[i]):
+                column.faults[i] = (
+                    f"'{text_of(column.cells[i])}' would be very high in MPa. Put its unit, kPa or MPa, in "
+                    "the heading"
+                )
+                column.values[i] = np.nan
     if name not in _FLATTERING:
         return
     values = column.values

@@ -1,7 +1,12 @@
-"""Fitting the surrogates of structure and support, so that they are monotone where the physics is."""
+"""Fitting the surrogates of structure and support, so that they are monotone where the physics is.
 
-from collections.abc import Mapping
-from functools import partial
+The runs are few for so many inputs, and a Gaussian process makes the most of them. But it is slow to ask,
+and need not be monotone. So it teaches a small network, on many more pillars and on pairs of them.
+"""
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,7 +19,12 @@ from pillarwise.rock.formulas import lunder_pakalnis
 from pillarwise.rock.quantities import STRUCTURE
 from pillarwise.simulation.proportions import SOUND, STRESSES
 from pillarwise.simulation.structure_inputs import inputs_of
-from pillarwise.simulation.structure_surrogate import LEAST_RATIO, StructureSurrogate
+from pillarwise.simulation.structure_surrogate import (
+    LEAST_RATIO,
+    OFFSET,
+    StructureSurrogate,
+    scored,
+)
 from pillarwise.studies.surrogate.structure_trials import DIMENSIONS, random_proportions
 
 STEP = 0.05
@@ -25,14 +35,15 @@ WAYS = {
     "fabric": ("width", "ucs", "fabric_friction", "fabric_cohesion"),
     "band": ("width", "ucs", "band_friction", "band_cohesion", "band_thickness", "shear_share"),
     "floor": ("width", "ucs", "floor_friction", "floor_cohesion", "floor_thickness", "shear_share"),
-    "support": ("width", "ucs", "fill_height", "fill_ucs", "confinement"),
+    "support": ("ucs", "fill_height", "fill_ucs", "confinement"),
 }
 """The changes for the worse that no pillar of a family may gain by."""
 
 _MORE_IS_WORSE = ("shear_share", "band_thickness", "floor_thickness")
-_PAIRS, _MEMBERS = 40_000, 4
-_HIDDEN = {"dip": (12,), "joint": (32, 16), "support": (16, 8)}
-_USUAL_HIDDEN = (20, 12)
+_TAUGHT, _PAIRS, _ROUNDS = 12_000, 40_000, 9
+_TUNED_ON = 700  # runs, which is enough to set the process's scales
+_HIDDEN, _PENALTY = (40, 24), 4.0
+_NOTHING = {"dip": ("shear_share",), "support": ("fill_height", "fill_ucs", "confinement")}
 
 
 def proportions_in(trials: Columns | pd.DataFrame) -> Columns:
@@ -42,74 +53,117 @@ def proportions_in(trials: Columns | pd.DataFrame) -> Columns:
     return {name: np.asarray(trials.get(name, blank), float) for name in names}
 
 
-def ratios_in(family: str, runs: pd.DataFrame) -> Floats:
-    """What a family's surrogate should give for its runs."""
-    flawed = np.asarray(runs["flawed"], float).clip(LEAST_RATIO)
-    return (
-        np.maximum(runs["supported"].to_numpy(float) / flawed, 1)
-        if family == "support"
-        else np.minimum(flawed, 1)
-    )
+def answers_in(family: str, runs: pd.DataFrame) -> Floats:
+    """What a family's surrogate should give for its runs: a ratio, or what support adds to one."""
+    flawed, supported = (np.asarray(runs[name], float) for name in ("flawed", "supported"))
+    return np.maximum(supported - flawed, 0) if family == "support" else flawed.clip(LEAST_RATIO, 1)
 
 
 def fit_structure(runs: Mapping[str, pd.DataFrame]) -> StructureSurrogate:
-    jobs = [
-        (family, table.dropna(subset="supported"), seed)
-        for family, table in runs.items()
-        for seed in range(_MEMBERS)
-    ]
-    fitted = listener().track(in_parallel(fit_member, jobs), len(jobs), "Fitting")
-    networks: dict[str, list[Network]] = {family: [] for family in runs}
-    for (family, _, _), network in zip(jobs, fitted, strict=True):
-        networks[family].append(network)
-    return StructureSurrogate(networks)
+    """Dip comes first, since the others start from it. The runs of support tell of dip too."""
+    answered = {family: table.dropna(subset="supported") for family, table in runs.items()}
+    dips = pd.concat([answered.pop("dip"), answered["support"].query("shear_share > 0")])
+    networks = {"dip": fit_family("dip", dips, StructureSurrogate({}))}
+    jobs = [(family, table, StructureSurrogate(networks)) for family, table in answered.items()]
+    fitted = listener().track(in_parallel(fit_family, jobs), len(jobs), "Fitting")
+    return StructureSurrogate(networks | dict(zip(answered, fitted, strict=True)))
 
 
-def fit_member(family: str, runs: pd.DataFrame, seed: int) -> Network:
-    proportions, ratios = proportions_in(runs), ratios_in(family, runs)
-    if family in ("dip", "support"):  # with none of either, the ratio is 1
-        some = {name: column[::4].copy() for name, column in proportions.items()}
-        for name in (
-            ("shear_share",) if family == "dip" else ("fill_height", "fill_ucs", "confinement")
-        ):
-            some[name][:] = 0
-        proportions = {name: np.append(column, some[name]) for name, column in proportions.items()}
-        ratios = np.append(ratios, np.ones(len(some["width"])))
-    guess, inputs = inputs_of(family, proportions)
-    network = Network.untrained(inputs, _HIDDEN.get(family, _USUAL_HIDDEN), False, seed)
-    usual_error = 0.012 + 0.006 / ratios  # of the logarithm: both a share and an amount matter
-    return monotone_fit(
-        network,
-        inputs,
-        np.log(ratios / guess),
-        partial(_order, family, seed),
-        usual_error,
-        4.0,
-        rounds=8,
+@dataclass(frozen=True)
+class _Family:
+    """`so_far` knows the ratio for dip, unless that is this family."""
+
+    name: str
+    so_far: StructureSurrogate
+
+    def inputs(self, proportions: Columns) -> tuple[Floats, Floats]:
+        """The score of the first guess, and the inputs."""
+        ones = np.ones(len(proportions["width"]))
+        dipping = ones if self.name == "dip" else self.so_far.dipping(proportions)
+        guess, inputs = inputs_of(self.name, proportions, dipping)
+        return scored(guess), inputs
+
+
+def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Network:
+    family, runs = _Family(name, so_far), runs.sample(frac=1, random_state=0)
+    proportions, answers = proportions_in(runs), answers_in(name, runs)
+    if (
+        name in _NOTHING
+    ):  # with no shear a pillar loses nothing, and with no support it gains nothing
+        bare = {
+            key: column[::4] * (key not in _NOTHING[name]) for key, column in proportions.items()
+        }
+        proportions = {key: np.append(column, bare[key]) for key, column in proportions.items()}
+        answers = np.append(answers, np.full(len(bare["width"]), float(name == "dip")))
+    guess, inputs = family.inputs(proportions)
+    teacher = _process(inputs, scored(answers) - guess, _usual_error(answers))
+    more_guess, more = family.inputs(_random(name, np.random.default_rng(0), _TAUGHT))
+    guess, inputs = np.append(guess, more_guess), np.concatenate([inputs, more])
+    taught = teacher(inputs)
+
+    def pairs(round_: int) -> Order:
+        better, worse, left = worse_pairs(name, [round_], _PAIRS)
+        (high, higher), (low, lower) = family.inputs(better), family.inputs(worse)
+        # Strength is the ratio times the sound strength, of which the worse pillar has less.
+        ratio = (np.exp(low + rough(lower)) - OFFSET).clip(LEAST_RATIO)
+        return Order(
+            lower,
+            higher,
+            np.full(_PAIRS, 0.01 * STEP),
+            high - low + scored(ratio) - scored(ratio * left),
+        )
+
+    errors = _usual_error((np.exp(guess + taught) - OFFSET).clip(0))
+    none = Order(inputs[:0], inputs[:0], np.zeros(0), np.zeros(0))
+    rough = Network.untrained(inputs, _HIDDEN, False, 0).trained(
+        inputs, taught, none, errors, _PENALTY, 300
     )
+    return monotone_fit(rough, inputs, taught, pairs, errors, _PENALTY, _ROUNDS)
+
+
+def _usual_error(answers: Floats) -> Floats:
+    """In the score, where both an amount and a share of the answer are at stake."""
+    return (0.008 + 0.012 * answers) / (answers + OFFSET)
+
+
+def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Floats], Floats]:
+    """The mean of a Gaussian process, with a scale of its own for each input."""
+    from sklearn.gaussian_process import GaussianProcessRegressor
+    from sklearn.gaussian_process.kernels import Matern
+
+    centre, scale, mean = inputs.mean(0), inputs.std(0), outputs.mean()
+    x, y, few = (inputs - centre) / scale, outputs - mean, slice(_TUNED_ON)
+    kernel = 0.1 * Matern(np.full(x.shape[1], 8.0), (1.0, 60.0), nu=1.5)
+    with warnings.catch_warnings(
+        action="ignore"
+    ):  # that an input which hardly matters is at its bound
+        tuned = GaussianProcessRegressor(kernel, alpha=errors[few] ** 2).fit(x[few], y[few]).kernel_
+    process = GaussianProcessRegressor(tuned, alpha=errors**2, optimizer=None).fit(x, y)
+    return lambda asked: mean + process.predict((asked - centre) / scale)
+
+
+def _random(family: str, random: np.random.Generator, count: int) -> Columns:
+    """Half over the whole ranges, and half usual pillars."""
+    whole, usual = (
+        proportions_in(
+            random_proportions(family, iter(random.random((DIMENSIONS, count // 2))), kind)
+        )
+        for kind in (False, True)
+    )
+    return {name: np.append(column, usual[name]) for name, column in whole.items()}
 
 
 def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Columns, Floats]:
     """Pillars; the same, each changed in one of the WAYS; and the share of sound strength left."""
     random = np.random.default_rng(seed)
-    better = proportions_in(random_proportions(family, iter(random.random((DIMENSIONS, count)))))
-    way, less = np.array(WAYS[family])[random.integers(len(WAYS[family]), size=count)], 1 - STEP
+    better = _random(family, random, count)
+    way, less = random.choice(WAYS[family], count), 1 - STEP
     worse = {
         name: column * np.where(way != name, 1, 1 / less if name in _MORE_IS_WORSE else less)
         for name, column in better.items()
     }
     worse["length"] = better["length"] * worse["width"] / better["width"]
     one = np.ones(count)
-    left = lunder_pakalnis(worse["width"], one, np.where(way == "ucs", less, 1)) / lunder_pakalnis(
-        better["width"], one, one
-    )
-    worse |= {name: worse[name] / left for name in STRESSES}
-    if family == "support":  # a narrower pillar may gain more, if its load is greater by as much
-        left = left * worse["width"] / better["width"]
-    return better, worse, left
-
-
-def _order(family: str, seed: int, round_: int) -> Order:
-    better, worse, left = worse_pairs(family, [seed, round_], _PAIRS)
-    (high, higher), (low, lower) = inputs_of(family, better), inputs_of(family, worse)
-    return Order(lower, higher, np.full(_PAIRS, 0.02 * STEP), np.log(high / (low * left)))
+    left = lunder_pakalnis(worse["width"], one, np.where(way == "ucs", less, 1))
+    left /= lunder_pakalnis(better["width"], one, one)
+    return better, worse | {name: worse[name] / left for name in STRESSES}, left

@@ -1,4 +1,7 @@
-"""The simulations that the surrogates of structure and support learn from, and are checked against."""
+"""The simulations that the surrogates of structure and support learn from, and are checked against.
+
+Some are spread over the whole of the ranges. The others are of usual pillars, where accuracy matters most.
+"""
 
 import math
 from collections.abc import Iterator
@@ -6,25 +9,52 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.rock.arrays import Columns, Floats
+from pillarwise.rock.arrays import Columns, Flags, Floats
 from pillarwise.rock.structure import SKEW_RIB_LENGTH
 from pillarwise.simulation.proportions import RANGES
 from pillarwise.simulation.study import Span, unit_sample
 
-RUNS = {"dip": 400, "joint": 3600, "band": 1400, "support": 900, "floor": 800, "fabric": 700}
-"""How many each surrogate learns from."""
+RUNS = {
+    "dip": (400, 400),
+    "joint": (900, 2000),
+    "fabric": (200, 600),
+    "band": (450, 900),
+    "floor": (240, 500),
+    "support": (200, 400),
+}
+"""How many each surrogate learns from: over the whole ranges, and of usual pillars."""
 RESULTS = ("flawed", "supported")
 DIMENSIONS = 14
+USUAL = RANGES | {
+    "width": (0.4, 3.0),
+    "room_to_width": (0.5, 2.5),
+    "gsi": (35.0, 65.0),
+    "mi": (8.0, 28.0),
+    "shear_share": (0.0, 0.36),
+    "joint_friction": (20.0, 42.0),
+    "joint_cohesion": (0.001, 0.1),
+    "fabric_friction": (20.0, 42.0),
+    "fabric_cohesion": (0.008, 0.2),
+    "band_friction": (5.0, 30.0),
+    "band_cohesion": (0.001, 0.05),
+    "band_thickness": (0.004, 0.15),
+    "floor_friction": (0.0, 35.0),
+    "floor_cohesion": (0.0015, 0.12),
+    "floor_to_width": (0.03, 1.0),
+    "fill_ucs": (0.008, 0.15),
+    "confinement": (0.0, 0.025),
+}
 
 _RIBS = (0.25, 0.8)  # their share of the narrow and of the widest pillars, which are slow in 3D
 _SQUARES = 0.55  # of the others
 _SLOW = ("band", "fabric")  # more of these are ribs, and fewer of the others dip
 _FLAT = 0.6  # the share of pillars with no shear, but in the family of dip
 _STRAIGHT = 0.35  # the share of planes that dip along the width, besides those in ribs
-
-
-def _draw(name: str, shares: Floats, log: bool = True) -> Floats:
-    return Span(*RANGES[name], log=log).at(shares)
+_USUAL_RIBS, _USUAL_SQUARES, _USUAL_FLAT = 0.2, 0.7, 0.75
+_GOOD_ROCK, _DEFAULT_MI = (
+    0.45,
+    0.7,
+)  # the shares of usual pillars at the reference GSI, and with mi 15
 
 
 def _after(share: float, shares: Floats) -> Floats:
@@ -32,55 +62,76 @@ def _after(share: float, shares: Floats) -> Floats:
     return np.maximum(shares - share, 0) / (1 - share)
 
 
-def random_proportions(family: str, shares: Iterator[Floats]) -> Columns:
-    """Pillars of one family over its domain, from DIMENSIONS arrays of numbers between 0 and 1."""
-    breadth, plan = next(shares) ** 1.25, next(shares)
-    width, ribs = _draw("width", breadth), np.interp(breadth, [0.5, 1], _RIBS)
-    if family in _SLOW:
+def _draw(name: str, shares: Floats, usual: bool, log: bool = True) -> Floats:
+    low, high = (USUAL if usual else RANGES)[name]
+    return Span(low, high, log).at(shares)
+
+
+def _sound(family: str, shares: Iterator[Floats], usual: bool) -> tuple[Columns, Flags]:
+    """The pillars without their feature, and which are ribs."""
+    breadth, plan, shear = next(shares) ** 1.25, next(shares), next(shares)
+    gsi, mi, rooms = next(shares), next(shares), next(shares)
+    ribs, squares = np.interp(breadth, [0.5, 1], _RIBS), _SQUARES
+    if usual:
+        ribs, squares = np.full(len(plan), _USUAL_RIBS), _USUAL_SQUARES
+    elif family in _SLOW:
         ribs = (1 + ribs) / 2
     rib = plan < ribs
-    stretch = np.interp((plan - ribs) / (1 - ribs), [0, 1 - _SQUARES], [1 / SKEW_RIB_LENGTH, 1])
-    shear = next(shares) if family == "dip" else _after(_FLAT, next(shares))
-    if family in _SLOW:
+    if family != "dip":
+        shear = _after(_USUAL_FLAT if usual else _FLAT, shear)
+    if family in _SLOW and not usual:
         shear = np.where(rib, shear, _after(0.5, shear) * 0.8)
+    width = _draw("width", breadth, usual)
+    stretch = np.interp((plan - ribs) / (1 - ribs), [0, 1 - squares], [1 / SKEW_RIB_LENGTH, 1])
+    own_mi = _draw("mi", _after(_DEFAULT_MI, mi) if usual else mi, usual)
     pillars = {
         "width": width,
         "length": np.where(rib, np.inf, width / stretch),
-        "shear_share": _draw("shear_share", shear, log=False),
-        "gsi": _draw("gsi", np.sqrt(next(shares)), log=False),
-        "mi": _draw("mi", next(shares)),
-        "room_width": width * _draw("room_to_width", next(shares)),
+        "shear_share": _draw("shear_share", shear, usual, log=False),
+        "gsi": _draw(
+            "gsi", 1 - _after(_GOOD_ROCK, gsi) if usual else np.sqrt(gsi), usual, log=False
+        ),
+        "mi": np.where(usual & (mi < _DEFAULT_MI), 15.0, own_mi),
+        "room_width": width * _draw("room_to_width", rooms, usual),
         "disturbance": np.zeros(len(width)),
     }
+    return pillars, rib
+
+
+def random_proportions(family: str, shares: Iterator[Floats], usual: bool) -> Columns:
+    """Pillars of one family, from DIMENSIONS arrays of numbers between 0 and 1."""
+    pillars, rib = _sound(family, shares, usual)
+
+    def draw(name: str, log: bool = True) -> Floats:
+        return _draw(name, next(shares), usual, log)
+
     if family == "support":
         kind = next(shares)  # fill, then both, then confinement
-        return pillars | {
-            "fill_height": np.where(kind < 0.75, _draw("fill_height", next(shares), False), np.nan),
-            "fill_ucs": np.where(kind < 0.75, _draw("fill_ucs", next(shares)), np.nan),
-            "confinement": np.where(
-                kind > 0.55, _draw("confinement", next(shares) ** 2, False), np.nan
-            ),
-        }
-    if family == "dip":
-        return pillars
-    pillars[f"{family}_friction"] = _draw(f"{family}_friction", next(shares), log=False)
-    pillars[f"{family}_cohesion"] = _draw("cohesion", next(shares))
+        pillars["fill_height"] = np.where(kind < 0.75, draw("fill_height", log=False), np.nan)
+        pillars["fill_ucs"] = np.where(kind < 0.75, draw("fill_ucs"), np.nan)
+        confinement = _draw("confinement", next(shares) ** 2, usual, log=False)
+        pillars["confinement"] = np.where(kind > 0.55, confinement, np.nan)
+    elif family != "dip":
+        pillars[f"{family}_friction"] = draw(f"{family}_friction", log=False)
+        pillars[f"{family}_cohesion"] = draw(f"{family}_cohesion")
     if family == "floor":
-        return pillars | {"floor_thickness": width * _draw("floor_to_width", next(shares))}
-    if family == "band":
-        level = np.interp(next(shares), [0.3, 0.65], [0.5, 1])
-        return pillars | {
-            "band_thickness": _draw("band_thickness", next(shares)),
-            "band_level": level,
-        }
-    dip = np.interp(next(shares), [0, 0.08, 0.92, 1], [0, 25, 82, 90])
-    turn = np.where(rib, 0, 90 * _after(_STRAIGHT, next(shares)))
-    direction = np.where(next(shares) < 0.5, turn, 180 - turn)
-    return pillars | {f"{family}_dip": dip, f"{family}_direction": direction}
+        pillars["floor_thickness"] = pillars["width"] * draw("floor_to_width")
+    elif family == "band":
+        pillars["band_level"] = np.interp(next(shares), [0.3, 0.65], [0.5, 1])
+        pillars["band_thickness"] = draw("band_thickness")
+    elif family in ("joint", "fabric"):
+        pillars[f"{family}_dip"] = np.interp(next(shares), [0, 0.08, 0.92, 1], [0, 25, 82, 90])
+        turn = np.where(rib, 0, 90 * _after(_STRAIGHT, next(shares)))
+        pillars[f"{family}_direction"] = np.where(next(shares) < 0.5, turn, 180 - turn)
+    return pillars
 
 
-def structure_trials(family: str, design: str, count: int, seed: int) -> list[dict[str, Any]]:
-    columns = random_proportions(family, iter(unit_sample(design, count, DIMENSIONS, seed).T))
+def structure_trials(
+    family: str, design: str, count: int, seed: int, usual: bool
+) -> list[dict[str, Any]]:
+    columns = random_proportions(
+        family, iter(unit_sample(design, count, DIMENSIONS, seed).T), usual
+    )
     return [
         {name: None if math.isnan(c[i]) else float(f"{c[i]:.6g}") for name, c in columns.items()}
         for i in range(count)

@@ -47,10 +47,10 @@ def random_case(random: np.random.Generator) -> Case:
         "gsi": random.uniform(30, 85),
         "depth": spread(20, 1000),
     }
-    keys |= {
-        "rib": {"shape": "rib"},
-        "rectangular": {"length": width * random.uniform(1, 2.5)},
-    }.get(shape, {})
+    if shape == "rib":
+        keys["shape"] = shape
+    if shape == "rectangular":
+        keys["length"] = width * random.uniform(1, 2.5)
     features = [
         planes("joint"),
         planes("fabric"),
