@@ -44,8 +44,8 @@ def test_return_matches_the_twin(rock, trial, turn):
     stress, plastic = twins.returned(axes @ np.diag(trial) @ axes.T, rock, rock.peak)
     scale = 1 + np.abs(trial).max()
     expected = stress[[0, 1, 2, 0, 1, 0], [0, 1, 2, 1, 2, 2]]
-    assert body.stress[:, 0] == pytest.approx(expected, abs=3e-4 * scale)
-    assert body.plastic_strain[0] == pytest.approx(plastic, abs=3e-4 * scale / rock.modulus)
+    assert body.zones.stress[:, 0] == pytest.approx(expected, abs=3e-4 * scale)
+    assert body.zones.plastic_strain[0] == pytest.approx(plastic, abs=3e-4 * scale / rock.modulus)
 
 
 @given(rocks, st.integers(0, 10**6))
@@ -91,7 +91,7 @@ def test_cache_is_reused_outside_the_install_and_never_stale(tmp_path):
     code = (
         "from pillarwise.studies.verification.one_zone import _ROCK, strained\n"
         "from pillarwise.solver.relaxation import iterate\n"
-        "print(round(strained(_ROCK, 0, [5e-3]).stress[2, 0], 1), len(iterate.stats.cache_hits))"
+        "print(round(strained(_ROCK, 0, [5e-3]).zones.stress[2, 0], 1), len(iterate.stats.cache_hits))"
     )
     where = {"PYTHONPATH": tmp_path, "NUMBA_CACHE_DIR": tmp_path / "cache"}
     assert [python(code, **where) for _ in range(2)] == ["17.3 0", "17.3 1"]

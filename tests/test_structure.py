@@ -16,9 +16,10 @@ from pillarwise.rock.structure import friction_to_hold, jaeger, plane_normal, to
 from pillarwise.simulation.case_keys import make_case
 from pillarwise.simulation.model import model_of
 from pillarwise.simulation.solution import solve
-from pillarwise.solver.body import Body, Joint, residual_goal
+from pillarwise.solver.body import Body, residual_goal
 from pillarwise.solver.material import Material, Plane, Strength
 from pillarwise.solver.mesh import Box, Mesh
+from pillarwise.solver.zones import Joint
 
 PILLAR = {
     "width": 8,
@@ -55,7 +56,7 @@ def shorten(body, strain):
 def test_a_joint_opens_freely_and_bears_again_once_it_has_closed():
     body = column(Material(10_000, 0.25), Plane((0.28, 0.0, 0.96), 0, 40))
     assert shorten(body, -1e-3) == pytest.approx(0, abs=0.02)
-    assert body.opening.max() > 3e-3
+    assert body.zones.opening.max() > 3e-3
     assert shorten(body, 0.9e-3) == pytest.approx(0, abs=0.02)
     assert shorten(body, 0.6e-3) == pytest.approx(5, rel=0.03)  # Hooke's law, from where it shut
 
@@ -66,8 +67,8 @@ def test_cracked_rock_loses_its_tension_along_a_straight_line():
 
     rock = Material(20_000, 0.25, Strength(5, 30, 2), tensile_strain=1e-3)
     expected = 2 * (1 - 5e-4 / 1e-3) / (1 - 2 / 20_000 / 1e-3)
-    assert strained(rock, 0, [-1e-4] * 5).stress[2, 0] == pytest.approx(-expected, rel=1e-3)
-    assert strained(rock, 0, [-1e-4] * 12).stress[2, 0] == pytest.approx(0, abs=1e-3)
+    assert strained(rock, 0, [-1e-4] * 5).zones.stress[2, 0] == pytest.approx(-expected, rel=1e-3)
+    assert strained(rock, 0, [-1e-4] * 12).zones.stress[2, 0] == pytest.approx(0, abs=1e-3)
 
 
 def test_the_zones_of_a_joint_hold_its_whole_area():

@@ -113,16 +113,16 @@ class Fields:
 
 
 def read_fields(model: Model, body: Body) -> Fields:
-    points = body.yielded
+    points = body.zones.yielded
     return Fields(
         model=model,
-        stress=body.stress,
-        plastic_strain=body.plastic_strain,
+        stress=body.zones.stress,
+        plastic_strain=body.zones.plastic_strain,
         yielded=(points != NEVER).mean(0),
         sheared=(points == IN_SHEAR).mean(0),
-        jointed=body.jointed,
-        slip=body.slip,
-        opening=body.opening,
-        fabric_strain=body.fabric_strain,
+        jointed=body.zones.jointed,
+        slip=body.zones.slip,
+        opening=body.zones.opening,
+        fabric_strain=body.zones.fabric_strain,
         displacement=body.displacement.astype(float),
     )

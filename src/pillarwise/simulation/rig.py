@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.simulation.case import Case
 from pillarwise.simulation.model import OF_PILLAR, Model
-from pillarwise.solver.body import Body, Joint, residual_goal
+from pillarwise.solver.body import Body, residual_goal
+from pillarwise.solver.zones import Joint
 
 Status: TypeAlias = Literal["equilibrium", "collapse", "completed", "step_limit", "diverged"]
 
@@ -46,12 +47,12 @@ class Rig:
         stress = (*initial, 0, 0, initial[2] * case.stages.shear_share)
         self.body = Body(mesh, stress, threads, self._joint())
         self.body.patience /= case.numerics.damping
-        self.body.take_out(mesh.within("fill"))
+        self.body.zones.take_out(mesh.within("fill"))
         self._hold()
         self._volume = float(mesh.volumes[self._pillar].sum())
         self.area = self._volume / float(np.ptp(mesh.lines[2][list(model.seam)]))
         # Yield in the host counts too, since it also lets the cell close.
-        self._rock_weights = self.body.weights(mesh.within("pillar", "roof", "floor"))
+        self._rock_weights = self.body.zones.weights(mesh.within("pillar", "roof", "floor"))
         self._set_gauges()
         self._hasten_sliding()
         self._propped = 0.0
@@ -136,7 +137,7 @@ class Rig:
 
     def room_forces(self) -> Floats:
         """The forces (3, nodes) that the rock of the rooms bore, before it was mined."""
-        forces = self.body.holding_forces(self.body.stress * ~self.mesh.within("fill"))
+        forces = self.body.holding_forces(self.body.zones.stress * ~self.mesh.within("fill"))
         forces[:, self.top | (self.mesh.node_lines[2] == 0)] *= [[self.model.mirrored[2]]] * 2 + [
             [0]
         ]
@@ -155,7 +156,7 @@ class Rig:
             self._propped = float(forces[2, self.mesh.positions[2] > 0].sum())
 
     def place_fill(self) -> None:
-        self.body.put_in(self.mesh.within("fill"))
+        self.body.zones.put_in(self.mesh.within("fill"))
 
     @property
     def load(self) -> float:
@@ -182,8 +183,8 @@ class Rig:
         Slip and squeezing leave that rock whole, so the movement that they allow counts as well.
         """
         body, weights = self.body, self._rock_weights
-        volume = body.plastic_volume(weights) + (
-            body.plastic_volume(weights, True) if pending else 0
+        volume = body.zones.plastic_volume(weights) + (
+            body.zones.plastic_volume(weights, True) if pending else 0
         )
         if not self.case.has_structure:
             return volume / self._volume

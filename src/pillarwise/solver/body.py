@@ -6,38 +6,23 @@ import os
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from pillarwise.rock.arrays import Flags, Floats, Numbers
+from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.solver import packets, relaxation
 from pillarwise.solver.lanes import WIDTH
-from pillarwise.solver.material import Material, Plane, material_table
+from pillarwise.solver.masses import nodal_mobility, shape_mobility
+from pillarwise.solver.material import Material
 from pillarwise.solver.mesh import Mesh
+from pillarwise.solver.zones import Joint, Zones, aligned_zeros
 
 _ZONES_PER_THREAD = 3000  # with fewer, waking a thread costs more than it gains
-_SHAPE_SHARE = 0.25  # of a full step, which the nodes' own leave room for before they are unstable
 # Numba's thread pool serves one caller at a time, and does not survive a fork.
 _POOL, _POOL_OWNER = threading.Lock(), os.getpid()
-
-
-def aligned_zeros(*shape: int) -> NDArray[np.float32]:
-    """Zeros that start on a cache line."""
-    buffer = np.zeros(math.prod(shape) + WIDTH, dtype=np.float32)
-    skip = -buffer.ctypes.data % (4 * WIDTH) // 4
-    return buffer[skip : skip + math.prod(shape)].reshape(shape)
-
-
-@dataclass(frozen=True)
-class Joint:
-    """A plane through the origin. It cuts those zones `within` that it passes through."""
-
-    plane: Plane
-    within: Flags
 
 
 class Body:
@@ -45,7 +30,6 @@ class Body:
 
     `increment` (3, nodes) is the displacement since the last accepted state: set it on fixed nodes to
     drive them, and elsewhere as a first guess. `external` (3, nodes) holds the applied forces.
-    The first `stress` is uniform: xx, yy and zz, and then any of xy, yz and xz.
     """
 
     def __init__(
@@ -55,19 +39,10 @@ class Body:
         threads: int = 1,
         joint: Joint | None = None,
     ) -> None:
-        self.mesh = mesh
+        self.mesh, self.zones = mesh, Zones(mesh, stress, joint)
         self.iterations = 0
         self.patience = 20.0  # iterations without a new lowest residual, before momentum is capped
-        self._zones = aligned_zeros(len(mesh.packets), packets.FIELDS, WIDTH)
         self._nodes = aligned_zeros(relaxation.NODE_FIELDS, 3, mesh.padded_nodes)
-        materials = [box.material for box in mesh.boxes]
-        self._rocks = material_table(materials, joint.plane if joint else None)
-        self._flaws = None
-        if joint or any(material.fabric or material.tensile_strain for material in materials):
-            self._flaws = aligned_zeros(len(mesh.packets), packets.FLAW_FIELDS, WIDTH)
-        self._sides = aligned_zeros(mesh.padded_nodes)
-        if joint:
-            self._cut(joint)
         self._state = np.zeros(1, relaxation.PROGRESS)
         self._sums = aligned_zeros(-(-mesh.padded_nodes // relaxation.SEGMENT), 2, WIDTH)
         count = len(mesh.original)
@@ -81,13 +56,8 @@ class Body:
         self.external = self._nodes[relaxation.EXTERNAL, :, :count]
         self.displacement = np.zeros((3, count), dtype=np.float32)
         self._mobility = self._nodes[relaxation.MOBILITY, :, :count]
-        self._mobility[:] = _mobility(mesh)
+        self._mobility[:] = nodal_mobility(mesh)
         self._mobility[1] *= not mesh.plane
-        self._set(packets.VOLUME, mesh.volumes)
-        for axis in range(3):
-            self._set(packets.GRADIENT + axis, 0.25 / mesh.sizes[axis])
-        for component, value in enumerate(stress):
-            self._set(packets.STRESS + component, value)
         self._threads = max(1, min(threads, mesh.zone_count // _ZONES_PER_THREAD))
         self._shares = self._share_out()
         self.restart()
@@ -109,15 +79,11 @@ class Body:
 
         It changes no equilibrium. Call it once the supports are set, which the directions must suit.
         """
-        mesh, (bulk, shear) = self.mesh, _moduli(self.mesh)
-        corners = weights[[mesh.corner(*corner) for corner in itertools.product((0, 1), repeat=3)]]
-        cube = corners.reshape(2, 2, 2, -1)
-        steps = np.array([np.square(np.diff(cube, axis=axis)).mean((0, 1, 2)) for axis in range(3)])
-        stiffness = (mesh.volumes * (bulk + 4 / 3 * shear)) @ (steps / mesh.sizes**2).sum(0)
-        self._shapes = aligned_zeros(len(directions), 3, mesh.padded_nodes)
+        self._shapes = aligned_zeros(len(directions), 3, self.mesh.padded_nodes)
+        scale = math.sqrt(shape_mobility(self.mesh, weights))
         for shape, direction in zip(self._shapes, directions, strict=True):
             moved = np.outer(direction / np.linalg.norm(direction), weights) * (self._mobility > 0)
-            shape[:, : len(weights)] = math.sqrt(_SHAPE_SHARE / stiffness) * moved
+            shape[:, : len(weights)] = scale * moved
 
     def measure_at(self, nodes: Flags, one_side: bool = False) -> None:
         """Choose the nodes whose upward force from the zones is the `reaction`.
@@ -125,17 +91,6 @@ class Body:
         With `one_side` they are twins, and it is the force from the zones of their own box alone.
         """
         self._gauge = np.flatnonzero(nodes & (self._is_original != one_side))
-
-    def take_out(self, zones: Flags) -> None:
-        """Let some zones bear nothing, until they are put in."""
-        self._zones[self.mesh.packet_of[zones], packets.VOLUME, self.mesh.lane_of[zones]] = 0
-
-    def put_in(self, zones: Flags) -> None:
-        """Add zones that were taken out, with no stress and no damage."""
-        rows, lanes = self.mesh.packet_of[zones], self.mesh.lane_of[zones]
-        self._zones[rows, : packets.GRADIENT, lanes] = 0
-        self._zones[rows, packets.PLASTIC_STRAIN :, lanes] = 0
-        self._zones[rows, packets.VOLUME, lanes] = self.mesh.volumes[zones]
 
     @property
     def reaction(self) -> float:
@@ -157,9 +112,7 @@ class Body:
         self._state[0] = (0, 1, np.inf, 0, self.patience, np.inf, self.reaction)
         self._nodes[relaxation.MOMENTUM] = 0
         self._nodes[relaxation.DISPLACEMENT] *= guess
-        self._zones[:, packets.PLASTIC_STEP] *= max(guess, 0)
-        if self._flaws is not None:
-            self._flaws[:, : packets.CRACK_STRAIN] *= max(guess, 0)
+        self.zones.guess_step(max(guess, 0))
 
     def relax(self, goal: float, most: int) -> bool:
         """Iterate, at most so many times, and say whether the residual is under `goal`."""
@@ -188,7 +141,9 @@ class Body:
         """The external forces (3, nodes) that would balance a `stress` (6, zones) that is uniform in
         each zone. Without one it is the present stress, such as the first."""
         mesh = self.mesh
-        tensors = (self.stress if stress is None else stress)[[[0, 3, 5], [3, 1, 4], [5, 4, 2]]]
+        tensors = (self.zones.stress if stress is None else stress)[
+            [[0, 3, 5], [3, 1, 4], [5, 4, 2]]
+        ]
         pushes = tensors * (mesh.volumes / mesh.sizes / 4)
         forces = np.zeros((3, len(mesh.original)))
         for corner in itertools.product((0, 1), repeat=3):
@@ -198,84 +153,19 @@ class Body:
                 forces[axis] += np.bincount(nodes, push, forces.shape[1])
         return forces
 
-    @property
-    def stress(self) -> Floats:
-        """Each zone's mean stress: (xx, yy, zz, xy, yz, xz; zones)."""
-        return self._get(packets.STRESS, 6)
-
-    @property
-    def plastic_strain(self) -> Floats:
-        """Each zone's compressive plastic strain."""
-        return np.asarray(self._get(packets.PLASTIC_STRAIN, 1)[0])
-
-    @property
-    def yielded(self) -> Floats:
-        """How each of a zone's points has ever yielded: (4, zones) of NEVER, IN_TENSION, IN_SHEAR."""
-        return self._get(packets.YIELDED, 4)
-
-    @property
-    def jointed(self) -> Flags:
-        """Whether the joint cuts each zone."""
-        return self._flaw(packets.JOINT_AREA) > 0
-
-    @property
-    def slip(self) -> Floats:
-        """How far the joint has slipped in each zone."""
-        return self._flaw(packets.SLIP)
-
-    @property
-    def opening(self) -> Floats:
-        """How far the joint stands open in each zone."""
-        return self._flaw(packets.GAP)
-
-    @property
-    def fabric_strain(self) -> Floats:
-        """Each zone's shear strain from slip on its fabric."""
-        return self._flaw(packets.FABRIC_STRAIN)
-
-    def weights(self, zones: Flags) -> NDArray[np.float32]:
-        """The volumes of some zones, laid out for `plastic_volume`."""
-        weights = np.zeros((len(self.mesh.packets), WIDTH), np.float32)
-        weights[self.mesh.packet_of, self.mesh.lane_of] = self.mesh.volumes * zones
-        return weights
-
-    def plastic_volume(self, weights: NDArray[np.float32], pending: bool = False) -> float:
-        """The integral of plastic strain: the accepted, or that of the `pending` increment."""
-        strain = self._zones[:, packets.PLASTIC_STEP if pending else packets.PLASTIC_STRAIN]
-        return float(np.einsum("pl,pl->", strain, weights, dtype=float))
-
-    def _cut(self, joint: Joint) -> None:
-        mesh = self.mesh
-        assert self._flaws is not None
-        sides, areas = mesh.cut_by(joint.plane.normal)
-        self._sides[: len(sides)] = sides
-        self._flaws[mesh.packet_of, packets.JOINT_AREA, mesh.lane_of] = areas * joint.within
-
-    def _flaw(self, field: int) -> Floats:
-        if self._flaws is None:
-            return np.zeros(self.mesh.zone_count)
-        return np.asarray(self._flaws[self.mesh.packet_of, field, self.mesh.lane_of], dtype=float)
-
-    def _get(self, field: int, count: int) -> Floats:
-        fields = self._zones[self.mesh.packet_of, field : field + count, self.mesh.lane_of]
-        return np.asarray(fields.T, dtype=float)
-
-    def _set(self, field: int, values: Numbers) -> None:
-        self._zones[self.mesh.packet_of, field, self.mesh.lane_of] = values
-
     def _share_out(self) -> NDArray[Any]:
         """Give each thread an equal cost. A packet costs more if it may yield, and more if it does."""
         mesh, parts = self.mesh, np.linspace(0, 1, self._threads + 1)
-        flowing = self._zones[:, packets.PLASTIC_STEP].any(axis=1)
-        cost = np.cumsum(1 + 0.6 * self._rocks["plastic"][mesh.packets[:, 3]] + 1.5 * flowing)
+        flowing = self.zones.state[:, packets.PLASTIC_STEP].any(axis=1)
+        cost = np.cumsum(1 + 0.6 * self.zones.rocks["plastic"][mesh.packets[:, 3]] + 1.5 * flowing)
         before = np.append(0, cost)[mesh.chunks] / cost[-1]
         chunks = np.abs(before - parts[:, None]).argmin(1)
         return np.array([chunks, np.round(parts * len(self._sums))], dtype=np.intp)
 
     def _iterate(self, count: int, goal: float, accept: bool) -> int:
-        mesh = self.mesh
+        mesh, zones = self.mesh, self.zones
         arguments = (
-            self._zones, self._flaws, self._sides, mesh.packets, mesh.chunks, self._rocks,
+            zones.state, zones.flaws, zones.sides, mesh.packets, mesh.chunks, zones.rocks,
             self._nodes, self._ties, self._gauge, self._guided, self._direction, self._shapes,
             self._sums, self._state, self._shares, count, float(goal), accept,
         )  # fmt: skip
@@ -292,23 +182,3 @@ def residual_goal(imbalance: float, volume: float, material: Material) -> float:
     """The residual at which the nodes of a `volume` of some material are out of balance by a stress
     of `imbalance`, root mean square. Being an energy, it does not depend on the zones' shape."""
     return imbalance**2 * volume / (12 * material.bulk_modulus)
-
-
-def _moduli(mesh: Mesh) -> Floats:
-    """Each zone's bulk and shear modulus."""
-    moduli = np.array([(b.material.bulk_modulus, b.material.shear_modulus) for b in mesh.boxes])
-    return np.asarray(moduli[mesh.box_of].T)
-
-
-def _mobility(mesh: Mesh) -> Floats:
-    """One over a nodal mass that bounds the stiffness, so that a unit step is stable; 0 if unused."""
-    bulk, shear = _moduli(mesh)
-    inverse = mesh.sizes**-2.0
-    if mesh.plane:
-        inverse[1] = 0
-    share = mesh.volumes / 2 * np.maximum(3 * bulk * inverse, 2 * shear * inverse.max(0))
-    mass = np.zeros((3, len(mesh.original)))
-    for corner in itertools.product((0, 1), repeat=3):
-        nodes = mesh.corner(*corner)
-        mass += [np.bincount(nodes, along, mass.shape[1]) for along in share]
-    return np.divide(1, mass, out=mass, where=mass > 0)

@@ -38,18 +38,22 @@ def checks(quick: bool) -> Iterator[Check]:
         return Check(f"One zone: {name}", "closed form", expected, float(measured), 1e-3)
 
     push, pull = [5e-4] * 10, [-5e-4] * 10
-    yield check("uniaxial strength", _UNIAXIAL, strained(_ROCK, 0, push).stress[2, 0])
+    yield check("uniaxial strength", _UNIAXIAL, strained(_ROCK, 0, push).zones.stress[2, 0])
     cell = strained(_ROCK, 10, push)
-    yield check("triaxial compression, edge s2 = s3", _UNIAXIAL + 10 * _SLOPE, cell.stress[2, 0])
+    yield check(
+        "triaxial compression, edge s2 = s3", _UNIAXIAL + 10 * _SLOPE, cell.zones.stress[2, 0]
+    )
     yield check("dilation", _FLOW, cell.increment[:2, -1].sum() / push[-1])
-    extended = strained(_ROCK, 60, pull).stress[2, 0]
+    extended = strained(_ROCK, 60, pull).zones.stress[2, 0]
     yield check("triaxial extension, edge s1 = s2", (60 - _UNIAXIAL) / _SLOPE, extended)
-    yield check("tension", -_TENSION, strained(_ROCK, 0, pull).stress[2, 0])
+    yield check("tension", -_TENSION, strained(_ROCK, 0, pull).zones.stress[2, 0])
     uncut = replace(_ROCK, peak=Strength(_COHESION, 30, 1e3))
-    apex = strained(uncut, 0, pull, axes=(0, 1, 2)).stress[:3, 0].mean()
+    apex = strained(uncut, 0, pull, axes=(0, 1, 2)).zones.stress[:3, 0].mean()
     yield check("apex", -_COHESION * math.sqrt(3), apex)
     # Strength is uniaxial x (1 - plastic / critical), and plastic = strain - stress / E.
     soft = replace(_ROCK, residual=Strength(0, 30, 0), critical_strain=0.01)
     softened = _UNIAXIAL * (1 - sum(push) / 0.01) / (1 - _UNIAXIAL / _E / 0.01)
-    yield check("softening", softened, strained(soft, 0, push).stress[2, 0])
-    yield check("unloading", softened - _E * 2e-4, strained(soft, 0, [*push, -2e-4]).stress[2, 0])
+    yield check("softening", softened, strained(soft, 0, push).zones.stress[2, 0])
+    yield check(
+        "unloading", softened - _E * 2e-4, strained(soft, 0, [*push, -2e-4]).zones.stress[2, 0]
+    )

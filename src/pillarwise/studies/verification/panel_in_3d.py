@@ -54,7 +54,7 @@ def stresses_in_3d(size: float) -> Floats:
             "seam"
         )
         if own.any():
-            stresses[i, [2 - j, 2 + j]] = body.stress[2, own].mean()
+            stresses[i, [2 - j, 2 + j]] = body.zones.stress[2, own].mean()
     return stresses
 
 

@@ -46,7 +46,7 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
     inner, relief = shift * (r ** (slope - 1) - 1), (far - at_reach) * (reach / r) ** 2
     radial = np.where(r < reach, inner, far - relief)
     hoop = np.where(r < reach, slope * inner + shift * (slope - 1), far + relief)
-    xx, _, zz, _, _, xz = body.stress
+    xx, _, zz, _, _, xz = body.zones.stress
     ours = (xx * x * x + zz * z * z + 2 * xz * x * z) / r**2
     near = (r > 1) & (r < 3)
     return (
