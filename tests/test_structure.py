@@ -74,7 +74,8 @@ def test_cracked_rock_loses_its_tension_along_a_straight_line():
 def test_the_zones_of_a_joint_hold_its_whole_area():
     mesh = column(Material(10_000, 0.25)).mesh
     normal = tuple(map(float, plane_normal(55, 25, 0)))
-    assert mesh.cut_by(normal)[1] @ mesh.volumes == pytest.approx(1 / math.cos(math.radians(55)))
+    area = 1 / math.cos(math.radians(55))
+    assert mesh.cut_by(normal)[1] @ mesh.volumes == pytest.approx(area, rel=0.003)
 
 
 def test_closed_forms_agree_with_counting_and_with_each_other():
@@ -167,6 +168,49 @@ def test_a_pillar_that_slides_collapses_and_one_that_is_strapped_stands():
     assert simulate(mined).status == "collapse"
     assert simulate(mined, joint_cohesion=0).strength < 0.2
     assert simulate(mined, confinement=2).status == "equilibrium"
+
+
+def test_fabric_slides_where_its_middle_plane_daylights():
+    """Jaeger: 6.51 MPa. Spread through the zones alone, it locks at three times that."""
+    fabric = RIB | {"fabric_dip": 40, "fabric_direction": 0}
+    assert strength(fabric) == pytest.approx(6.51, rel=0.02)
+    assert simulate(fabric, joint_dip=85, joint_direction=0).strength == pytest.approx(
+        6.51, rel=0.02
+    )
+
+
+def test_a_joint_through_the_corners_daylights():
+    assert strength(RIB, joint_dip=45, joint_direction=0) == pytest.approx(
+        0.473, rel=0.03
+    )  # Jaeger
+
+
+def test_a_drawn_square_resolves_a_toe_as_a_plain_one_does():
+    case = make_case(PILLAR | {"joint_dip": 50, "joint_direction": 0, "zones": 8})
+    assert solve(case.changed(outline=box(-4, -4, 4, 4))).strength == pytest.approx(
+        solve(case).strength, rel=0.08
+    )
+
+
+def test_the_shear_is_the_worse_or_that_of_the_initial_stresses():
+    jointed = RIB | {"depth": 150, "dip": 20, "joint_dip": 55, "joint_direction": 0}
+    assert strength(jointed) == strength(jointed, stress_ratio=0.5) < 1
+    initial = {"dip": 30, "initial_stress_y": 10, "initial_stress_z": 5}
+    shares = [
+        make_case(RIB | initial | {"initial_stress_x": x}).stages.shear_share for x in (2.5, 5, 10)
+    ]
+    assert shares == pytest.approx([-0.433, 0, 0.866], abs=1e-3)  # Mohr's circle
+
+
+def test_loose_fill_does_not_arch_in_a_narrow_room():
+    squeezed = RIB | {
+        "width": 16,
+        "room_width": 2,
+        "band_thickness": 4,
+        "band_level": 0,
+        "zones": 8,
+    }
+    assert strength(squeezed, fill_height=8) < 2 * strength(squeezed, confinement=0.3)
 
 
 def test_the_worst_direction_is_taken():

@@ -57,10 +57,11 @@ def test_a_pillar_that_slides_has_jaegers_strength_whatever_its_rock(rock):
 
 
 def test_a_joint_just_too_flat_to_slide_is_not_low():
-    """Expected: the chance that a friction angle of 32 +- 3 is under the dip."""
+    """Expected: the chance that a friction angle of 32 +- 3 is under a dip of 29 +- 3."""
     near = row(joint_dip=29, joint_friction=32, joint_cohesion=0)
     assert near["fos"] > 2
-    assert near["p_failure"] == pytest.approx(stats.norm.cdf(-1))
+    assert near["p_failure"] == pytest.approx(stats.norm.cdf(-(0.5**0.5)))
+    assert "may slide on its joint" in near["reason"]
     assert (
         row(joint_dip=15, joint_friction=32)["risk"]
         == row(width=24, joint_dip=29, joint_friction=32)["risk"]
@@ -250,5 +251,117 @@ def test_scatter_in_width_allows_for_a_joint_that_may_daylight():
     """Expected: Monte Carlo, which rates each sample afresh."""
     keys = PILLAR | {"width": 8.6, "depth": 70, "joint_dip": 50, "joint_direction": 0}
     sampled = pillarwise.montecarlo(keys | {"uncertain": {"width": {"sd": 0.7}}}).p_failure
-    assert sampled > 5 * row(keys)["p_failure"]
+    assert sampled > 2 * row(keys)["p_failure"]
     assert row(keys, width_sd=0.7)["p_failure"] == pytest.approx(sampled, rel=0.5)
+
+
+SQUAT = PILLAR | {"height": 6.0, "depth": 150.0}
+
+
+def test_deleting_a_dip_or_a_direction_never_helps():
+    random = np.random.default_rng(3)
+    count = 400
+    table = pd.DataFrame(
+        PILLAR
+        | {
+            "width": random.uniform(5, 24, count),
+            "dip": random.choice([0, 8, 20], count),
+            "joint_dip": random.uniform(10, 90, count),
+            "joint_direction": random.choice([0, 45, 180], count),
+            "joint_friction": random.uniform(18, 40, count),
+            "joints_per_pillar": 1,
+        }
+    )
+    known, *vaguer = (
+        pillarwise.assess(table.drop(columns=blank))
+        .pillars.sort_values("row")["p_failure"]
+        .to_numpy()
+        for blank in ([], ["joint_direction"], ["joint_dip", "joint_direction"])
+    )
+    for p_failure in vaguer:
+        assert (p_failure >= np.minimum(0.7 * known - 1e-4, 0.3)).all()
+
+
+def test_the_risk_of_sliding_fades_with_width_and_has_no_cliff():
+    widths = np.arange(7, 16, 0.05)
+    table = pd.DataFrame(
+        SQUAT | {"width": widths, "joint_dip": 30, "joint_friction": 30, "depth": 50}
+    )
+    p_failure = pillarwise.assess(table).pillars.sort_values("row")["p_failure"].to_numpy()
+    assert (np.diff(p_failure) <= 1e-9).all()
+    assert np.diff(p_failure).min() > -0.02
+    assert p_failure[0] > 0.3 > 0.01 > p_failure[-1]
+
+
+def test_the_share_of_pillars_with_a_sliding_joint_fail():
+    found = row(joint_dip=38, joint_friction=20, joints_per_pillar=0.2)
+    assert found["p_failure"] == pytest.approx(0.2, rel=0.02)
+    assert found["measure_next"] == "joints_per_pillar"
+
+
+def test_a_band_with_no_thickness_slides_by_its_friction():
+    assert row(dip=20, stress_ratio=2, band_friction=8, band_cohesion=0.02)["p_failure"] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("keys", "name", "sd"),
+    [
+        ({"dip": 15, "stress_ratio": 1, "band_thickness": 0.1}, "stress_ratio", 0.4),
+        ({"dip": 12, "depth": 200}, "dip", 5),
+    ],
+)
+def test_scatter_in_dip_and_stress_ratio_reaches_the_shear(keys, name, sd):
+    """Expected: Monte Carlo, which rates each sample afresh."""
+    sampled = pillarwise.montecarlo(SQUAT | keys | {"uncertain": {name: {"sd": sd}}}).p_failure
+    assert sampled > 1.5 * row(SQUAT | keys)["p_failure"]
+    assert row(SQUAT | keys, **{f"{name}_sd": sd})["p_failure"] == pytest.approx(sampled, rel=0.5)
+
+
+def test_a_default_of_none_does_not_hide_what_a_row_describes():
+    site = {"defaults": {"joints_per_pillar": 0, "band_thickness": 0, "weak_band": "no"}}
+    for feature in ({"joint_dip": 40}, {"band_friction": 8}):
+        assert row(site=site, **feature)["risk"] == row(**feature)["risk"] != "low"
+
+
+def test_a_harmless_defect_does_not_explain_failures_away():
+    failed = [SQUAT | {"observed": "failed", "fabric_dip": 0}] * 8
+    assert pillarwise.assess(pd.DataFrame([*failed, SQUAT])).pillars["risk"].eq("critical").all()
+
+
+def test_support_never_lowers_a_rating_and_a_second_defect_never_raises_one():
+    banded = RIB | {"band_thickness": 0.2}
+    assert (
+        row(banded, confinement=0.01)["fos"]
+        >= row(banded)["fos"]
+        >= row(banded, fabric_dip=0)["fos"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "same_as"),
+    [
+        ("Clay band (mm)", 150, {"band_thickness": 0.15}),
+        ("weak_band_m", 0.15, {"band_thickness": 0.15}),
+        ("Clay band", "yes", {"weak_band": "yes"}),
+        ("Soft floor (ft)", 2, {"floor_thickness": 0.6096}),
+        ("Fault dip", 40, {"joint_dip": 40}),
+    ],
+)
+def test_usual_headings(heading, cell, same_as):
+    assert row(**{heading: cell})["fos"] == pytest.approx(row(**same_as)["fos"])
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "noted"),
+    [
+        ("Weak floor", "yes", True),
+        ("Weak floor", "no", False),
+        ("J1 dip", 55, True),
+        ("Joint spacing", 0.6, False),
+        ("Notes", "200 mm clay band at roof", True),
+        ("Notes", "dry; no clay band", False),
+    ],
+)
+def test_a_defect_that_is_only_spoken_of_is_not_low(heading, cell, noted):
+    found = row(**{heading: cell})
+    assert ("defect_noted" in found["flags"]) == (found["risk"] != "low") == noted

@@ -83,9 +83,11 @@ class Calibration:
     fits: tuple[Fit, ...]
 
 
-def calibrate(pillars: Pillars, inspections: Inspections, site: Site, asked: bool) -> Calibration:
+def calibrate(
+    pillars: Pillars, flawed: Flags, inspections: Inspections, site: Site, asked: bool
+) -> Calibration:
     inspected = inspections.states >= 0
-    kinds = np.select([pillars.flawed, pillars.layout.slender], [2, 1], 0)
+    kinds = np.select([flawed, pillars.layout.slender], [2, 1], 0)
     fits = [
         _fit(group // len(KINDS), KINDS[group % len(KINDS)], rows, inspections, site)
         for group, rows in _groups(pillars.domains * len(KINDS) + kinds, inspected)

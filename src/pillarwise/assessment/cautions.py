@@ -1,6 +1,6 @@
 """What arithmetic misses: flags that hold a pillar at some least risk (safety rules 5 to 8)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
 from pillarwise.assessment.strengths import Strengths
 from pillarwise.assessment.structure import Structure
 from pillarwise.rock.arrays import ByPillar, Flags, Floats
-from pillarwise.rock.features import DEFINED_BY, DESCRIBES, stray
+from pillarwise.rock.features import DEFINED_BY, DESCRIBES, is_stated, stray
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import room_width_for
 
@@ -106,6 +106,20 @@ def of_features(pillars: Pillars, structure: Structure) -> Iterator[Caution]:
         blank = ~(pillars.given(f"{feature}_friction") & pillars.given(f"{feature}_cohesion"))
         text = f"Its {feature} has a cautious strength where none is given."
         yield Caution("strength_assumed", pillars.has(feature) & blank, text)
+        if feature in pillars.defects_noted:
+            heeded = is_stated(pillars.numbers, feature)
+            heeded |= (
+                pillars.banded
+                if feature == "band"
+                else (feature == "joint") & (pillars.given("ldf") | pillars.has("fabric"))
+            )
+            kind = flag.replace("_", " ")
+            text = f"The table speaks of a {kind}, which does not count without {DEFINED_BY[feature][0]}."
+            yield Caution("defect_noted", pillars.defects_noted[feature] & ~heeded, text, MODERATE)
+    text = "Its joint_dip does not count, since joints_per_pillar is 0."
+    yield Caution("feature_unused", pillars.given("joint_dip") & ~pillars.has("joint"), text)
+    text = "Its FoS is a mean over pillars with a joint and without. Map which have one."
+    yield Caution("joint", pillars.has("joint") & (pillars.numbers["joints_per_pillar"] < 1), text)
     yield Caution("supported", structure.credit > 1, "")
     text = "Its fill earns no strength: it is loose or low, or beside a band of unknown make."
     yield Caution("fill_not_credited", pillars.has("fill") & (structure.credit <= 1), text)
@@ -116,6 +130,15 @@ def of_features(pillars: Pillars, structure: Structure) -> Iterator[Caution]:
     for feature, where in undefined.items():
         text = f"Its {feature} is described, but does not count without {DEFINED_BY[feature][0]}."
         yield Caution("feature_unused", where, text, LOW if feature == "fill" else MODERATE)
+
+
+def of_sliding(chances: Mapping[str, Floats], site: Site) -> Iterator[Caution]:
+    for defect, chance in chances.items():
+        cause = (
+            "the seam's shear is" if defect == "band" else "it daylights or nearly, and its dip is"
+        )
+        text = f"It may slide on its {defect}: {cause} near or past what friction holds."
+        yield Caution("may_slide", chance >= site.risk_limits[0], text, MODERATE)
 
 
 def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:

@@ -72,7 +72,7 @@ def evaluate(
         inspections = _inspections(resistance, plans, site)
         if methods.calibrate and (inspections.states < 0).all():
             raise InputError("calibration needs an observed state for some pillar")
-        calibration = calibrate(pillars, inspections, site, methods.calibrate)
+        calibration = calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate)
     resistance = replace(resistance, factors=calibration.factors)
     cascades, ratings = _rated(mine, resistance, plans, methods)
     return Evaluation(mine, methods, calibration, plans, cascades, ratings)

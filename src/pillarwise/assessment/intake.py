@@ -101,6 +101,10 @@ def _frozen(inventory: Inventory) -> Pillars:
         faulty=~inventory.sound,
         carried=np.isin(np.arange(len(inventory)), inventory.carried),
         damage_noted=np.isin(np.arange(len(inventory)), inventory.damage_noted),
+        defects_noted={
+            kind: np.isin(np.arange(len(inventory)), rows)
+            for kind, rows in inventory.defects_noted.items()
+        },
         removed=np.isin(np.arange(len(inventory)), inventory.extracted),
     )
 

@@ -18,6 +18,13 @@ from pillarwise.wording import option, setting
 
 # A default gives way where the row states the same thing in other terms.
 _ALTERNATIVE = {"room_width": "extraction", "extraction": "room_width", "width": "width_to_height"}
+# A default that there is no such feature gives way where the row describes one.
+_DENIES = {
+    "joints_per_pillar": "joint",
+    "band_thickness": "band",
+    "weak_band": "band",
+    "floor_thickness": "floor",
+}
 
 
 @dataclass
@@ -28,7 +35,8 @@ class Inventory:
     has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
     that a trained model takes. `carried` has the positions whose damage an earlier register reports.
     `notes` are the columns that mean nothing here, and `damage_noted` the positions of pillars whose
-    notes speak of damage that `observed` does not. `extracted` has the positions of pillars that
+    notes speak of damage that `observed` does not; `defects_noted` likewise, by kind.
+    `extracted` has the positions of pillars that
     are gone, and `near_misses` the unread headings that mention a quantity. `entities` counts what a
     drawing held.
     """
@@ -46,6 +54,7 @@ class Inventory:
     carried: list[int] = field(default_factory=list)
     notes: dict[str, Words] = field(default_factory=dict)
     damage_noted: list[int] = field(default_factory=list)
+    defects_noted: dict[str, list[int]] = field(default_factory=dict)
     extracted: list[int] = field(default_factory=list)
     near_misses: dict[str, str] = field(default_factory=dict)
     entities: pd.DataFrame | None = None
@@ -162,6 +171,7 @@ def _refuse_near_misses(inventory: Inventory, site: Site) -> None:
 
 def _apply_defaults(inventory: Inventory, site: Site) -> None:
     given = {name: inventory.given(name) for name in COLUMNS}
+    described = {name: features.is_described(inventory.numbers, of) for name, of in _DENIES.items()}
     for name, quantity in COLUMNS.items():
         value = site.defaults.get(name, quantity.default)
         blank = ~given[name] & ~given[_ALTERNATIVE.get(name, name)]
@@ -169,6 +179,8 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
             blank &= ~given["rmr"] & ~given["q"]
         if name in features.DESCRIBES:  # it is declared after what says that its feature is there
             blank &= features.has(inventory.numbers, features.DESCRIBES[name])
+        if name in _DENIES and value in (0, "no"):
+            blank &= ~described[name]
         if name == "height":
             blank &= ~(given["width"] & given["width_to_height"])
         if value is None or not blank.any():

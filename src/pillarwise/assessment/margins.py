@@ -79,6 +79,11 @@ def most_telling(ratings: Ratings, rows: Flags, gsi_measured: Flags, site: Site)
     lost = 1 - nearby.defects.ratios.all
     for name in CAUTIOUS:  # a stand-in may be the whole cause of what its feature takes
         losses[name] = lost * (has(given, DESCRIBES[name]) & np.isnan(given[name]))
+    for defect, chance in ratings.computed.sliding.items():
+        slides = chance[rows] >= site.risk_limits[0]
+        losses[f"{defect}_friction"] = np.where(slides, 1.0, losses[f"{defect}_friction"])
+    few = has(given, "joint") & (given["joints_per_pillar"] < 1)
+    losses["joints_per_pillar"] = few * 1.001 * losses["joint_friction"]
     losses["stress_ratio"] = 0.999 * lost * ((given["dip"] > 0) & np.isnan(given["stress_ratio"]))
     return np.asarray(np.array(list(losses), dtype=object)[np.argmax(list(losses.values()), 0)])
 

@@ -19,7 +19,8 @@ class Pillars(ByPillar):
     takes. `mines` and `domains` number the groups that the pillars belong to; no domain spans two
     mines. A row that is `incomplete` lacks a value, and one that is `faulty` has one that cannot be
     used: neither is rated. Damage is `carried` where only an earlier register reports it, and
-    `damage_noted` where only a note does. `removed` pillars are extracted, or taken away in a what-if.
+    `damage_noted` where only a note does. `defects_noted` has, by kind, the pillars whose notes speak
+    of one. `removed` pillars are extracted, or taken away in a what-if.
     """
 
     rows: Indices
@@ -32,6 +33,7 @@ class Pillars(ByPillar):
     faulty: Flags
     carried: Flags
     damage_noted: Flags
+    defects_noted: Mapping[str, Flags]
     removed: Flags
 
     def __post_init__(self) -> None:
@@ -78,11 +80,6 @@ class Pillars(ByPillar):
     def has_defect(self) -> Flags:
         """With a joint, fabric, band or weak floor that can be simulated."""
         return np.asarray(np.any([self.has(defect) for defect in features.DEFECTS], axis=0))
-
-    @cached_property
-    def flawed(self) -> Flags:
-        """With any defect. What fails such a pillar says little of the others."""
-        return self.has_defect | self.banded
 
     @property
     def joints_unknown(self) -> Flags:

@@ -89,6 +89,7 @@ def rate(
         *cautions.of_load(pillars, loads, fos, surroundings.adrift),
         *cautions.of_structure(pillars, surroundings.clustered, site),
         *cautions.of_features(pillars, resistance.structure),
+        *cautions.of_sliding(computed.sliding, site),
         *cautions.of_roof(pillars, loads, site),
         *cautions.of_ranges(pillars, strengths),
     ]

@@ -11,7 +11,7 @@ from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.strengths import Defects, Strengths, strengths_of
 from pillarwise.assessment.structure import Structure, structure_of
-from pillarwise.rock.arrays import ByPillar, Floats, Words
+from pillarwise.rock.arrays import ByPillar, Flags, Floats, Words
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,14 @@ class Resistance(ByPillar):
     factors: Factors
 
     @property
+    def flawed(self) -> Flags:
+        """With a band, or another defect that takes much. What fails it says little of the others."""
+        pillars = self.pillars
+        return pillars.banded | pillars.has("band") | (pillars.has_defect & self.structure.weakened)
+
+    @property
     def defects(self) -> Defects:
-        return Defects(self.structure.ratios, self.pillars.banded, self.pillars.flawed)
+        return Defects(self.structure.ratios, self.pillars.banded, self.flawed)
 
     @property
     def trouble(self) -> Words:

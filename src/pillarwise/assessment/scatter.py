@@ -11,9 +11,9 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.resistance import Resistance
-from pillarwise.assessment.resizing import reshaped, shape_exponents
+from pillarwise.assessment.resizing import trends_of
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.structure import sliding_chance
+from pillarwise.assessment.sliding import sliding_chances
 from pillarwise.rock import layout, probability
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Indices, filled
 from pillarwise.rock.quantities import COLUMNS, SCATTERED
@@ -26,11 +26,15 @@ _SHAPING = ("width", "height", "width_to_height")
 
 @dataclass(frozen=True)
 class Chances(ByPillar):
-    """`spread` is the sd of ln(FoS) that would give the same probabilities without any scatter."""
+    """`spread` is the sd of ln(FoS) that would give the same probabilities without any scatter.
+
+    `sliding` has, by defect, the chance of sliding on it. The others are no less than that.
+    """
 
     failure: Floats
     not_stable: Floats
     spread: Floats
+    sliding: Mapping[str, Floats]
 
 
 def allowances(pillars: Pillars, site: Site) -> tuple[Floats, Floats]:
@@ -53,15 +57,15 @@ def scattered(given: Mapping[str, Floats]) -> dict[str, Flags]:
 def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) -> Chances:
     pillars, rock, factors = resistance.pillars, resistance.rock, resistance.factors
     slender, banded = pillars.layout.slender, pillars.banded
-    special = slender | pillars.flawed  # they get no good news
+    special = slender | resistance.flawed  # they get no good news
     model_sd = np.where(special, np.maximum(factors.model_sd, site.model_sd), factors.model_sd)
     joint_factor, further_sd = allowances(pillars, site)
-    median_factor = joint_factor * factors.doubt.of(slender, pillars.flawed)
+    median_factor = joint_factor * factors.doubt.of(slender, resistance.flawed)
     further_sd = np.hypot(further_sd, resistance.structure.error_sd)
     sd = np.sqrt(model_sd**2 + rock.error_sd**2 + further_sd**2)
     below = np.array([probability.below(limit, fos * median_factor, sd) for limit in _LIMITS])
     nearby = Nearby.of(resistance, loads)
-    exponents = shape_exponents(resistance.structure, nearby.given, site)
+    trends = trends_of(resistance.structure, nearby.given, site)
 
     def integrate(names: list[str], rows: Indices) -> None:
         column = rows[:, None]  # broadcasts against the sampled points
@@ -73,11 +77,10 @@ def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) ->
             ratio = their_rock.ratio_at(values, some.given, site)
             moved = some
             if resistance.structure.affected[rows].any():
-                width, _, height = layout.sizes_of(values)
-                change = width / height * some.sizes.height / some.sizes.width
-                moved = some.with_ratios(
-                    reshaped(some.defects.ratios, exponents.take(column), change)
+                ratios = trends.take(column).moved(
+                    some.defects.ratios, some.sizes, layout.resolve(values)
                 )
+                moved = some.with_ratios(ratios)
             strength, stress = moved.under(values, ratio, site)
             if "stress" in normals:
                 stress = _move("stress", stress, some.given, normals)
@@ -100,8 +103,10 @@ def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) ->
     for chances, limit in zip(below, _LIMITS, strict=True):
         plain = probability.below(limit, without_unknowns, model_sd)
         chances[further_sd > 0] = np.maximum(chances, plain)[further_sd > 0]
-    below = np.maximum(below, sliding_chance(resistance.structure, pillars.numbers, loads.stress))
-    return Chances(below[0], below.max(0), spread)
+    sliding = sliding_chances(pillars, loads.stress / resistance.structure.credit)
+    for chance in sliding.values():
+        below = np.maximum(below, chance)
+    return Chances(below[0], below.max(0), spread, sliding)
 
 
 def _move(name: str, mean: Floats, given: Columns, normals: Columns) -> Floats:

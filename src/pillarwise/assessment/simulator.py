@@ -127,6 +127,8 @@ class Simulator:
             else:
                 flawed[i] = min(max(found["flawed"], LEAST_RATIO), 1)
                 gain[i] = max(found["supported"] - found["flawed"], 0)
+        if pillars and not self.direct:
+            flawed[~quick] = surrogate.in_line_with(taken(proportions, ~quick), flawed[~quick])
         return StructureAnswers(flawed, gain, quick, trouble)
 
     def yields(self, pillars: Columns, initial: Floats) -> Answers:

@@ -9,6 +9,7 @@ import numpy as np
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.structure import Ratios
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words
+from pillarwise.rock.features import has
 from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.layout import Layout
 
@@ -77,7 +78,7 @@ def _name_of_lowest(strengths: Mapping[str, Floats]) -> Words:
 
 @dataclass(frozen=True)
 class Defects(ByPillar):
-    """A pillar that is `banded` has a band of unknown make. One that is `flawed` has that or any other."""
+    """A pillar that is `banded` has a band of unknown make. One that is `flawed` is calibrated apart."""
 
     ratios: Ratios
     banded: Flags
@@ -117,6 +118,7 @@ def strengths_of(
         on_formulas=band * np.minimum(factor, HIGHEST_FACTOR),
         simulated=~np.isnan(given["gsi"])
         | (structure.all != 1)
+        | has(given, "joint")
         | (defects.flawed & ~defects.banded),
         unfactored=unfactored,
         by_own_joint=by_own < by_niosh,

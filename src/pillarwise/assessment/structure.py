@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.rock_mass import RockMass, rock_of
@@ -20,15 +19,11 @@ from pillarwise.rock.features import DEFECTS, features_of, has, is_stated
 from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.layout import Layout
 from pillarwise.rock.niosh import large_discontinuity_factor
-from pillarwise.rock.structure import friction_to_hold
-from pillarwise.simulation.orientation import with_worst_planes
 from pillarwise.simulation.proportions import proportions_of, without
-from pillarwise.simulation.structure_surrogate import ERROR_SD, free_plane, structure_surrogate
+from pillarwise.simulation.structure_surrogate import ERROR_SD
+from pillarwise.simulation.worst import with_worst
 
-FRICTION_SD = 3.0
-"""Degrees: the doubt in a friction angle. A cautious stand-in is taken as its lower 5 % bound."""
-
-_CAUTION = 1.645  # standard deviations
+_TELLING = 0.8  # the ratio under which a defect may explain why a pillar has failed
 _FULL_SHEAR = 0.35  # the share of shear from which dip carries the whole model error
 
 
@@ -44,6 +39,16 @@ class Ratios(ByPillar):
     @staticmethod
     def none(count: int) -> "Ratios":
         return Ratios(np.ones(count), np.ones(count), np.full(count, np.nan))
+
+
+@dataclass(frozen=True)
+class Found:
+    """Ratios, with the `credit` for support in them. They are from the surrogates where they are `quick`."""
+
+    ratios: Ratios
+    credit: Floats
+    quick: Flags
+    trouble: Words
 
 
 @dataclass(frozen=True)
@@ -70,6 +75,10 @@ class Structure(ByPillar):
         )
 
     @property
+    def weakened(self) -> Flags:
+        return np.asarray(np.fmin(self.ratios.all / self.credit, self.ratios.ldf) < _TELLING)
+
+    @property
     def sheared(self) -> Flags:
         return np.abs(self.settled["shear_share"]) > 0 if self.settled else self.affected
 
@@ -77,16 +86,22 @@ class Structure(ByPillar):
 def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simulator) -> Structure:
     given, sizes, none = pillars.numbers, pillars.layout, Structure.none(len(pillars))
     supported = has(given, "fill") | (given["confinement"] > 0)
-    sheared = (given["dip"] > 0) & (sizes.stress_ratio != 1)
+    may_dip = (given["dip"] > 0) | (given["dip_sd"] > 0)
+    sheared = may_dip & ((sizes.stress_ratio != 1) | (given["stress_ratio_sd"] > 0))
     affected = pillars.has_defect | is_stated(given, "joint") | supported | sheared
     affected &= np.isfinite(sizes.width + sizes.height + given["ucs"] + rock.ratio)
     if not affected.any():
         return none
     their = taken(given, affected)
-    settled = _settled(
+    unsettled = _unsettled(
         their, sizes.take(affected), rock.take(affected), pillars.banded[affected], site
     )
-    ratios, credit, quick, trouble = ratios_of(settled, their, simulator, site)
+    settled = with_worst(unsettled)
+    found = ratios_of(settled, their, simulator, site)
+    if (open_ratio := (their["dip"] > 0) & np.isnan(their["stress_ratio"])).any():
+        settled, found = _or_at_lowest_stress_ratio(
+            unsettled, settled, found, open_ratio, their, simulator, site
+        )
 
     def spread(values: Floats | Flags | Words, usual: Floats | Flags | Words) -> Floats:
         whole = usual.copy()
@@ -94,12 +109,12 @@ def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simula
         return np.asarray(whole)
 
     return Structure(
-        ratios=Ratios(*map(spread, vars(ratios).values(), vars(none.ratios).values())),
-        credit=spread(credit, none.credit),
-        error_sd=spread(_error_sd(settled, quick, site), none.error_sd),
+        ratios=Ratios(*map(spread, vars(found.ratios).values(), vars(none.ratios).values())),
+        credit=spread(found.credit, none.credit),
+        error_sd=spread(_error_sd(settled, found.quick, site), none.error_sd),
         affected=affected,
-        by_surrogate=spread(quick, none.by_surrogate).astype(bool),
-        trouble=spread(trouble, none.trouble).astype(object),
+        by_surrogate=spread(found.quick, none.by_surrogate).astype(bool),
+        trouble=spread(found.trouble, none.trouble).astype(object),
         settled={name: spread(column, none.ratios.ldf) for name, column in settled.items()},
     )
 
@@ -112,8 +127,8 @@ def by_formula(pillars: Columns, given: Mapping[str, Floats], site: Site) -> Flo
     )
 
 
-def _settled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, site: Site) -> Columns:
-    """With the worst of what is not known. `relief` is the rated load over that of this worst case."""
+def _unsettled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, site: Site) -> Columns:
+    """As `proportions_of` takes them, but for blanks. `relief` is the rated load over that of this case."""
     pillars = features_of(given) | rock_of(given, site)
     pillars |= {
         "width": sizes.width,
@@ -125,25 +140,42 @@ def _settled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, site:
     pillars["sound"] = by_formula(pillars, given, site) * rock.ratio
     pillars["dip"], pillars["relief"] = given["dip"], np.ones(len(banded))
     pillars["shear_share"] = load.shear_share(sizes.stress_ratio, given["dip"]).round(9)
-    for name in (
-        "fill_height",
-        "confinement",
-    ):  # nothing says what they do for a band of unknown make
-        pillars[name] = np.where(banded, np.nan, pillars[name])
-    worst = with_worst_planes(pillars)
-    open_ratio = (given["dip"] > 0) & np.isnan(given["stress_ratio"])
-    if open_ratio.any():
-        other = with_worst_planes(
-            _at_lowest_stress_ratio(taken(pillars, open_ratio), taken(given, open_ratio))
-        )
-        estimate = structure_surrogate().flawed
-        usual = estimate(proportions_of(taken(worst, open_ratio)))
-        worse = estimate(proportions_of(other)) * other["relief"] < usual
-        rows = np.flatnonzero(open_ratio)[worse]
-        worst = {name: column.copy() for name, column in worst.items()}
-        for name, column in worst.items():
-            column[rows] = other[name][worse]
-    return worst
+    # Nothing says what support does for a band of unknown make.
+    return pillars | {
+        name: np.where(banded, np.nan, pillars[name]) for name in ("fill_height", "confinement")
+    }
+
+
+def _or_at_lowest_stress_ratio(
+    unsettled: Columns,
+    settled: Columns,
+    found: Found,
+    rows: Flags,
+    given: Columns,
+    simulator: Simulator,
+    site: Site,
+) -> tuple[Columns, Found]:
+    """The worse of the two ends of the range, for some `rows`. Estimates tell where to look."""
+    their, estimating = taken(given, rows), Simulator(estimates=True)
+    other = with_worst(_at_lowest_stress_ratio(taken(unsettled, rows), their))
+    usual = found.ratios.take(rows)
+    if not found.quick[rows].all():
+        usual = ratios_of(taken(settled, rows), their, estimating, site).ratios
+    estimate = ratios_of(other, their, estimating, site).ratios
+    worse = (estimate.all < usual.all) | (estimate.unjointed < usual.unjointed)
+    if not worse.any():
+        return settled, found
+    other, places = taken(other, worse), np.flatnonzero(rows)[worse]
+    theirs, ratios = ratios_of(other, taken(their, worse), simulator, site), found.ratios
+    governs = theirs.ratios.all < ratios.all[places]
+    ratios.all[places] = np.minimum(ratios.all[places], theirs.ratios.all)
+    ratios.unjointed[places] = np.minimum(ratios.unjointed[places], theirs.ratios.unjointed)
+    found.trouble[places] = np.where(theirs.trouble != "", theirs.trouble, found.trouble[places])
+    found.credit[places[governs]] = theirs.credit[governs]
+    settled = {name: column.copy() for name, column in settled.items()}
+    for name, column in settled.items():
+        column[places[governs]] = other[name][governs]
+    return settled, found
 
 
 def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
@@ -160,11 +192,8 @@ def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
 
 def ratios_of(
     settled: Columns, given: Mapping[str, Floats], simulator: Simulator, site: Site
-) -> tuple[Ratios, Floats, Flags, Words]:
-    """Also the credit for support, where the surrogate gave them, and any trouble.
-
-    Where only some pillars have a joint, they are rated by their mean, as NIOSH rates them.
-    """
+) -> Found:
+    """Where only some pillars have a joint, they are rated by their mean, as NIOSH rates them."""
 
     def rated(proportions: Columns, relief: Floats) -> tuple[Floats, Floats, Flags, Words]:
         found = simulator.ratios(proportions)
@@ -180,7 +209,9 @@ def ratios_of(
         trouble[jointed] = np.where(other_trouble != "", other_trouble, trouble[jointed])
     share = filled(np.minimum(settled["joints_per_pillar"], 1), 1.0)
     ratio = unjointed - share * np.maximum(unjointed - ratio, 0)
-    return Ratios(ratio, unjointed, _niosh(proportions, settled, given)), credit, quick, trouble
+    return Found(
+        Ratios(ratio, unjointed, _niosh(proportions, settled, given)), credit, quick, trouble
+    )
 
 
 def _niosh(proportions: Columns, settled: Columns, given: Mapping[str, Floats]) -> Floats:
@@ -208,31 +239,3 @@ def _error_sd(settled: Columns, quick: Flags, site: Site) -> Floats:
     ]
     whole = np.hypot(site.structure_sd, quick * ERROR_SD)
     return np.asarray(whole * np.minimum(np.max(shares, axis=0), 1))
-
-
-def sliding_chance(structure: Structure, given: Mapping[str, Floats], stress: Floats) -> Floats:
-    """The chance that friction is too low to hold a plane that nothing else holds, under a `stress`.
-
-    A pillar has its whole strength on a plane just flatter than its friction angle, and next to none on
-    one just steeper. So no factor on strength can express this doubt.
-    """
-    chance, rows = np.zeros(len(stress)), structure.affected
-    if not rows.any():
-        return chance
-    settled = taken(structure.settled, rows)
-    proportions = proportions_of(settled)
-    share = stress[rows] / (settled["sound"] * settled["relief"] * structure.credit[rows])
-    for name in ("joint", "fabric", "band"):
-        if (
-            there := has(settled, name) & ~((name == "joint") & (settled["joints_per_pillar"] < 1))
-        ).any():
-            normal, free = free_plane(name, proportions)
-            needed = friction_to_hold(
-                normal, proportions["shear_share"], share, proportions[f"{name}_cohesion"]
-            )
-            spare = (settled[f"{name}_friction"] - needed) / FRICTION_SD
-            spare += _CAUTION * np.isnan(given[f"{name}_friction"][rows])
-            chance[rows] = np.fmax(
-                chance[rows], np.where(there & free & (needed > 0), ndtr(-spare), 0)
-            )
-    return chance

@@ -179,7 +179,13 @@ def _outlines(cut: _Cut) -> list[dict[str, Any]]:
         a, b = np.array(model.materials.joint.normal)[cut.axes]
         reach = max(np.ptp(axis) for axis in cut.fields.lines) / max(np.hypot(a, b), 1e-9)
         lines.append(
-            line("joint", [(b * reach, -a * reach), (-b * reach, a * reach)], INK, 2, "dash")
+            line(
+                "joint" if model.materials.has_own_joint else "fabric",
+                [(b * reach, -a * reach), (-b * reach, a * reach)],
+                INK,
+                2,
+                "dash",
+            )
         )
     return lines
 

@@ -37,7 +37,6 @@ CAUTIOUS = {
 """Assumptions, in degrees and MPa: a smooth, clean joint; a weak foliation; and clay."""
 _FOR_A_BLANK = CAUTIOUS | {
     "joints_per_pillar": 1.0,
-    "band_level": 1.0,  # against the roof or floor is the worst
     "fill_ucs": 0.0,
 }
 
@@ -62,10 +61,16 @@ def stray(given: Mapping[str, Floats]) -> Iterator[tuple[str, Flags]]:
             yield name, described & ~is_stated(given, feature)
 
 
+def is_described(given: Mapping[str, Floats], feature: str) -> Flags:
+    """Whether the input gives any of a feature's quantities."""
+    names = [*DEFINED_BY[feature], *(name for name, of in DESCRIBES.items() if of == feature)]
+    return np.asarray(np.any([~np.isnan(given[name]) for name in names], axis=0))
+
+
 def features_of(given: Mapping[str, Floats]) -> Columns:
     """The STRUCTURE of pillars: NaN for a feature that is not there, and stand-ins for its blanks.
 
-    A plane's dip or direction that is not known stays NaN, since the worst depends on the pillar.
+    A dip, direction or level that is not known stays NaN, since the worst depends on the pillar.
     """
     there = {feature: has(given, feature) for feature in DEFINED_BY}
     features = {"confinement": np.where(given["confinement"] > 0, given["confinement"], np.nan)}

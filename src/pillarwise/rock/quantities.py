@@ -52,7 +52,8 @@ _PILLAR = [
 _FROM_WIDTH = "from the axis of the width, which points down a dipping seam; the worst if absent"
 _STRUCTURE = [
     Q("joint_dip", "Dip from the horizontal of a large joint through the pillar's centre",
-      "degrees", 0, 90, ("discontinuity dip", "dip of joints", "joints dip", "joint dip angle")),
+      "degrees", 0, 90, ("discontinuity dip", "dip of joints", "joints dip", "joint dip angle",
+                          "joint set dip", "fault dip")),
     Q("joints_per_pillar", "Large joints in a pillar, on average; 1 if absent beside joint_dip", "",
       0, 100, ("discontinuities per pillar", "number of joints", "joint count")),
     Q("joint_direction", f"Its dip direction, {_FROM_WIDTH}", "degrees", -360, 360),
@@ -82,7 +83,7 @@ _STRUCTURE = [
     Q("fill_ucs", "Strength of that fill; it is loose if this is 0 or absent", "MPa", 0, 50,
       ("backfill ucs", "fill strength", "backfill strength")),
     Q("confinement", "Pressure on all the walls from bolts or straps", "MPa", 0, 50,
-      ("support pressure",)),
+      ("support pressure", "strap pressure", "bolt pressure")),
 ]
 
 _INVENTORY = [
@@ -100,7 +101,7 @@ _INVENTORY = [
     Q("ldf", "NIOSH's large-discontinuity factor, 1 without joints", "", 0.01, 1,
       ("large discontinuity factor",)),
     Q("weak_band", "Whether a weak band or parting crosses the pillar", kind="choice",
-      aliases=("weak bands", "weak layer", "weak parting"),
+      aliases=("weak bands", "weak layer", "weak parting", "clay band", "clay parting"),
       words={"yes": ("y", "true", "1", "x", "present"), "no": ("n", "false", "0", "none")}),
     Q("observed", "State seen on inspection", kind="choice",
       aliases=("observed state", "observed condition", "observed stability", "stability level"),

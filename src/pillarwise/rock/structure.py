@@ -64,6 +64,19 @@ def friction_to_hold(
     return np.asarray(np.degrees(np.arctan2(shear - cohesion, np.maximum(across, 1e-12))))
 
 
+def daylight_dip(direction: Numbers, width: Numbers, length: Numbers, height: Numbers) -> Floats:
+    """The steepest dip to the seam [degrees] at which a plane through the centre comes out of every wall.
+
+    >>> print(daylight_dip(0.0, 4.0, np.inf, 4.0).round(6))
+    45.0
+    """
+    length = np.where(np.isinf(length), SKEW_RIB_LENGTH * width, length)
+    turn = np.radians(direction)
+    return np.asarray(
+        np.degrees(np.arctan2(height, np.abs(np.cos(turn)) * width + np.abs(np.sin(turn)) * length))
+    )
+
+
 def toe_share(normal: Normal, width: Numbers, length: Numbers, height: Numbers) -> Floats:
     """The share of a rectangular pillar's plan where a plane through its centre is in roof or floor.
 

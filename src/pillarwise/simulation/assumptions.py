@@ -93,6 +93,10 @@ def _structure(case: Case) -> list[str]:
         )
     if case.fabric:
         texts.append(f"Its fabric {_lying(case.fabric)}")
+    if case.joint and case.fabric:
+        texts.append(
+            "It is also tried parting along its fabric in place of the joint, and the weaker is shown."
+        )
     if case.geometry.shape == "rib" and not symmetry_of(case, materials.materials_of(case))[1]:
         texts.append(
             f"That crosses the rib aslant, so a stretch of {SKEW_RIB_LENGTH:g} widths is taken alone."

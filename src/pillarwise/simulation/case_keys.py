@@ -9,16 +9,27 @@ import numpy as np
 from pillarwise.errors import InputError
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns
-from pillarwise.rock.features import DEFINED_BY, DESCRIBES, contradictions, features_of, has, stray
-from pillarwise.rock.load import shear_share
+from pillarwise.rock.features import (
+    DEFECTS,
+    DEFINED_BY,
+    DESCRIBES,
+    contradictions,
+    features_of,
+    has,
+    stray,
+)
+from pillarwise.rock.load import LOWEST_STRESS_RATIO, WORST_STRESS_RATIO, shear_share
 from pillarwise.rock.quantities import CASE_KEYS, STRUCTURE, checked
 from pillarwise.simulation.case import DEFAULTS, Case
 from pillarwise.simulation.materials import materials_of
-from pillarwise.simulation.orientation import with_worst_planes
-from pillarwise.simulation.proportions import SOUND
+from pillarwise.simulation.proportions import SOUND, proportions_of
+from pillarwise.simulation.structure_surrogate import structure_surrogate
+from pillarwise.simulation.worst import with_worst
 
 _INITIAL = ("initial_stress_x", "initial_stress_y", "initial_stress_z")
-_WORTH_TURNING = 0.02  # of the strength: a plane that is skew to the width doubles the model
+_WORTH_CHANGING = (
+    0.02  # of the strength, before the usual choice gives way to one that is slower or odder
+)
 _OUTDATES = {
     "room_width": ("extraction",),
     "extraction": ("room_width",),
@@ -28,7 +39,52 @@ _OUTDATES = {
 
 
 def make_case(keys: Mapping[str, Any]) -> Case:
+    """A dipping seam with no `stress_ratio` takes the worse end of its range, as the surrogate judges it."""
     values = DEFAULTS | checked(keys, CASE_KEYS)
+    if not values["dip"] or "stress_ratio" in values:
+        return _settled(values)
+    if "initial_stress_z" in values:
+        return _settled(values | {"stress_ratio": _implied_stress_ratio(values)})
+    usual, other = (
+        _settled(values | {"stress_ratio": k}) for k in (WORST_STRESS_RATIO, LOWEST_STRESS_RATIO)
+    )
+    return other if _rough_fos(other) < (1 - _WORTH_CHANGING) * _rough_fos(usual) else usual
+
+
+def _implied_stress_ratio(values: Mapping[str, Any]) -> float:
+    """That which gives the initial stresses, if one principal stress is vertical."""
+    along, across = values.get("initial_stress_x", 0.0), values["initial_stress_z"]
+    sine = math.sin(math.radians(values["dip"])) ** 2
+    vertical, horizontal = across * (1 - sine) - along * sine, along * (1 - sine) - across * sine
+    if not (vertical * horizontal > 0 and 0.1 <= horizontal / vertical <= 6):
+        raise InputError(
+            "the initial stresses do not settle the shear on this dip; give stress_ratio too"
+        )
+    return float(horizontal / vertical)
+
+
+def _rough_fos(case: Case) -> float:
+    keys = case.keys
+    features = {name: np.array([keys.get(name, math.nan)], float) for name in STRUCTURE}
+    ratio = structure_surrogate().flawed(proportions_of(features | _roughly(keys)))
+    return float(ratio[0]) / (case.stages.stress or 1)
+
+
+def _roughly(keys: Mapping[str, Any]) -> Columns:
+    """For the surrogate's choices alone, a pillar is as strong as its rock, and of good rock if not known."""
+    plain = Case.of(
+        {name: value for name, value in keys.items() if name not in (*STRUCTURE, "fill_stress")}
+    )
+    peak = materials_of(plain).pillar.peak
+    assert peak is not None
+    known = {**keys, "gsi": keys.get("gsi") or 65.0, "sound": peak.uniaxial}
+    return {
+        name: np.array([known[name]], float)
+        for name in (*SOUND, "height", "dip", "shear_share", "sound")
+    }
+
+
+def _settled(values: dict[str, Any]) -> Case:
     given = {name: values.get(name, math.nan) for name in layout.INPUTS}
     if values.get("shape") == "rib":
         given["length"] = values.get("length", math.inf)
@@ -40,7 +96,7 @@ def make_case(keys: Mapping[str, Any]) -> Case:
         stress = initial[2] * float(plan.concentration)
     if values["test"] == "excavate" and not stress > 0:
         raise InputError("excavate needs a load: give depth or stress, or set test to compress")
-    values |= {
+    values = values | {
         "width": float(plan.width),
         "length": float(plan.length),
         "height": float(plan.height),
@@ -123,26 +179,11 @@ def _features(values: Mapping[str, Any]) -> dict[str, Any]:
     if "fill_stress" in values and "fill_height" not in values:
         raise InputError("fill_stress needs fill_height")
     features = features_of(given)
-    if has(given, "joint")[0] or has(given, "fabric")[0]:
-        features = _with_worst_planes(features, values)
+    if any(has(given, defect)[0] for defect in DEFECTS):
+        features = with_worst(features | _roughly(values), _WORTH_CHANGING)
     keys = {
         name: None if np.isnan(features[name][0]) else float(features[name][0])
         for name in STRUCTURE
     }
     placed_at = values.get("fill_stress", values["stress"] or 0.0)
     return keys | {"fill_stress": placed_at if keys["fill_height"] else None}
-
-
-def _with_worst_planes(features: Columns, values: Mapping[str, Any]) -> Columns:
-    """For this choice alone, the pillar is as strong as its rock, and average where that is not known."""
-    plain = Case.of(
-        {name: value for name, value in values.items() if name not in (*STRUCTURE, "fill_stress")}
-    )
-    peak = materials_of(plain).pillar.peak
-    assert peak is not None
-    known = {"gsi": 65.0, **values, "sound": peak.uniaxial}
-    pillar = {
-        name: np.array([known[name]], float)
-        for name in (*SOUND, "height", "dip", "shear_share", "sound")
-    }
-    return with_worst_planes(features | pillar, _WORTH_TURNING)

@@ -68,6 +68,9 @@ def _drawn(case: Case) -> Footprint:
             half = grid.across_pillar(case, lines[-1] - lines[0])
             inside[axis] = (lines[0] + lines[-1]) / 2 + grid.unfolded(half)
     size = float(inside[0][1] - inside[0][0])
+    for axis, toe in enumerate(grid.toe_widths(case)[:2]):
+        far_end = grid.with_toe(case, inside[axis], toe)
+        inside[axis] = -grid.with_toe(case, -far_end[::-1], toe)[::-1]
     rooms = case.geometry.room_width / 2 * np.array([-1, -1, 1, 1])
     window = boundaries.window or outline.bounds + rooms
     slowly = 1 if boundaries.window is None else 1.5

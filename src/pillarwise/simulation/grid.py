@@ -6,7 +6,7 @@ import numpy as np
 
 from pillarwise.rock.arrays import Floats
 from pillarwise.rock.structure import SKEW_RIB_LENGTH, plane_normal
-from pillarwise.simulation.case import Case
+from pillarwise.simulation.case import Case, Planes
 
 _ACROSS = 0.8  # a zone's size over width / zones, at most: a slender pillar needs zones across too
 _CROWDING = 0.6  # layers thin towards the roof, where the corner concentrates stress
@@ -52,18 +52,44 @@ def softening_zones(case: Case) -> float:
     return float(case.numerics.zones * (_OVER_A_BAND**_SIDEWAYS if finer else 1))
 
 
+def cutting_plane(case: Case) -> Planes | None:
+    """The plane through the centre along which blocks may part: the joint, or else one of the fabric.
+
+    Fabric alone cannot slip along a plane that is skew to the grid, and would lock. Between platens it
+    is left alone unless it daylights, so that it is the law that other programs have.
+    """
+    if case.joint is not None or case.fabric is None:
+        return case.joint
+    normal = np.abs(plane_normal(case.fabric.dip, case.fabric.direction, case.geometry.dip))
+    if normal.max() == 1 or (
+        case.stages.test == "platen" and _behind_corner(case, case.fabric) > 0
+    ):
+        return None
+    return case.fabric
+
+
+def _behind_corner(case: Case, planes: Planes) -> float:
+    """How far the pillar's corner stands out beyond a plane through its centre [m]."""
+    geometry = case.geometry
+    normal = np.array(plane_normal(planes.dip, planes.direction, geometry.dip))
+    if geometry.outline is None:
+        length = SKEW_RIB_LENGTH * geometry.width if geometry.shape == "rib" else geometry.length
+        reach = np.abs(normal[:2]) @ (geometry.width, length)
+    else:
+        reach = np.ptp(np.array(geometry.outline.exterior.coords) @ normal[:2])
+    return float(reach - normal[2] * geometry.height) / 2
+
+
 def toe_widths(case: Case) -> Floats:
-    """How far a joint comes out behind the pillar's corner [m], along x, y and z; 0 if it does not.
+    """How far the cutting plane comes out behind the pillar's corner [m], along x, y and z, or else 0.
 
     That toe alone stops the pillar from sliding. Of x and y, it is given for the one that it dips along.
     """
-    geometry, widths = case.geometry, np.zeros(3)
-    if case.joint is None or geometry.outline is not None or case.numerics.width_zones:
+    planes, widths = cutting_plane(case), np.zeros(3)
+    if planes is None or case.numerics.width_zones:
         return widths
-    normal = np.abs(plane_normal(case.joint.dip, case.joint.direction, geometry.dip))
-    length = SKEW_RIB_LENGTH * geometry.width if geometry.shape == "rib" else geometry.length
-    behind = normal @ (geometry.width, length, -geometry.height) / 2
-    if behind > 0 and normal[2] > 0:
+    normal = np.abs(plane_normal(planes.dip, planes.direction, case.geometry.dip))
+    if (behind := _behind_corner(case, planes)) > 0 and normal[2] > 0:
         axes = [int(normal[1] > normal[0]), 2]
         widths[axes] = behind / normal[axes]
     return widths

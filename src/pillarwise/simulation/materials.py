@@ -10,7 +10,7 @@ from pillarwise.errors import InputError
 from pillarwise.rock.hoek_brown import RockMass, hoek_diederichs, residual_gsi
 from pillarwise.rock.structure import plane_normal
 from pillarwise.simulation.case import Case, Fill, Layer, Planes, Rock
-from pillarwise.simulation.grid import softening_zones
+from pillarwise.simulation.grid import cutting_plane, softening_zones
 from pillarwise.solver.material import Material, Plane, Strength
 
 CONFINEMENT = 0.1  # of UCS: the range of minor stress over which Mohr-Coulomb is fitted
@@ -22,6 +22,9 @@ TENSILE_STRAIN = (
     1.0  # elastic strains likewise; it grows as zones, so that a crack's energy stays put
 )
 BAND_STIFFNESS, FLOOR_STIFFNESS = 0.05, 0.1  # of the modulus of the pillar's rock
+LEAST_COHESION = (
+    3e-5  # of the rock's strength: about 1 kPa, which a layer's own weight gives its edge
+)
 WEAK_POISSON = 0.35
 FILL_MODULUS_RATIO, FILL_FRICTION = 200.0, 33.0
 LOOSE_FILL_UCS = 0.1  # MPa: the passive pressure of its own weight, a few metres deep
@@ -38,16 +41,21 @@ class Materials:
     fill: Material | None
     joint: Plane | None
 
+    @property
+    def has_own_joint(self) -> bool:
+        """Whether that plane is more than the middle one of the fabric."""
+        return self.joint is not None and self.joint != self.pillar.fabric
+
 
 def materials_of(case: Case) -> Materials:
     pillar = _pillar(case)
     return Materials(
         pillar=pillar,
         host=_host(case, pillar),
-        band=_weak(case.band, BAND_STIFFNESS * pillar.modulus) if case.band else None,
-        floor=_weak(case.floor, FLOOR_STIFFNESS * pillar.modulus) if case.floor else None,
+        band=_weak(case.band, BAND_STIFFNESS, pillar) if case.band else None,
+        floor=_weak(case.floor, FLOOR_STIFFNESS, pillar) if case.floor else None,
         fill=_fill(case.fill) if case.fill else None,
-        joint=_plane(case.joint, case.geometry.dip) if case.joint else None,
+        joint=_plane(cut, case.geometry.dip) if (cut := cutting_plane(case)) else None,
     )
 
 
@@ -95,15 +103,18 @@ def _host(case: Case, pillar: Material) -> Material:
     return Material(material.modulus, material.poisson)
 
 
-def _weak(layer: Layer, modulus: float) -> Material:
+def _weak(layer: Layer, stiffness: float, rock: Material) -> Material:
     """Perfectly plastic, with no tension and no dilation."""
-    return Material(modulus, WEAK_POISSON, Strength(layer.cohesion, layer.friction, 0.0))
+    assert rock.peak is not None
+    cohesion = max(layer.cohesion, LEAST_COHESION * rock.peak.uniaxial)
+    return Material(stiffness * rock.modulus, WEAK_POISSON, Strength(cohesion, layer.friction, 0.0))
 
 
 def _fill(fill: Fill) -> Material:
-    ucs = max(fill.ucs, LOOSE_FILL_UCS)
-    cohesion = ucs / 2 / math.tan(math.radians(45 + FILL_FRICTION / 2))
-    return Material(FILL_MODULUS_RATIO * ucs, 0.25, Strength(cohesion, FILL_FRICTION, ucs / 10))
+    """Loose fill is given no friction, by which it would arch in a narrow room as if it were tamped."""
+    ucs, friction = max(fill.ucs, LOOSE_FILL_UCS), FILL_FRICTION if fill.ucs else 0.0
+    cohesion = ucs / 2 / math.tan(math.radians(45 + friction / 2))
+    return Material(FILL_MODULUS_RATIO * ucs, 0.25, Strength(cohesion, friction, ucs / 10))
 
 
 def _plane(planes: Planes, seam_dip: float) -> Plane:

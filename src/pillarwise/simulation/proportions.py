@@ -9,7 +9,6 @@ keeps its own strength in MPa, whatever the formulas make of the rock.
 import numpy as np
 
 from pillarwise.rock.arrays import Columns, Floats
-from pillarwise.rock.features import DEFECTS
 from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.structure import SKEW_RIB_LENGTH, Normal, plane_normal
 
@@ -26,7 +25,8 @@ RANGES = {
     "gsi": (15.0, 75.0),
     "mi": (4.0, 35.0),
     "shear_share": (0.0, 0.55),
-    **{f"{defect}_cohesion": (0.0005, 0.3) for defect in DEFECTS},
+    **{f"{plane}_cohesion": (0.0005, 0.3) for plane in PLANES},
+    **{f"{layer}_cohesion": (0.00002, 0.3) for layer in ("band", "floor")},
     "joint_friction": (10.0, 50.0),
     "fabric_friction": (10.0, 50.0),
     "band_friction": (0.0, 40.0),

@@ -145,7 +145,19 @@ def governing_strength(tested: float, load: float, collapsed: bool, carried: flo
 def solve_with_strength(
     case: Case, threads: int = 1, cancel: threading.Event | None = None
 ) -> Solution:
-    """Solve a case, and give an excavated pillar the strength of its `strength_case`."""
+    """Solve a case, and give an excavated pillar the strength of its `strength_case`.
+
+    Blocks can part along one plane alone. So a joint and a fabric are each tried, and the worse counts.
+    """
+    solution = _with_strength(case, threads, cancel)
+    if case.joint is None or case.fabric is None or solution.strength is None:
+        return solution
+    unjointed = case.changed(**{name: None for name in case.keys if name.startswith("joint_")})
+    other = _with_strength(unjointed, threads, cancel)
+    return other if other.strength is None or other.strength < solution.strength else solution
+
+
+def _with_strength(case: Case, threads: int, cancel: threading.Event | None) -> Solution:
     mined = solve(case, threads, cancel)
     load = case.stages.stress
     if case.stages.test != "excavate" or load is None or not mined.answered:
@@ -154,9 +166,11 @@ def solve_with_strength(
     if tested.strength is None:
         unknown = dataclasses.replace(mined, status=tested.status, fields=None)
         return mined if mined.status == "collapse" else unknown
-    collapsed = mined.status == "collapse"
+    # Slip depends on the path. Where the two loadings then disagree, the worse is believed.
+    collapsed = mined.status == "collapse" or (case.has_structure and tested.strength < load)
     return dataclasses.replace(
         mined,
+        status="collapse" if collapsed else mined.status,
         strength=governing_strength(tested.strength, load, collapsed, mined.strength),
         no_peak=tested.no_peak,
         strength_curve=tested.curve,

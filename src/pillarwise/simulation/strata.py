@@ -74,7 +74,9 @@ def _seam(case: Case, materials: Materials, mirrored: bool) -> list[Stratum]:
     height = case.geometry.height
     if case.band is None or materials.band is None:
         return rock(height / 2, from_mirror=True) if mirrored else rock(height)
-    thickness = max(case.band.thickness, THINNEST_BAND * height)
+    thickness = min(
+        max(case.band.thickness, THINNEST_BAND * height), (1 - 2 * _THINNEST_ROCK) * height
+    )
     below, above = _rock_beside(thickness, case.band.level, height)
     count = 2 * (len(grid.through_weak_layer(case, thickness)) // 2)
     band = _between_skins("band", materials.band, np.full(count, thickness / count))

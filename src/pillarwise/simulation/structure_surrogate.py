@@ -17,7 +17,7 @@ from pillarwise.learning.network import Network
 from pillarwise.rock.arrays import Columns, Flags, Floats, taken
 from pillarwise.rock.features import DEFECTS
 from pillarwise.rock.structure import Normal, jaeger, toe_share
-from pillarwise.simulation.proportions import RANGES, normal_of
+from pillarwise.simulation.proportions import RANGES, normal_of, without
 from pillarwise.simulation.structure_inputs import inputs_of
 
 FORMAT = 1
@@ -118,6 +118,18 @@ class StructureSurrogate:
                 )
                 ratio[rows] *= np.minimum(alone / dipping[rows], 1)
         return np.maximum(ratio, LEAST_RATIO)
+
+    def in_line_with(self, proportions: Columns, simulated: Floats) -> Floats:
+        """A simulated ratio, such that support never lowers a rating, and a second defect never raises one.
+
+        It is the surrogate's own if that covers the pillar bare, and never over that of a defect alone.
+        """
+        bare = without(proportions, "fill", "confinement")
+        ratio = np.where(self.covers(bare) & ~np.isnan(simulated), self.flawed(bare), simulated)
+        for defect in DEFECTS:
+            alone = without(bare, *set(DEFECTS) - {defect})
+            ratio = np.where(self.covers(alone), np.minimum(ratio, self.flawed(alone)), ratio)
+        return ratio
 
     def gain(self, proportions: Columns) -> Floats:
         """What support adds to that ratio."""

@@ -111,8 +111,9 @@ class Mesh:
 
     def cut_by(self, normal: tuple[float, float, float]) -> tuple[Flags, Floats]:
         """For a plane through the origin: the nodes that its unit `normal` points to, and the area of
-        it in each zone, over the zone's volume. It is set a hair aside, so as to meet no node."""
-        levels = normal @ self.positions - 1e-3 * self.sizes.min()
+        it in each zone, over the zone's volume. It is set a hair aside, so as to meet no node, and a hair
+        flatter, so that one through two corners comes out of the walls."""
+        levels = np.multiply(normal, (1, 1, 1.002)) @ self.positions - 1e-3 * self.sizes.min()
         corners = list(itertools.product((0, 1), repeat=3))
         at_corners = np.array([levels[self.own_corner(*corner)] for corner in corners])
         cut = (at_corners > 0).any(0) & (at_corners <= 0).any(0)

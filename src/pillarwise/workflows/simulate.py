@@ -26,7 +26,7 @@ from pillarwise.simulation.case import Case
 from pillarwise.simulation.case_keys import make_case, overridden
 from pillarwise.simulation.solution import Solution, solve_with_strength
 from pillarwise.threads import thread_count
-from pillarwise.wording import chance, listed, option
+from pillarwise.wording import chance, listed, option, those_that_apply
 
 OUTPUTS = ("report.html", "result.json", "pillar.vtu")
 _NUMERICS = (
@@ -41,6 +41,7 @@ class Rating:
     """What `assess` gives for a pillar. Strength and stress are in MPa.
 
     `ignores` has the keys of the case that describe its rock, but that a rating has no use for.
+    `beyond` is what the rating knows of the pillar, and the simulation does not.
     """
 
     risk: str
@@ -50,6 +51,7 @@ class Rating:
     stress: float
     method: str
     ignores: list[str]
+    beyond: list[str]
 
     @property
     def in_words(self) -> str:
@@ -57,6 +59,8 @@ class Rating:
             f"This is mechanics alone. Anchored to field formulas, assess gives this pillar a FoS of "
             f"{self.fos:.2f} and a p_failure of {chance(self.p_failure)}"
         )
+        if self.beyond:
+            text = f"The simulation leaves out {listed(self.beyond)}. {text}"
         if self.ignores:
             return f"{text}. That ignores {listed(self.ignores)}, so act on the worse of the two."
         return f"{text}: its risk is {self.risk}."
@@ -163,7 +167,18 @@ def _lone_rating(given: Mapping[str, Any], case: Case, site: Site) -> Rating | N
 
 
 def _rating(ratings: Ratings, row: int, given: Mapping[str, Any]) -> Rating:
+    pillars = ratings.pillars
+    beyond = those_that_apply(
+        (pillars.seen("failed")[row], "that it has failed"),
+        (pillars.seen("unstable")[row], "that it is unstable"),
+        (pillars.banded[row], "its weak band, which has no thickness"),
+        (
+            pillars.numbers["ldf"][row] < 1 and not pillars.has("joint")[row],
+            "the joints behind its ldf",
+        ),
+    )
     return Rating(
+        beyond=beyond,
         risk=ratings.risks[row],
         p_failure=float(ratings.p_failure[row]),
         fos=float(ratings.fos[row]),

@@ -31,7 +31,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     if not calibration.fits:
         return Addendum()
     pillars, factors = ratings.pillars, calibration.factors
-    doubt = factors.doubt.of(pillars.layout.slender, pillars.flawed)
+    doubt = factors.doubt.of(pillars.layout.slender, ratings.resistance.flawed)
     strength = ratings.strengths.calibration
     by_sd = factors.model_sd != site.model_sd
     on_strength = (np.abs(strength - 1) > 1e-9) | (doubt < 1)

@@ -145,7 +145,7 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
         texts[i] += (
             f" Calibrated to the inspections: strength times {strengths.calibration[i]:.2f}."
         )
-    doubt = ratings.resistance.factors.doubt.of(pillars.layout.slender, pillars.flawed)
+    doubt = ratings.resistance.factors.doubt.of(pillars.layout.slender, ratings.resistance.flawed)
     for i in np.flatnonzero(doubt < 1).tolist():
         texts[i] += (
             f" Calibrated in its probability alone: pillars like it have failed, as if they had "

@@ -4,7 +4,7 @@ import numpy as np
 
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.structure import FRICTION_SD
+from pillarwise.assessment.sliding import DIP_SD, FRICTION_SD
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.features import CAUTIOUS, DEFECTS, DESCRIBES
 from pillarwise.rock.quantities import COLUMNS
@@ -92,8 +92,9 @@ def assumptions(evaluation: Evaluation) -> list[str]:
         (worst, f"The worst is taken for a blank {listed(worst, len(worst))}."),
         (
             (has("joint") | has("fabric") | (has("band") & structure.sheared)).any(),
-            f"Where friction alone holds a plane, p_failure allows for a doubt of sd {FRICTION_SD:g} "
-            "degrees in it.",
+            "p_failure is at least the chance of sliding on a plane, with a doubt of sd "
+            f"{FRICTION_SD:g} degrees in its friction and {DIP_SD:g} in its dip. Flooding and other "
+            "losses of strength leave a plane's own strength as it is.",
         ),
         (
             (structure.credit > 1).any(),

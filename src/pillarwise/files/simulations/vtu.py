@@ -24,11 +24,9 @@ _MARKED = ("band", "weak_floor", "fill", "neighbours")
 def _of_planes(fields: Fields) -> dict[str, Any]:
     materials, found = fields.model.materials, dict[str, Any]()
     if materials.joint is not None:
-        found = {
-            "joint": fields.jointed.astype(np.uint8),
-            "slip": fields.slip,
-            "opening": fields.opening,
-        }
+        found = {"slip": fields.slip, "opening": fields.opening}
+    if materials.has_own_joint:
+        found["joint"] = fields.jointed.astype(np.uint8)
     if materials.pillar.fabric is not None:
         found["fabric_strain"] = fields.fabric_strain
     return found

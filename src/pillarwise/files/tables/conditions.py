@@ -109,11 +109,15 @@ def worst_of(columns: Iterable[Words]) -> Words:
 
 
 def mentions_damage(notes: Words) -> Flags:
-    """The notes that speak of damage, in a clause that does not deny it."""
+    return mentioning(_MENTION, notes)
+
+
+def mentioning(subject: re.Pattern[str], notes: Words) -> Flags:
+    """The notes that speak of a subject, in a clause that does not deny it."""
 
     def mentions(note: str) -> bool:
         clauses = re.split(r"[.,;]| but ", note.casefold())
-        return any(_MENTION.search(clause) and not _DENIAL.search(clause) for clause in clauses)
+        return any(subject.search(clause) and not _DENIAL.search(clause) for clause in clauses)
 
     found = {note for note in set(notes.tolist()) if isinstance(note, str) and mentions(note)}
     return np.array([note in found for note in notes.tolist()], dtype=bool)

@@ -42,6 +42,12 @@ _NAMES |= {
     for sd in _SD
     for spelled in (alias + sd, sd + alias)
 }
+_LAYERS = {
+    **dict.fromkeys(
+        map(key, ("band", "parting", "weak_band", *COLUMNS["weak_band"].aliases)), "band_thickness"
+    ),
+    **dict.fromkeys(map(key, ("weak floor", "soft floor", "clay floor")), "floor_thickness"),
+}
 
 
 @dataclass(frozen=True)
@@ -79,7 +85,7 @@ def interpret(heading: str, mapped: Mapping[str, str]) -> Meaning | None:
         if meaning is None or meaning.unit:
             return meaning
         return Meaning(meaning.quantity, _unit_in(heading, meaning.quantity))
-    if (meaning := _by_name(name, notes)) is not None:
+    if (meaning := _as_thickness(name, notes) or _by_name(name, notes)) is not None:
         return meaning
     for quantity, extreme in _GOVERNING.items():
         if extreme.search(name):
@@ -108,6 +114,14 @@ def _unit_in(heading: str, quantity: Quantity) -> str:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", heading)[1:]
     own = [unit for unit in [*plain, *words] if quantity.factor(unit) and unit.casefold() != "in"]
     return next(iter(own), "") or next(filter(is_unit, plain), "")
+
+
+def _as_thickness(name: str, notes: list[str]) -> Meaning | None:
+    """With a unit of length, "Clay band (mm)" is the thickness of what it names."""
+    for stem, unit in [*((name, note) for note in notes), *_splits(name)]:
+        if (found := _LAYERS.get(key(stem))) and COLUMNS[found].factor(unit):
+            return Meaning(COLUMNS[found], unit)
+    return None
 
 
 def _by_name(name: str, notes: list[str]) -> Meaning | None:

@@ -14,6 +14,7 @@ from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.tables import conditions
 from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, texts_of
 from pillarwise.files.tables.dates import as_iso
+from pillarwise.files.tables.defects import defects_noted
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -164,7 +165,7 @@ def _merge(
 def _keep_notes(
     inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading
 ) -> None:
-    """Columns that mean nothing here travel to the register. Any that speak of damage are heeded."""
+    """Columns that mean nothing here travel to the register. Talk of damage or a defect is heeded."""
     noted, mapped = damage_noted_elsewhere(inventory, sheet, reading), mapped_columns(reading)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
         if j in meanings or all(cell == "" for cell in cells):
@@ -177,6 +178,8 @@ def _keep_notes(
         inventory.notes[name] = np.where(numbers, np.array(cells, dtype=object), words)
         if key(heading) not in mapped:
             noted |= conditions.mentions_damage(words)
+            for kind, rows in defects_noted(heading, words).items():
+                inventory.defects_noted.setdefault(kind, []).extend(np.flatnonzero(rows).tolist())
     undamaged = ~np.isin(inventory.words["observed"], DAMAGED) if noted.any() else noted
     inventory.damage_noted = np.flatnonzero(noted & undamaged).tolist()
 
@@ -207,7 +210,9 @@ def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], explained: set[str]) 
     absent = set(COLUMNS) - {meaning.quantity.name for meaning in meanings.values()}
 
     def hint(heading: str) -> str:
-        """A bare "Level" or "Friction" is seldom that of a band."""
+        """A bare "Level" or "Friction" is seldom that of a band, and "J1 dip" never that of the seam."""
+        if re.search(r"\bj\d", heading, re.IGNORECASE):
+            heading = re.sub(r"(?i)j\d+", "joint", heading)
         return did_you_mean(
             heading, sorted(absent if _OF_A_FEATURE.search(heading) else absent - {*STRUCTURE})
         )

@@ -26,26 +26,22 @@ _PAIRS = 50_000
 
 
 def _simulated(
-    family: str, design: str, count: int, seed: int, usual: bool, folder: PathLike | None
+    family: str, population: str, design: str, count: int, seed: int, folder: PathLike | None
 ) -> pd.DataFrame:
-    name = f"{family}-{design}-{'usual' if usual else 'whole'}.csv"
-    trials = structure_trials(family, design, count, seed, usual)
+    log = None if folder is None else Path(folder, f"{family}-{population}-{design}.csv")
     return run_all(
-        trials, simulated_ratios, RESULTS, None if folder is None else Path(folder, name)
+        structure_trials(family, design, count, seed, population), simulated_ratios, RESULTS, log
     )
 
 
 def build(out: PathLike, runs: PathLike | None = None) -> None:
     """`runs` is a folder."""
-    tables = {
-        family: pd.concat(
-            [
-                _simulated(family, "sobol", whole, 1, False, runs),
-                _simulated(family, "sobol", usual, 2, True, runs),
-            ]
+    tables = {}
+    for family, counts in RUNS.items():
+        parts = enumerate(counts.items(), 1)
+        tables[family] = pd.concat(
+            [_simulated(family, kind, "sobol", count, seed, runs) for seed, (kind, count) in parts]
         )
-        for family, (whole, usual) in RUNS.items()
-    }
     write_all({Path(out): text_writer(json.dumps(fit_structure(tables).to_dict()) + "\n")})
 
 
@@ -55,9 +51,8 @@ def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Docu
     for family in FAMILIES:
         row: dict[str, Any] = {"family": family}
         for kind, share in [("usual", 0.75), ("whole", 0.25)]:
-            table = _simulated(
-                family, "lhs", math.ceil(share * count / len(FAMILIES)), seed, kind == "usual", runs
-            )
+            each = math.ceil(share * count / len(FAMILIES))
+            table = _simulated(family, kind, "lhs", each, seed, runs)
             row |= {f"{kind}_{name}": value for name, value in accuracy(family, table).items()}
         rows.append(row | order(family, seed))
     text = (

@@ -25,21 +25,42 @@ from pillarwise.simulation.structure_surrogate import (
     StructureSurrogate,
     scored,
 )
-from pillarwise.studies.surrogate.structure_trials import DIMENSIONS, random_proportions
+from pillarwise.studies.surrogate.structure_trials import (
+    DIMENSIONS,
+    POPULATIONS,
+    random_proportions,
+)
 
 STEP = 0.05
 """By which the pillars of a pair differ."""
 WAYS = {
     "dip": ("width", "shear_share"),
-    "joint": ("width", "ucs", "joint_friction", "joint_cohesion"),
-    "fabric": ("width", "ucs", "fabric_friction", "fabric_cohesion"),
-    "band": ("width", "ucs", "band_friction", "band_cohesion", "band_thickness", "shear_share"),
-    "floor": ("width", "ucs", "floor_friction", "floor_cohesion", "floor_thickness", "shear_share"),
+    "joint": ("width", "ucs", "gsi", "joint_friction", "joint_cohesion"),
+    "fabric": ("width", "ucs", "gsi", "fabric_friction", "fabric_cohesion"),
+    "band": (
+        "width",
+        "ucs",
+        "gsi",
+        "band_friction",
+        "band_cohesion",
+        "band_thickness",
+        "shear_share",
+    ),
+    "floor": (
+        "width",
+        "ucs",
+        "gsi",
+        "floor_friction",
+        "floor_cohesion",
+        "floor_thickness",
+        "shear_share",
+    ),
     "support": ("ucs", "fill_height", "fill_ucs", "confinement"),
 }
 """The changes for the worse that no pillar of a family may gain by."""
 
 _MORE_IS_WORSE = ("shear_share", "band_thickness", "floor_thickness")
+_BY_GSI = 0.025  # about the least that ln(strength) gains for a point of GSI
 _TAUGHT, _PAIRS, _ROUNDS = 12_000, 40_000, 9
 _TUNED_ON = 700  # runs, which is enough to set the process's scales
 _HIDDEN, _PENALTY = (40, 24), 4.0
@@ -143,14 +164,16 @@ def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Float
 
 
 def _random(family: str, random: np.random.Generator, count: int) -> Columns:
-    """Half over the whole ranges, and half usual pillars."""
-    whole, usual = (
+    """From each population alike."""
+    parts = [
         proportions_in(
-            random_proportions(family, iter(random.random((DIMENSIONS, count // 2))), kind)
+            random_proportions(
+                family, iter(random.random((DIMENSIONS, -(-count // len(POPULATIONS))))), kind
+            )
         )
-        for kind in (False, True)
-    )
-    return {name: np.append(column, usual[name]) for name, column in whole.items()}
+        for kind in POPULATIONS
+    ]
+    return {name: np.concatenate([part[name] for part in parts])[:count] for name in parts[0]}
 
 
 def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Columns, Floats]:
@@ -166,4 +189,5 @@ def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Colu
     one = np.ones(count)
     left = lunder_pakalnis(worse["width"], one, np.where(way == "ucs", less, 1))
     left /= lunder_pakalnis(better["width"], one, one)
+    left *= np.exp(_BY_GSI * (worse["gsi"] - better["gsi"]))
     return better, worse | {name: worse[name] / left for name in STRESSES}, left

@@ -1,6 +1,7 @@
 """The simulations that the surrogates of structure and support learn from, and are checked against.
 
-Some are spread over the whole of the ranges. The others are of usual pillars, where accuracy matters most.
+They are drawn from three populations: the `whole` of the ranges; `usual` pillars, where accuracy matters
+most; and those with a `feeble` layer, which are usual but for its cohesion.
 """
 
 import math
@@ -15,17 +16,18 @@ from pillarwise.simulation.proportions import RANGES
 from pillarwise.simulation.study import Span, unit_sample
 
 RUNS = {
-    "dip": (400, 400),
-    "joint": (900, 2000),
-    "fabric": (200, 600),
-    "band": (450, 900),
-    "floor": (240, 500),
-    "support": (200, 400),
+    "dip": {"whole": 300, "usual": 300},
+    "joint": {"whole": 900, "usual": 1800},
+    "fabric": {"whole": 120, "usual": 320},
+    "band": {"whole": 450, "usual": 700, "feeble": 120},
+    "floor": {"whole": 240, "usual": 450, "feeble": 80},
+    "support": {"whole": 200, "usual": 300},
 }
-"""How many each surrogate learns from: over the whole ranges, and of usual pillars."""
+"""How many each surrogate learns from."""
 RESULTS = ("flawed", "supported")
 DIMENSIONS = 14
-USUAL = RANGES | {
+_WHOLE = RANGES | dict.fromkeys(("band_cohesion", "floor_cohesion"), (0.0005, 0.3))
+_USUAL = RANGES | {
     "width": (0.4, 3.0),
     "room_to_width": (0.5, 2.5),
     "gsi": (35.0, 65.0),
@@ -43,6 +45,12 @@ USUAL = RANGES | {
     "floor_to_width": (0.03, 1.0),
     "fill_ucs": (0.008, 0.15),
     "confinement": (0.0, 0.025),
+}
+POPULATIONS = {
+    "whole": _WHOLE,
+    "usual": _USUAL,
+    "feeble": _USUAL
+    | {name: (RANGES[name][0], 0.0007) for name in ("band_cohesion", "floor_cohesion")},
 }
 
 _RIBS = (0.25, 0.8)  # their share of the narrow and of the widest pillars, which are slow in 3D
@@ -62,13 +70,14 @@ def _after(share: float, shares: Floats) -> Floats:
     return np.maximum(shares - share, 0) / (1 - share)
 
 
-def _draw(name: str, shares: Floats, usual: bool, log: bool = True) -> Floats:
-    low, high = (USUAL if usual else RANGES)[name]
+def _draw(name: str, shares: Floats, population: str, log: bool = True) -> Floats:
+    low, high = POPULATIONS[population][name]
     return Span(low, high, log).at(shares)
 
 
-def _sound(family: str, shares: Iterator[Floats], usual: bool) -> tuple[Columns, Flags]:
+def _sound(family: str, shares: Iterator[Floats], population: str) -> tuple[Columns, Flags]:
     """The pillars without their feature, and which are ribs."""
+    usual = population != "whole"
     breadth, plan, shear = next(shares) ** 1.25, next(shares), next(shares)
     gsi, mi, rooms = next(shares), next(shares), next(shares)
     ribs, squares = np.interp(breadth, [0.5, 1], _RIBS), _SQUARES
@@ -81,35 +90,35 @@ def _sound(family: str, shares: Iterator[Floats], usual: bool) -> tuple[Columns,
         shear = _after(_USUAL_FLAT if usual else _FLAT, shear)
     if family in _SLOW and not usual:
         shear = np.where(rib, shear, _after(0.5, shear) * 0.8)
-    width = _draw("width", breadth, usual)
+    width = _draw("width", breadth, population)
     stretch = np.interp((plan - ribs) / (1 - ribs), [0, 1 - squares], [1 / SKEW_RIB_LENGTH, 1])
-    own_mi = _draw("mi", _after(_DEFAULT_MI, mi) if usual else mi, usual)
+    own_mi = _draw("mi", _after(_DEFAULT_MI, mi) if usual else mi, population)
     pillars = {
         "width": width,
         "length": np.where(rib, np.inf, width / stretch),
-        "shear_share": _draw("shear_share", shear, usual, log=False),
+        "shear_share": _draw("shear_share", shear, population, log=False),
         "gsi": _draw(
-            "gsi", 1 - _after(_GOOD_ROCK, gsi) if usual else np.sqrt(gsi), usual, log=False
+            "gsi", 1 - _after(_GOOD_ROCK, gsi) if usual else np.sqrt(gsi), population, log=False
         ),
         "mi": np.where(usual & (mi < _DEFAULT_MI), 15.0, own_mi),
-        "room_width": width * _draw("room_to_width", rooms, usual),
+        "room_width": width * _draw("room_to_width", rooms, population),
         "disturbance": np.zeros(len(width)),
     }
     return pillars, rib
 
 
-def random_proportions(family: str, shares: Iterator[Floats], usual: bool) -> Columns:
+def random_proportions(family: str, shares: Iterator[Floats], population: str) -> Columns:
     """Pillars of one family, from DIMENSIONS arrays of numbers between 0 and 1."""
-    pillars, rib = _sound(family, shares, usual)
+    pillars, rib = _sound(family, shares, population)
 
     def draw(name: str, log: bool = True) -> Floats:
-        return _draw(name, next(shares), usual, log)
+        return _draw(name, next(shares), population, log)
 
     if family == "support":
         kind = next(shares)  # fill, then both, then confinement
         pillars["fill_height"] = np.where(kind < 0.75, draw("fill_height", log=False), np.nan)
         pillars["fill_ucs"] = np.where(kind < 0.75, draw("fill_ucs"), np.nan)
-        confinement = _draw("confinement", next(shares) ** 2, usual, log=False)
+        confinement = _draw("confinement", next(shares) ** 2, population, log=False)
         pillars["confinement"] = np.where(kind > 0.55, confinement, np.nan)
     elif family != "dip":
         pillars[f"{family}_friction"] = draw(f"{family}_friction", log=False)
@@ -127,10 +136,10 @@ def random_proportions(family: str, shares: Iterator[Floats], usual: bool) -> Co
 
 
 def structure_trials(
-    family: str, design: str, count: int, seed: int, usual: bool
+    family: str, design: str, count: int, seed: int, population: str
 ) -> list[dict[str, Any]]:
     columns = random_proportions(
-        family, iter(unit_sample(design, count, DIMENSIONS, seed).T), usual
+        family, iter(unit_sample(design, count, DIMENSIONS, seed).T), population
     )
     return [
         {name: None if math.isnan(c[i]) else float(f"{c[i]:.6g}") for name, c in columns.items()}
