@@ -10,16 +10,14 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
 from pillarwise.assessment.strengths import Strengths
-from pillarwise.assessment.structure import Structure
 from pillarwise.rock.arrays import ByPillar, Flags, Floats
 from pillarwise.rock.features import DEFINED_BY, DESCRIBES, is_stated, stray
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import room_width_for
 
-STEEP, STOPE = (
-    20.0,
-    45.0,
-)  # degrees: from which shear is worth a word; and past any room-and-pillar mine
+STEEP = 20.0  # degrees
+STOPE = 45.0  # degrees: past any room-and-pillar mine
+_FLAGS = {"joint": "joint", "fabric": "fabric", "band": "weak_band", "floor": "weak_floor"}
 _OPENING_SLACK = 0.99  # for its sampling, so that a plain room counts as just its width
 LARGE_COLLAPSE = 12
 """Pillars. So many slender ones, side by side, have collapsed together in stone mines."""
@@ -94,42 +92,42 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
     yield Caution("steep_dip", dip > STOPE, text, MODERATE)
 
 
-def of_features(pillars: Pillars, structure: Structure) -> Iterator[Caution]:
-    """What was said of joints, bands, floors and fill, and what was left out."""
-    for flag, feature in [
-        ("joint", "joint"),
-        ("fabric", "fabric"),
-        ("weak_band", "band"),
-        ("weak_floor", "floor"),
-    ]:
-        yield Caution(flag, pillars.has(feature), "")
-        blank = ~(pillars.given(f"{feature}_friction") & pillars.given(f"{feature}_cohesion"))
-        text = f"Its {feature} has a cautious strength where none is given."
-        yield Caution("strength_assumed", pillars.has(feature) & blank, text)
-        if feature in pillars.defects_noted:
-            heeded = is_stated(pillars.numbers, feature)
-            heeded |= (
-                pillars.banded
-                if feature == "band"
-                else (feature == "joint") & (pillars.given("ldf") | pillars.has("fabric"))
-            )
-            kind = flag.replace("_", " ")
-            text = f"The table speaks of a {kind}, which does not count without {DEFINED_BY[feature][0]}."
-            yield Caution("defect_noted", pillars.defects_noted[feature] & ~heeded, text, MODERATE)
-    text = "Its joint_dip does not count, since joints_per_pillar is 0."
-    yield Caution("feature_unused", pillars.given("joint_dip") & ~pillars.has("joint"), text)
+def of_defects(pillars: Pillars) -> Iterator[Caution]:
+    """Each that a pillar has, and what is assumed of it. The figures in its reason say what it takes."""
+    for defect, flag in _FLAGS.items():
+        yield Caution(flag, pillars.has(defect), "")
+        blank = ~(pillars.given(f"{defect}_friction") & pillars.given(f"{defect}_cohesion"))
+        text = f"Its {defect} has a cautious strength where none is given."
+        yield Caution("strength_assumed", pillars.has(defect) & blank, text)
     text = "Its FoS is a mean over pillars with a joint and without. Map which have one."
     yield Caution("joint", pillars.has("joint") & (pillars.numbers["joints_per_pillar"] < 1), text)
-    yield Caution("supported", structure.credit > 1, "")
+
+
+def of_support(pillars: Pillars, credit: Floats) -> Iterator[Caution]:
+    yield Caution("supported", credit > 1, "")
     text = "Its fill earns no strength: it is loose or low, or beside a band of unknown make."
-    yield Caution("fill_not_credited", pillars.has("fill") & (structure.credit <= 1), text)
-    undefined = {feature: np.zeros(len(pillars), dtype=bool) for feature in DEFINED_BY}
+    yield Caution("fill_not_credited", pillars.has("fill") & (credit <= 1), text)
+
+
+def of_uncounted(pillars: Pillars) -> Iterator[Caution]:
+    """Features that the input describes or speaks of, without the quantity that would make them count."""
+    described = {feature: np.zeros(len(pillars), dtype=bool) for feature in DEFINED_BY}
     for name, where in stray(pillars.numbers):
-        undefined[DESCRIBES[name]] |= where
-    del undefined["band"]  # that is a band of unknown make
-    for feature, where in undefined.items():
+        described[DESCRIBES[name]] |= where
+    del described["band"]  # that is a band of unknown make
+    for feature, where in described.items():
         text = f"Its {feature} is described, but does not count without {DEFINED_BY[feature][0]}."
         yield Caution("feature_unused", where, text, LOW if feature == "fill" else MODERATE)
+    text = "Its joint_dip does not count, since joints_per_pillar is 0."
+    yield Caution("feature_unused", pillars.given("joint_dip") & ~pillars.has("joint"), text)
+    otherwise = {"band": pillars.banded, "joint": pillars.given("ldf") | pillars.has("fabric")}
+    for defect, noted in pillars.defects_noted.items():
+        heeded = is_stated(pillars.numbers, defect) | otherwise.get(defect, False)
+        kind = _FLAGS[defect].replace("_", " ")
+        text = (
+            f"The table speaks of a {kind}, which does not count without {DEFINED_BY[defect][0]}."
+        )
+        yield Caution("defect_noted", noted & ~heeded, text, MODERATE)
 
 
 def of_sliding(chances: Mapping[str, Floats], site: Site) -> Iterator[Caution]:

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pillarwise.assessment.loading import Loads, as_loaded
+from pillarwise.assessment.ratios import Ratios
 from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.strengths import ByKind, Defects, strengths_of
-from pillarwise.assessment.structure import Ratios
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import ByPillar, Columns, Floats
 

@@ -10,10 +10,11 @@ from functools import cached_property
 
 import numpy as np
 
+from pillarwise.assessment.ratios import Ratios, ratios_of
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.sliding import shape_doubt, shear_doubt
-from pillarwise.assessment.structure import Ratios, Structure, by_formula, ratios_of
+from pillarwise.assessment.structure import Structure, by_formula
 from pillarwise.rock import layout, load
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, taken
 from pillarwise.simulation.worst import with_worst

@@ -101,15 +101,15 @@ def _slips(defect: str, normal: Normal, dip_sd: float, known: Columns, given: Co
     friction = known[f"{defect}_friction"] + _CAUTION * FRICTION_SD * np.isnan(
         given[f"{defect}_friction"]
     )
-    ratios = [known["stress_ratio"]]
+    loads = [(known["stress_ratio"], known["stress"])]
     if (open_ratio := (known["dip"] > 0) & np.isnan(given["stress_ratio"])).any():
-        ratios.append(np.where(open_ratio, load.LOWEST_STRESS_RATIO, known["stress_ratio"]))
-    chances = []
-    for ratio in ratios:
-        lighter = load.normal_stress(1.0, ratio, known["dip"]) / load.normal_stress(
-            1.0, ratios[0], known["dip"]
+        computed = open_ratio & np.isnan(given["stress"])
+        lighter = known["stress"] * np.where(computed, load.at_lowest_stress_ratio(known["dip"]), 1)
+        loads.append(
+            (np.where(open_ratio, load.LOWEST_STRESS_RATIO, known["stress_ratio"]), lighter)
         )
-        stress = known["stress"] * np.where(np.isnan(given["stress"]), lighter, 1)
+    chances = []
+    for ratio, stress in loads:
         shear = load.shear_share(ratio, known["dip"])
         needed = friction_to_hold(normal, shear, stress, known[f"{defect}_cohesion"])
         lean_sd = np.degrees(shear_doubt(given, ratio) / (1 + shear**2))

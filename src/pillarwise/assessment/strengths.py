@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from pillarwise.assessment.ratios import Ratios
 from pillarwise.assessment.site import Site
-from pillarwise.assessment.structure import Ratios
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words
 from pillarwise.rock.features import has
 from pillarwise.rock.formulas import field_strengths, lowest

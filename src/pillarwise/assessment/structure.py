@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.ratios import Found, Ratios, ratios_of
 from pillarwise.assessment.rock_mass import RockMass, rock_of
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
@@ -18,37 +19,11 @@ from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, fill
 from pillarwise.rock.features import DEFECTS, features_of, has, is_stated
 from pillarwise.rock.formulas import field_strengths, lowest
 from pillarwise.rock.layout import Layout
-from pillarwise.rock.niosh import large_discontinuity_factor
-from pillarwise.simulation.proportions import proportions_of, without
 from pillarwise.simulation.structure_surrogate import ERROR_SD
 from pillarwise.simulation.worst import with_worst
 
 _TELLING = 0.8  # the ratio under which a defect may explain why a pillar has failed
 _FULL_SHEAR = 0.35  # the share of shear from which dip carries the whole model error
-
-
-@dataclass(frozen=True)
-class Ratios(ByPillar):
-    """Factors on a pillar's sound strength: with `all` its structure and support, and with all but its
-    joints (`unjointed`). NIOSH's `ldf` stands for those in its own formula; it is NaN if none are mapped."""
-
-    all: Floats
-    unjointed: Floats
-    ldf: Floats
-
-    @staticmethod
-    def none(count: int) -> "Ratios":
-        return Ratios(np.ones(count), np.ones(count), np.full(count, np.nan))
-
-
-@dataclass(frozen=True)
-class Found:
-    """Ratios, with the `credit` for support in them. They are from the surrogates where they are `quick`."""
-
-    ratios: Ratios
-    credit: Floats
-    quick: Flags
-    trouble: Words
 
 
 @dataclass(frozen=True)
@@ -181,53 +156,10 @@ def _or_at_lowest_stress_ratio(
 def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
     """The load is then lighter, unless it is given. But its shear is the other way, and may be more."""
     dip = given["dip"]
-    lighter = load.normal_stress(1.0, load.WORST_STRESS_RATIO, dip) / load.normal_stress(
-        1.0, load.LOWEST_STRESS_RATIO, dip
-    )
     return pillars | {
         "shear_share": load.shear_share(load.LOWEST_STRESS_RATIO, dip).round(9),
-        "relief": np.where(np.isnan(given["stress"]), lighter, 1.0),
+        "relief": np.where(np.isnan(given["stress"]), 1 / load.at_lowest_stress_ratio(dip), 1.0),
     }
-
-
-def ratios_of(
-    settled: Columns, given: Mapping[str, Floats], simulator: Simulator, site: Site
-) -> Found:
-    """Where only some pillars have a joint, they are rated by their mean, as NIOSH rates them."""
-
-    def rated(proportions: Columns, relief: Floats) -> tuple[Floats, Floats, Flags, Words]:
-        found = simulator.ratios(proportions)
-        credit = 1 + site.support_credit * found.gain / found.flawed
-        return np.minimum(found.flawed * relief, 1) * credit, credit, found.quick, found.trouble
-
-    proportions, jointed = proportions_of(settled), has(settled, "joint")
-    ratio, credit, quick, trouble = rated(proportions, settled["relief"])
-    unjointed = ratio.copy()
-    if jointed.any():
-        rest = proportions_of(without(taken(settled, jointed), "joint", "joints"))
-        unjointed[jointed], _, _, other_trouble = rated(rest, settled["relief"][jointed])
-        trouble[jointed] = np.where(other_trouble != "", other_trouble, trouble[jointed])
-    share = filled(np.minimum(settled["joints_per_pillar"], 1), 1.0)
-    ratio = unjointed - share * np.maximum(unjointed - ratio, 0)
-    return Found(
-        Ratios(ratio, unjointed, _niosh(proportions, settled, given)), credit, quick, trouble
-    )
-
-
-def _niosh(proportions: Columns, settled: Columns, given: Mapping[str, Floats]) -> Floats:
-    """At the worst dip to the seam that the input allows."""
-    if not (mapped := is_stated(given, "joint")).any():
-        return np.full(len(mapped), np.nan)
-    dip, seam, known = given["joint_dip"], given["dip"], ~np.isnan(given["joint_direction"])
-    low = np.where(known, proportions["joint_dip"], np.abs(dip - seam))
-    high = np.where(known, proportions["joint_dip"], dip + seam)
-    dips = (
-        np.where(np.isnan(dip), 0, filled(low, 0.0)),
-        np.where(np.isnan(dip), 90, filled(high, 0.0)),
-    )
-    count = filled(settled["joints_per_pillar"], 0.0)
-    ldf = large_discontinuity_factor(dips, settled["width"] / settled["height"], count)
-    return np.where(mapped, ldf, np.nan)
 
 
 def _error_sd(settled: Columns, quick: Flags, site: Site) -> Floats:

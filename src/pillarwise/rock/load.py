@@ -24,6 +24,13 @@ def normal_stress(vertical: Numbers, stress_ratio: Numbers, dip: Numbers) -> Flo
     return np.asarray(vertical * (1 + (stress_ratio - 1) * np.sin(np.radians(dip)) ** 2))
 
 
+def at_lowest_stress_ratio(dip: Numbers) -> Floats:
+    """The stress across a seam at the lowest stress ratio, over that at the one that is assumed."""
+    return normal_stress(1.0, LOWEST_STRESS_RATIO, dip) / normal_stress(
+        1.0, WORST_STRESS_RATIO, dip
+    )
+
+
 def shear_share(stress_ratio: Numbers, dip: Numbers) -> Floats:
     """Virgin shear along a seam's dip, over the stress across it. Tributary loads keep that share.
 

@@ -27,9 +27,7 @@ from pillarwise.simulation.structure_surrogate import structure_surrogate
 from pillarwise.simulation.worst import with_worst
 
 _INITIAL = ("initial_stress_x", "initial_stress_y", "initial_stress_z")
-_WORTH_CHANGING = (
-    0.02  # of the strength, before the usual choice gives way to one that is slower or odder
-)
+_WORTH_CHANGING = 0.02  # of the strength, before the usual choice gives way to a worse one
 _OUTDATES = {
     "room_width": ("extraction",),
     "extraction": ("room_width",),

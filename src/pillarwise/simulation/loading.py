@@ -28,9 +28,7 @@ _RETRIES = 6
 _FEEBLEST = 0.003  # of the rock's strength: a lighter load than this is not told from none
 _CRACKING = 0.25  # of the limit of damage
 _SHEARED = 0.15  # of the rock's strength: the load at which shear may start to crack a pillar
-_RUNAWAY = (
-    10  # times a given closure: the ride at which a pillar that slides without closing has failed
-)
+_RUNAWAY = 10  # times a given closure: a ride that ends a test that will never close
 
 
 @dataclass(frozen=True)

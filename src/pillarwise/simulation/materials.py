@@ -18,13 +18,9 @@ MODULUS_RATIO = 400.0  # intact modulus over UCS
 DILATION = 1 / 8  # of the friction angle: Hoek and Brown's (1997) average rock
 CRITICAL_STRAIN = 9.0  # elastic strains at uniaxial failure, at 10 zones; the calibrated constant
 MESH_EXPONENT = 0.45  # critical strain grows as zones to this power, so that strength stays put
-TENSILE_STRAIN = (
-    1.0  # elastic strains likewise; it grows as zones, so that a crack's energy stays put
-)
+TENSILE_STRAIN = 1.0  # likewise; it grows as zones, so that a crack's energy stays put
 BAND_STIFFNESS, FLOOR_STIFFNESS = 0.05, 0.1  # of the modulus of the pillar's rock
-LEAST_COHESION = (
-    3e-5  # of the rock's strength: about 1 kPa, which a layer's own weight gives its edge
-)
+LEAST_COHESION = 3e-5  # of the rock's strength: about 1 kPa, as from a layer's own weight
 WEAK_POISSON = 0.35
 FILL_MODULUS_RATIO, FILL_FRICTION = 200.0, 33.0
 LOOSE_FILL_UCS = 0.1  # MPa: the passive pressure of its own weight, a few metres deep

@@ -2,7 +2,7 @@
 
 Strength falls off a cliff where a plane daylights, or a band is squeezed out. Closed forms put those
 cliffs in about the right place, so that the networks have only something smooth to learn. Their plain
-numbers are rough fits to the training runs, and no result rests on them.
+numbers are rough fits to the training runs, which the networks correct.
 """
 
 import numpy as np
@@ -25,8 +25,8 @@ def inputs_of(family: str, proportions: Columns, dipping: Floats) -> tuple[Float
     common = [np.log(width), squareness, np.log(rooms), gsi, np.log(mi), shear]
     if family == "dip":
         # The load's line leaves the pillar's axis, and only a strip of its width stays under it.
-        guess = np.exp(-shear * (1 + 1.3 / width))
-        return guess, np.column_stack([*common, guess, np.tanh(3 * shear / width)])
+        held, guess = (np.exp(-s * (1 + 1.3 / width)) for s in (shear, proportions["shear_share"]))
+        return guess, np.column_stack([*common, held, np.tanh(3 * shear / width)])
     if family == "support":
         guess, own = _of_support(proportions, rooms)
         return guess, np.column_stack([*common, dipping, *own])

@@ -31,6 +31,7 @@ OFFSET = 0.1
 ERROR_SD = 0.07
 """Of the logarithm of a ratio, rounded up from what docs/verification.md gives."""
 
+_MOST_SHEAR = 0.65  # a little past its range, the first guess carries the trend on
 _FAINT_SHEAR = 0.01
 _ROWS_AT_ONCE = 4096  # keeps the networks' layers in the processor's cache
 
@@ -84,10 +85,8 @@ class StructureSurrogate:
         features = sum(has_defect(proportions, defect) * 1 for defect in DEFECTS) + is_supported(
             proportions
         )
-        outside = [
-            proportions[name] > RANGES[name][1]
-            for name in ("gsi", "mi", "shear_share", "band_thickness")
-        ]
+        outside = [proportions[name] > RANGES[name][1] for name in ("gsi", "mi", "band_thickness")]
+        outside.append(proportions["shear_share"] > _MOST_SHEAR)
         outside += [
             proportions[name] < RANGES[name][0]
             for name in ("gsi", "mi", "joint_friction", "fabric_friction")

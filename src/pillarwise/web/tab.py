@@ -216,7 +216,7 @@ class Tab:
     def _detail(self, record: dict[str, Any]) -> dict[str, Any]:
         """The figures are worded here, so that they round as those in the reason do."""
         p_failure, yielded = record["p_failure"], record["yielded_fraction"]
-        bound = "≤ " if record.get("unfinished") else ""
+        bound = "about " if record.get("unfinished") else ""
         return {
             "pillar": record,
             "figures": {

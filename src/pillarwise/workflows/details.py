@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from pillarwise.simulation.case import Case
     from pillarwise.simulation.solution import Solution
 
+_ZONES_WITH_STRUCTURE = 8  # enough for a picture, and five times as quick
+_NEXT_TO_NOTHING = 0.01  # of the sound strength: a pillar that slides so soon is shown as it is
+
 
 def simulated_as_rated(
     ratings: Ratings, row: int, site: Site, cancel: threading.Event | None = None
@@ -47,19 +50,19 @@ def simulated_as_rated(
 
     def tested(case: "Case") -> "tuple[float, Solution]":
         solution = solve(strength_case(case), thread_count(), cancel)
-        if not solution.strength:
-            raise InputError(f"the simulation gave no strength ({solution.status})")
+        if solution.strength is None:
+            raise InputError(f"the simulation gave no answer ({solution.status})")
         return solution.strength, solution
 
-    if structure.affected[
-        row
-    ]:  # its features keep their own strength, beside rock of the rated one
-        sound, _ = tested(
-            case.changed(**dict.fromkeys([*STRUCTURE, "fill_stress"]), shear_share=0.0)
-        )
-        case = case.changed(ucs=keys["ucs"] * float(structure.settled["sound"][row]) / sound)
+    sound = 0.0
+    if structure.affected[row]:
+        # Its features keep their own strength, beside rock of the rated one.
+        case = case.changed(zones=_ZONES_WITH_STRUCTURE)
+        sound = float(structure.settled["sound"][row])
+        bare = case.changed(**dict.fromkeys([*STRUCTURE, "fill_stress"]), shear_share=0.0)
+        case = case.changed(ucs=keys["ucs"] * sound / tested(bare)[0])
     simulated, test = tested(case)
-    scale = strength / simulated
+    scale = strength / simulated if simulated > _NEXT_TO_NOTHING * sound else 1.0
     scaled = {
         name: value * scale for name, value in case.keys.items() if name in ("ucs", *STRESSES)
     }

@@ -221,8 +221,7 @@ def _basis(count: int, asked: bool) -> str:
         return (
             f"Strength and model error are calibrated to {count:,} inspected pillars, by domain. A "
             f"factor over 1 needs {ENOUGH} observations, is taken at its lower 5 % bound, and stops "
-            f"at {HIGHEST_FACTOR} times the formula. Slender pillars get none, nor do those with a "
-            "joint, fabric, band or weak floor."
+            f"at {HIGHEST_FACTOR} times the formula. Slender and flawed pillars get none."
         )
     return (
         f"Where the {count:,} inspected pillars show a domain to be weaker than computed, with at least "

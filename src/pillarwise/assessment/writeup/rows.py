@@ -203,12 +203,12 @@ def _learned(ratings: Ratings, model: Model) -> Addendum:
 
 def _spell_out(found: list[Caution], count: int) -> tuple[list[tuple[str, ...]], list[str]]:
     """Each row's flags and sentences, worded once for each combination that occurs."""
-    codes = np.zeros(count, dtype=np.uint64)
-    for bit, caution in enumerate(found):
-        codes |= caution.where.astype(np.uint64) << np.uint64(bit)
+    codes = np.zeros(count, dtype=np.intp)
+    for caution in found:
+        codes = pd.factorize(2 * codes + caution.where)[0]
+    examples = dict(zip(codes.tolist(), range(count), strict=True))
     raised = {
-        code: [caution for bit, caution in enumerate(found) if code >> bit & 1]
-        for code in np.unique(codes).tolist()
+        code: [caution for caution in found if caution.where[row]] for code, row in examples.items()
     }
     flags = {code: tuple(dict.fromkeys(c.flag for c in some)) for code, some in raised.items()}
     texts = {code: "".join(f" {c.text}" for c in some if c.text) for code, some in raised.items()}

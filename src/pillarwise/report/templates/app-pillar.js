@@ -7,7 +7,7 @@ function showPillar({ pillar, figures, views, advice }) {
   element("name").className = pillar.risk ?? "";
   for (const [name, text] of Object.entries(figures)) element(name).textContent = text;
   element("why").textContent = pillar.unfinished
-    ? "Outside the surrogate's range, so only the formulas are shown until you let go of the slider."
+    ? "Outside the surrogate's range, so this is only an estimate until you let go of the slider."
     : [pillar.reason, ...advice].join(" ");
   element("views").innerHTML = views; // escaped by the server
   element("others").textContent = "";

@@ -59,10 +59,8 @@ _SLOW = ("band", "fabric")  # more of these are ribs, and fewer of the others di
 _FLAT = 0.6  # the share of pillars with no shear, but in the family of dip
 _STRAIGHT = 0.35  # the share of planes that dip along the width, besides those in ribs
 _USUAL_RIBS, _USUAL_SQUARES, _USUAL_FLAT = 0.2, 0.7, 0.75
-_GOOD_ROCK, _DEFAULT_MI = (
-    0.45,
-    0.7,
-)  # the shares of usual pillars at the reference GSI, and with mi 15
+_GOOD_ROCK = 0.45  # the share of usual pillars at the reference GSI
+_DEFAULT_MI = 0.7  # and with an mi of 15
 
 
 def _after(share: float, shares: Floats) -> Floats:
