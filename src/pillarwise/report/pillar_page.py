@@ -94,10 +94,9 @@ def pillar_section(
 
     page.text.append(simulation_in_words(solution))
     if solution.fields is not None:
-        page.figures = {
-            "Plastic zone": sections.plastic_zone(solution.fields),
-            "Strength / stress": sections.strength_ratio(solution.fields),
-        }
-        if solution.case.has_structure:
+        page.figures = {"Plastic zone": sections.plastic_zone(solution.fields)}
+        if solution.case.has_structure:  # the rock of a pillar that slides is hardly stressed
             page.figures["Movement across the width"] = sections.movement(solution.fields)
+        else:
+            page.figures["Strength / stress"] = sections.strength_ratio(solution.fields)
     return page
