@@ -8,7 +8,7 @@ numbers are rough fits to the training runs, which the networks correct.
 import numpy as np
 
 from pillarwise.rock.arrays import Columns, Floats, filled
-from pillarwise.rock.structure import jaeger, load_obliquity, toe_share
+from pillarwise.rock.structure import SKEW_RIB_LENGTH, jaeger, load_obliquity, toe_share
 from pillarwise.simulation.proportions import RANGES, normal_of
 
 
@@ -57,16 +57,16 @@ def _of_plane(
     sliding = np.minimum(jaeger(normal, shear, friction, cohesion), 3)
     held_back = toes * (1.5 + 0.6 / np.tan(excess.clip(0.1, 1.4)))
     left = sliding + (held_back if family == "joint" else toes / 2)
-    left = _softly_least(left, np.full(len(left), 1.2))
-    return left, [
-        *normal,
-        toes,
-        np.sqrt(toes),
-        excess,
-        np.tanh(8 * excess),
-        np.tanh(sliding),
-        np.tanh(held_back),
-    ]
+    left = _softly_least(left, np.full(len(left), 1.4))
+    # Without shear, a plane is the same whichever way it leans; in a square, whichever axis it is nearer.
+    width = proportions["width"]
+    across = np.abs(normal[0]) * width
+    along = np.abs(normal[1]) * np.minimum(proportions["length"], SKEW_RIB_LENGTH * width)
+    skew = np.minimum(across, along) / (across + along + 1e-9)
+    past_daylight = np.arctan2(across + along, normal[2]) - np.pi / 4
+    lie = [normal[2], np.abs(normal[1]), skew, normal[0] * shear, np.tanh(10 * past_daylight)]
+    of_toes = [toes, np.sqrt(toes), np.tanh(12 * toes), np.tanh(held_back)]
+    return left, [*lie, *of_toes, excess, np.tanh(8 * excess), np.tanh(sliding)]
 
 
 def _of_layer(

@@ -179,8 +179,8 @@ def _of_load(evaluation: Evaluation) -> list[str]:
         ),
         (
             ((pillars.numbers["dip"] > 0) & ~has("stress_ratio")).any(),
-            f"A dipping seam with no stress_ratio takes the load of {WORST_STRESS_RATIO:g}, and the lower FoS "
-            "of that and 0.5.",
+            f"A dipping seam with no stress_ratio takes the load of {WORST_STRESS_RATIO:g}, and the "
+            "lower FoS of that and 0.5.",
         ),
     )
 

@@ -61,8 +61,8 @@ WAYS = {
 
 _MORE_IS_WORSE = ("shear_share", "band_thickness", "floor_thickness")
 _BY_GSI = 0.025  # about the least that ln(strength) gains for a point of GSI
-_TAUGHT, _PAIRS, _ROUNDS = 12_000, 40_000, 9
-_TUNED_ON = 700  # runs, which is enough to set the process's scales
+_TAUGHT, _PAIRS, _ROUNDS = 18_000, 80_000, 20
+_TUNED_ON = 1500  # runs, which is enough to set the process's scales
 _HIDDEN, _PENALTY = (40, 24), 4.0
 _NOTHING = {"dip": ("shear_share",), "support": ("fill_height", "fill_ucs", "confinement")}
 
@@ -144,7 +144,7 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
 
 def _usual_error(answers: Floats) -> Floats:
     """In the score, where both an amount and a share of the answer are at stake."""
-    return (0.008 + 0.012 * answers) / (answers + OFFSET)
+    return (0.01 + 0.016 * answers) / (answers + OFFSET)
 
 
 def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Floats], Floats]:
