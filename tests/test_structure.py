@@ -256,6 +256,15 @@ def test_neighbours_do_not_hold_a_drawn_pillar_that_slides():
     assert simulate(table, pillar="1-1", joint_dip=45, joint_direction=0).status == "collapse"
 
 
+def test_a_box_whose_last_nodes_have_no_zones():
+    solid, side = np.zeros((8, 8, 8)), np.arange(9.0)
+    solid[0, 0, 0] = 1
+    body = Body(
+        Mesh((side, side, side), [Box((0, 0, 0), (8, 8, 8), Material(10_000, 0.25), solid)])
+    )
+    assert body.relax(1e-9, 5)
+
+
 def test_a_notch_weakens_an_outline():
     case = make_case(PILLAR | {"height": 4})
     notched = box(-4, -4, 4, 4).difference(box(-0.5, 1, 0.5, 5))

@@ -55,10 +55,11 @@ def softening_zones(case: Case) -> float:
 def cutting_plane(case: Case) -> Planes | None:
     """The plane through the centre along which blocks may part: the joint, or else one of the fabric.
 
-    Fabric alone cannot slip along a plane that is skew to the grid, and would lock. Between platens it
-    is left alone unless it daylights, so that it is the law that other programs have.
+    Fabric alone cannot slip along a plane that is skew to the grid, and would lock. Between smooth
+    platens it slips evenly, and needs none. Between rough ones it has none unless it daylights, so that it
+    is the law that other programs have.
     """
-    if case.joint is not None or case.fabric is None:
+    if case.joint is not None or case.fabric is None or case.boundaries.platens == "smooth":
         return case.joint
     normal = np.abs(plane_normal(case.fabric.dip, case.fabric.direction, case.geometry.dip))
     if normal.max() == 1 or (

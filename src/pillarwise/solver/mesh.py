@@ -144,4 +144,4 @@ class Mesh:
         self.chunks: Indices = np.array([*chunks, len(packets)])
         self.packet_of: Indices = np.searchsorted(self.packets[:, 0], self.first_node, "right") - 1
         self.lane_of: Indices = self.first_node - self.packets[self.packet_of, 0]
-        self.padded_nodes = -(-reach // WIDTH) * WIDTH
+        self.padded_nodes = -(-max(reach, len(self.original)) // WIDTH) * WIDTH
