@@ -236,7 +236,9 @@ class Rig:
                 return
             overdue = (body.iterations - start) / (3 * window) if self.case.has_structure else 0
             slack *= max(1, overdue)
-            if abs(self.load - steady_load) > _STEADY * slack * abs(self.load):
+            # A plane with no cohesion bears no load, of which no share is ever steady.
+            margin = max(_STEADY * slack * abs(self.load), overdue * imbalance)
+            if abs(self.load - steady_load) > margin:
                 steady_load, steady_since = self.load, body.iterations
             elif (
                 body.iterations - steady_since >= window

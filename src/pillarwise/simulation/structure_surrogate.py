@@ -29,7 +29,7 @@ LEAST_RATIO = 0.001
 OFFSET = 0.1
 """Added to an answer before its logarithm is taken, or the least would count for too much."""
 ERROR_SD = 0.07
-"""Of the logarithm of a ratio, rounded up from what docs/verification.md gives."""
+"""Of the logarithm of a ratio: the RMS errors in docs/verification.md, at a ratio of about a half."""
 
 _MOST_SHEAR = 0.65  # a little past its range, the first guess carries the trend on
 _FAINT_SHEAR = 0.01

@@ -10,7 +10,7 @@ EXPLANATION = (
     "width, and by NIOSH where every pillar is jointed. Ours is far lower where the joint daylights and is "
     "steeper than its friction angle, since the roof may ride with the sliding block. It is higher where the "
     "joint runs into roof and floor, since one plane through the centre then has two toes of rock to break. "
-    "NIOSH's factor is for many joints, anywhere in the pillar. The lower of the two governs."
+    "A joint elsewhere in the pillar may daylight. The lower of the two governs."
 )
 
 
