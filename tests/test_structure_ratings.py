@@ -356,6 +356,9 @@ def test_usual_headings(heading, cell, same_as):
     [
         ("Weak floor", "yes", True),
         ("Weak floor", "no", False),
+        ("band_thickness", "?", True),
+        ("joint_dip", "?", True),
+        ("band_thickness", "-", False),
         ("J1 dip", 55, True),
         ("Joint spacing", 0.6, False),
         ("Notes", "200 mm clay band at roof", True),

@@ -40,9 +40,8 @@ def sliding_chances(pillars: Pillars, stress: Floats) -> Columns:
     }
     known |= {"dip": some["dip"], "stress": stress[rows], "stress_ratio": sizes.stress_ratio[rows]}
     found = {plane: _on_planes(plane, known, some) for plane in PLANES}
-    found["joint"] *= filled(
-        np.minimum(known["joints_per_pillar"], 1), 0.0
-    )  # the share that have one
+    share_jointed = filled(np.minimum(known["joints_per_pillar"], 1), 0.0)
+    found["joint"] *= share_jointed
     known |= {
         name: filled(some[name], CAUTIOUS[name]) for name in ("band_friction", "band_cohesion")
     }

@@ -6,7 +6,9 @@ import numpy as np
 
 from pillarwise.files.tables.cells import BLANKS
 from pillarwise.files.tables.conditions import mentioning
+from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags, Words
+from pillarwise.rock.features import DEFECTS, DEFINED_BY
 from pillarwise.rock.quantity import plain_word
 
 _JOINT = r"joints?|jointing|discontinuit\w+|j\d|foliation|schistosity"
@@ -25,6 +27,7 @@ _NOTES = {
     "floor": re.compile(r"\b((weak|soft|clay) floor|floor (heave|punch))"),
 }
 _NONE = {*BLANKS, "0", "0.0", "no", "n", "none", "nil", "false", "absent"}
+_QUERIES = {"?", "??", "unknown", "unk", "tbc", "tbd"}
 
 
 def defects_noted(heading: str, cells: Words) -> dict[str, Flags]:
@@ -35,3 +38,16 @@ def defects_noted(heading: str, cells: Words) -> dict[str, Flags]:
         there = np.array([plain_word(cell) not in _NONE for cell in cells.tolist()], dtype=bool)
         return {named[-1]: there}
     return {kind: mentioning(pattern, cells) for kind, pattern in _NOTES.items()}
+
+
+def defects_queried(quantity: str, cells: Row) -> dict[str, Flags]:
+    """The rows of a defect's own column that leave it in doubt. Unknown is not absent."""
+    for defect in DEFECTS:
+        if quantity in DEFINED_BY[defect]:
+            queries = {
+                cell
+                for cell in set(cells)
+                if isinstance(cell, str) and plain_word(cell) in _QUERIES
+            }
+            return {defect: np.array([cell in queries for cell in cells], dtype=bool)}
+    return {}

@@ -14,7 +14,7 @@ from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.tables import conditions
 from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, texts_of
 from pillarwise.files.tables.dates import as_iso
-from pillarwise.files.tables.defects import defects_noted
+from pillarwise.files.tables.defects import defects_noted, defects_queried
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -26,6 +26,7 @@ from pillarwise.files.tables.inspections import (
 from pillarwise.files.tables.meanings import mapped_columns, meanings_of
 from pillarwise.files.tables.plausible import refuse_implausible
 from pillarwise.files.tables.sheets import Sheet, TableLike
+from pillarwise.rock.arrays import Flags
 from pillarwise.rock.quantities import COLUMNS, DAMAGED, STRUCTURE
 from pillarwise.wording import setting
 
@@ -168,6 +169,8 @@ def _keep_notes(
     """Columns that mean nothing here travel to the register. Talk of damage or a defect is heeded."""
     noted, mapped = damage_noted_elsewhere(inventory, sheet, reading), mapped_columns(reading)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
+        if j in meanings:
+            _note_defects(inventory, defects_queried(meanings[j].quantity.name, cells))
         if j in meanings or all(cell == "" for cell in cells):
             continue
         name = heading or f"column {j + 1}"
@@ -178,10 +181,14 @@ def _keep_notes(
         inventory.notes[name] = np.where(numbers, np.array(cells, dtype=object), words)
         if key(heading) not in mapped:
             noted |= conditions.mentions_damage(words)
-            for kind, rows in defects_noted(heading, words).items():
-                inventory.defects_noted.setdefault(kind, []).extend(np.flatnonzero(rows).tolist())
+            _note_defects(inventory, defects_noted(heading, words))
     undamaged = ~np.isin(inventory.words["observed"], DAMAGED) if noted.any() else noted
     inventory.damage_noted = np.flatnonzero(noted & undamaged).tolist()
+
+
+def _note_defects(inventory: Inventory, found: Mapping[str, Flags]) -> None:
+    for kind, rows in found.items():
+        inventory.defects_noted.setdefault(kind, []).extend(np.flatnonzero(rows).tolist())
 
 
 def _near_misses(
