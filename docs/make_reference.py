@@ -6,6 +6,7 @@ import click
 
 from pillarwise.cli import main
 from pillarwise.files.settings import sites
+from pillarwise.files.settings.formulas import FORMULA_KEYS
 from pillarwise.files.settings.studies import STUDY_KEYS
 from pillarwise.rock.quantities import CASE_KEYS, COLUMNS, SCATTERED
 
@@ -59,6 +60,8 @@ def reference():
         "column, such "
         'as `"Breite" = "width (ft)"`, or to `"ignore"`. `[conditions]` maps a word or a number '
         "that inspections use to stable, unstable, failed, extracted or none.",
+        *("### `[site_formula]`", table(FORMULA_KEYS)),
+        "`[site_formula.DOMAIN]` takes the same keys, for one domain.",
         *(
             "### `[risk]`",
             table(sites.RISK_KEYS),

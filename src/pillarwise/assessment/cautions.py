@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pillarwise.assessment.anchors import allows_for_dip
 from pillarwise.assessment.learned import LearnedView
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
@@ -18,7 +19,6 @@ from pillarwise.rock.load import room_width_for
 STEEP = 20.0  # degrees
 STOPE = 45.0  # degrees: past any room-and-pillar mine
 _FLAGS = {"joint": "joint", "fabric": "fabric", "band": "weak_band", "floor": "weak_floor"}
-_OPENING_SLACK = 0.99  # for its sampling, so that a plain room counts as just its width
 LARGE_COLLAPSE = 12
 """Pillars. So many slender ones, side by side, have collapsed together in stone mines."""
 
@@ -80,16 +80,17 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
     yield Caution("slender_cluster", clustered & unmapped, text, HIGH)
     yield Caution("slender_cluster", clustered & ~unmapped, text, MODERATE)
     text = f"Slender (w/h <= {SLENDER}): one joint can halve its strength."
-    yield Caution("slender", pillars.layout.slender, text, MODERATE)
+    yield Caution("slender", pillars.slender, text, MODERATE)
     text = "Its joints are not mapped, which its probability allows for."
     yield Caution("joints_unmapped", unmapped, text, MODERATE)
-    dip = pillars.numbers["dip"]
+    dip = np.where(allows_for_dip(pillars.numbers), 0, pillars.numbers["dip"])
     text = f"Dip over {STEEP:g} degrees: its strength allows for the shear of the stress ratio."
-    yield Caution("steep_dip", (dip > STEEP) & (dip <= STOPE), text)
+    yield Caution("steep_dip", (dip > STEEP) & ((dip <= STOPE) | pillars.in_stope), text)
     text = (
-        f"Dip over {STOPE:g} degrees: shear is allowed for, but the formulas are for flatter seams."
+        f"Dip over {STOPE:g} degrees: shear is allowed for, but the formulas are for flatter seams. "
+        "If it is a stope rib, a sill or a crown, give its kind."
     )
-    yield Caution("steep_dip", dip > STOPE, text, MODERATE)
+    yield Caution("steep_dip", (dip > STOPE) & ~pillars.in_stope, text, MODERATE)
 
 
 def of_defects(pillars: Pillars) -> Iterator[Caution]:
@@ -139,17 +140,6 @@ def of_sliding(chances: Mapping[str, Floats], site: Site) -> Iterator[Caution]:
         yield Caution("may_slide", chance >= site.risk_limits[0], text, MODERATE)
 
 
-def of_roof(pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
-    """The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more."""
-    rooms = np.fmax(room_widths(pillars, loads), loads.opening * _OPENING_SLACK)
-    span = np.where(loads.step > 1, np.nan, rooms / pillars.numbers["depth"])
-    text = "Its rooms are wider than their cover, and the roof is not checked."
-    yield Caution("shallow_cover", span > 1, text, HIGH)
-    share = site.wide_room_share
-    text = f"Its rooms are wider than {share:.0%} of their cover, and the roof is not checked."
-    yield Caution("shallow_cover", (span > share) & (span <= 1), text, MODERATE)
-
-
 def of_ranges(pillars: Pillars, strengths: Strengths) -> Iterator[Caution]:
     """Any view counts, not just the lowest. On the weak side of its range it may be wrongly high; on
     the strong side it is held at its limit."""
@@ -164,7 +154,7 @@ def of_ranges(pillars: Pillars, strengths: Strengths) -> Iterator[Caution]:
             shown = "w/h" if quantity == "width_to_height" else quantity
             text = f"Outside the range of {method.title} ({shown} {low:g} to {high:g})."
             yield Caution("outside_range", takes_part & weaker, text, MODERATE)
-            if method.may_govern:
+            if name != "simulation":
                 held |= takes_part & stronger
     text = "Wider or stronger than a formula's cases, so it is rated at that formula's limit."
     yield Caution("held_at_limit", held, text)

@@ -90,10 +90,11 @@ def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
 def slender_clusters(mine: Mine, slender: Flags) -> Flags:
     """The slender pillars in groups that could collapse together.
 
-    Where positions are not given, those of one domain may stand side by side (safety rule 5).
+    Where positions are not given, those of one domain may stand side by side (safety rule 5),
+    unless they are in stopes.
     """
     pillars = mine.pillars
-    slender = slender & ~pillars.removed
+    slender = slender & ~pillars.removed & (mine.placed | ~pillars.in_stope)
     in_domain = np.bincount(pillars.domains, slender)[pillars.domains]
     sizes = np.where(mine.placed, 0, in_domain)
     for placement in mine.placements:
@@ -148,7 +149,7 @@ def _rated(
     ]
     positioned = pillars.given("x") & pillars.given("y")
     surroundings = Surroundings(
-        clustered=slender_clusters(mine, pillars.layout.slender),
+        clustered=slender_clusters(mine, pillars.slender),
         adrift=~positioned & np.isin(pillars.mines, shedding),
     )
     return cascades, rate(resistance, loads, surroundings, mine.site, methods.model)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from pillarwise.assessment.anchors import anchor_columns, unused_formulas
 from pillarwise.assessment.inventory import Inventory, require, settle
 from pillarwise.assessment.mine import Account, Mine
 from pillarwise.assessment.pillars import Pillars
@@ -37,7 +38,8 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         _take_sizes(inventory, drawn.plan)
     measured_gsi = stated_gsi(inventory.numbers)
     settle(inventory, site)
-    pillars = _frozen(inventory)
+    pillars = _frozen(inventory, site)
+    inventory.warnings += unused_formulas(pillars.words["domain"], site)
     if "gsi" in site.defaults and pillars.given("domain").any():
         # A default for the whole site does not outweigh what was measured in a poorer domain.
         quartile = domain_gsi(pillars, measured_gsi)
@@ -83,16 +85,17 @@ def _extracted_in_words(pillars: Pillars, placed: Flags) -> str:
     return text
 
 
-def _frozen(inventory: Inventory) -> Pillars:
+def _frozen(inventory: Inventory, site: Site) -> Pillars:
     words = dict(inventory.words)
     mines, words["mine"] = _grouped(words["mine"])
     if len(set(words["mine"]) - {""}) == 1:
         mines[:] = 0  # a name that is typed only once is still that of the whole table
     domains, words["domain"] = _grouped(words["domain"])
+    _, words["panel"] = _grouped(words["panel"])
     nobody: Flags = np.zeros(len(inventory), dtype=bool)
     return Pillars(
         rows=inventory.rows,
-        numbers=inventory.numbers,
+        numbers=inventory.numbers | anchor_columns(words["kind"], words["domain"], site),
         words=words,
         features=inventory.features,
         mines=mines,

@@ -12,10 +12,12 @@ from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.rock import features
 from pillarwise.rock.arrays import Columns, Flags, Indices, Words
+from pillarwise.rock.crown import STEEP_ENOUGH
 from pillarwise.rock.layout import not_square, ratio_conflicts, sizes_of
-from pillarwise.rock.quantities import COLUMNS
-from pillarwise.wording import option, setting
+from pillarwise.rock.quantities import COLUMNS, STOPE_KINDS
+from pillarwise.wording import listed, option, setting
 
+_CROWN_DEPTH = 2  # widths
 # A default gives way where the row states the same thing in other terms.
 _ALTERNATIVE = {"room_width": "extraction", "extraction": "room_width", "width": "width_to_height"}
 # A default that there is no such feature gives way where the row describes one.
@@ -103,7 +105,9 @@ def settle(inventory: Inventory, site: Site) -> None:
     name_rows(inventory)
     _check_ids(inventory)
     _refuse_near_misses(inventory, site)
+    unknown_dip = ~inventory.given("dip") & ("dip" not in site.defaults)
     _apply_defaults(inventory, site)
+    _settle_stopes(inventory, unknown_dip)
     _check_ratio(inventory)
     _settle_shape(inventory)
     for name, where, cause in features.contradictions(
@@ -153,8 +157,8 @@ def _check_ids(inventory: Inventory) -> None:
 
     def cause(i: int) -> str:
         rows = places[ids[i]]
-        listed = ", ".join(rows[:5]) + (", ..." if len(rows) > 5 else "")
-        return f"the id '{ids[i]}' is repeated (rows {listed}); give each pillar its own"
+        shown = ", ".join(rows[:5]) + (", ..." if len(rows) > 5 else "")
+        return f"the id '{ids[i]}' is repeated (rows {shown}); give each pillar its own"
 
     inventory.fault(repeated, "id", cause)
 
@@ -193,6 +197,24 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
         shown = f"{value:g} {quantity.symbol}".rstrip() if quantity.numeric else value
         origin = "site file" if name in site.defaults else "default"
         inventory.defaults_used[name] = f"{shown} ({origin}; {blank.sum()} of {len(blank)} rows)"
+
+
+def _settle_stopes(inventory: Inventory, unknown_dip: Flags) -> None:
+    """A stope is vertical unless its dip is given. A steep pillar just under the surface is a crown."""
+    kind, given = inventory.words["kind"], inventory.numbers
+    if (upright := np.isin(kind, STOPE_KINDS) & unknown_dip).any():
+        given["dip"][upright] = 90.0
+        inventory.defaults_used["dip"] = (
+            f"90 degrees in stopes and 0 elsewhere (default; {unknown_dip.sum()} of {len(kind)} rows)"
+        )
+    at_surface = given["depth"] <= _CROWN_DEPTH * sizes_of(given)[0]
+    if (crowns := (kind == "") & (given["dip"] >= STEEP_ENOUGH) & at_surface).any():
+        kind[crowns] = "crown"
+        inventory.headings.setdefault("kind", "dip and depth")
+        inventory.warnings.append(
+            "Taken as crowns, since they are steep and just under the surface: "
+            f"{listed(inventory.words['id'][crowns])}. Give their kind if they are not."
+        )
 
 
 def _check_ratio(inventory: Inventory) -> None:

@@ -19,13 +19,15 @@ class Loads(ByPillar):
     """`stress` governs [MPa]. `concentration` is tributary area over pillar area, on the rock that
     stands. `elastic` is the whole-mine stress, or NaN. `step` is the round of a cascade in which a
     pillar fails, or 0; its loads are then those that fail it. `opening` is the width [m] of the
-    widest opening beside a pillar on a plan, or NaN."""
+    widest opening beside a pillar on a plan, or NaN. `span` is the widest circle there, if the plan
+    has a roof to check."""
 
     stress: Floats
     concentration: Floats
     elastic: Floats
     step: Indices
     opening: Floats
+    span: Floats
 
 
 def loads_of(
@@ -38,6 +40,7 @@ def loads_of(
         elastic=np.full(len(pillars), np.nan),
         step=np.zeros(len(pillars), dtype=np.intp),
         opening=np.full(len(pillars), np.nan),
+        span=np.full(len(pillars), np.nan),
     )
     for plan, cascade in zip(plans, cascades, strict=True):
         for name, values in vars(plan.loads(cascade)).items():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pillarwise.assessment.checks.crown import thickness_of
 from pillarwise.assessment.nearby import Nearby
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.resizing import Resizing
@@ -50,13 +51,16 @@ def margins_of(ratings: Ratings, site: Site) -> Margins:
             turned = resizing.worst_for(layout.narrowed(some.given, in_hand))
             in_hand = np.minimum(in_hand, _width_in_hand(some, *rest, turned))
         width[np.flatnonzero(standing)[rows]] = in_hand
-    return Margins(width, np.where(standing, 1 - 1 / ratings.fos, 0))
+    # A crown's FoS goes as the root of its thickness.
+    by_carter = thickness_of(ratings.pillars) * (1 - ratings.checks.crown.fos**-2)
+    return Margins(np.fmin(width, by_carter.clip(0)), np.where(standing, 1 - 1 / ratings.fos, 0))
 
 
 def most_telling(ratings: Ratings, rows: Flags, gsi_measured: Flags, site: Site) -> Words:
     """For some `rows`, the input whose doubt moves the FoS most."""
     nearby, rock = _some(ratings, rows)
-    given, sizes, fos = nearby.given, nearby.sizes, ratings.fos[rows]
+    given, sizes = nearby.given, nearby.sizes
+    fos = ratings.strengths.governing[rows] / nearby.stress
     means = {
         "ucs": given["ucs"],
         "width": sizes.width,

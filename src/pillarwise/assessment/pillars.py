@@ -9,11 +9,12 @@ import numpy as np
 
 from pillarwise.rock import features, layout
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, Words
+from pillarwise.rock.quantities import ROOF, STOPE_KINDS
 
 
 @dataclass(frozen=True)
 class Pillars(ByPillar):
-    """Every declared column, with NaN or "" for what is not given.
+    """Every declared column, with NaN or "" for what is not given; and the `anchor_columns`.
 
     `rows` are the row numbers of the source, and `features` the further columns that a trained model
     takes. `mines` and `domains` number the groups that the pillars belong to; no domain spans two
@@ -60,6 +61,23 @@ class Pillars(ByPillar):
     def ids(self) -> Words:
         return self.words["id"]
 
+    def is_kind(self, *kinds: str) -> Flags:
+        return np.asarray(np.any([self.words["kind"] == kind for kind in kinds], axis=0))
+
+    @cached_property
+    def in_stope(self) -> Flags:
+        return self.is_kind(*STOPE_KINDS)
+
+    @property
+    def has_roof(self) -> Flags:
+        """With some word of the roof."""
+        return np.asarray(np.any([self.given(name) for name in ROOF], axis=0))
+
+    @property
+    def cover(self) -> Floats:
+        """The least thickness of rock over a pillar's rooms [m]."""
+        return np.fmin(self.numbers["least_cover"], self.numbers["depth"])
+
     @cached_property
     def layout(self) -> layout.Layout:
         return layout.resolve(self.numbers)
@@ -81,7 +99,12 @@ class Pillars(ByPillar):
         """With a joint, fabric, band or weak floor that can be simulated."""
         return np.asarray(np.any([self.has(defect) for defect in features.DEFECTS], axis=0))
 
+    @cached_property
+    def slender(self) -> Flags:
+        """A crown is nearly always thin, and the rock quality in its own check stands for its joints."""
+        return self.layout.slender & ~self.is_kind("crown")
+
     @property
     def joints_unknown(self) -> Flags:
         """Slender, with no word of joints: one unmapped joint could halve its strength."""
-        return self.layout.slender & ~self.given("ldf") & ~features.is_stated(self.numbers, "joint")
+        return self.slender & ~self.given("ldf") & ~features.is_stated(self.numbers, "joint")

@@ -1,6 +1,6 @@
 """The loads on the pillars of one plan (safety rules 1, 3 and 7)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -26,13 +26,13 @@ def residual_stress(pillars: Pillars, strength: Floats, site: Site) -> Floats:
     return np.minimum(filled(pillars.numbers["residual_stress"], share * strength), strength)
 
 
-def loads_on(roof: Roof, cascade: Cascade, opening: Floats) -> Loads:
+def loads_on(roof: Roof, cascade: Cascade, opening: Floats, span: Floats) -> Loads:
     """A pillar that was down already is rated on the load that it had while all stood."""
     stresses, was_down = cascade.stresses, cascade.down & (cascade.steps == 0)
     if was_down.any():
         stresses = roof.intact.where(was_down, stresses)
     return Loads(
-        stresses.governing, stresses.concentration, stresses.elastic, cascade.steps, opening
+        stresses.governing, stresses.concentration, stresses.elastic, cascade.steps, opening, span
     )
 
 
@@ -52,8 +52,12 @@ class PlanLoading:
     @cached_property
     def missing(self) -> Flags:
         """Rock that carries nothing: removed, lost, or failed with no residual load."""
-        spent = residual_stress(self.pillars, np.ones(len(self.pillars)), self.site) == 0
-        return np.asarray(self.pillars.removed | self.lost | (self.failed & spent))
+        return np.asarray(self.pillars.removed | self.lost | (self.failed & self._brittle))
+
+    @cached_property
+    def _brittle(self) -> Flags:
+        """The pillars that carry nothing once they have failed."""
+        return np.equal(residual_stress(self.pillars, np.ones(len(self.pillars)), self.site), 0)
 
     @cached_property
     def bearing(self) -> Bearing:
@@ -126,7 +130,17 @@ class PlanLoading:
         return self.roof.follow(strength, residual, self.failed)
 
     def loads(self, cascade: Cascade) -> Loads:
-        return loads_on(self.roof, cascade, self._openings(cascade.down))
+        return loads_on(self.roof, cascade, self._openings(cascade.down), self._spans(cascade.down))
+
+    def _spans(self, down: Flags) -> Floats:
+        """A pillar that is gone keeps the span that it had."""
+        if not self.pillars.has_roof.any():
+            return np.full(len(down), np.nan)
+        plan, stands = self.placement.standing, ~(self.missing | (down & self._brittle))
+        spans = plan.spans.copy()
+        if stands.any() and not stands.all():
+            spans[stands] = replace(plan, outlines=plan.outlines[stands]).spans
+        return spans
 
     def _openings(self, down: Flags) -> Floats:
         """The widest circle beside each pillar, less what the crossing of two plain rooms adds to it."""

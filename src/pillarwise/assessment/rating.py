@@ -1,11 +1,14 @@
 """From strength and load to a risk. Each pillar is rated on its own row alone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, reduce
 
 import numpy as np
 
 from pillarwise.assessment import cautions
 from pillarwise.assessment.cautions import Caution, Surroundings
+from pillarwise.assessment.checks import MODES, Checks, checks_of
+from pillarwise.assessment.checks.cautions import of_checks
 from pillarwise.assessment.learned import LearnedView, learned_view
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
@@ -20,19 +23,40 @@ from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 
 @dataclass(frozen=True)
 class Ratings:
-    """`computed` are the chances by mechanics alone; `p_failure` and `p_stable` also heed inspections
-    and a trained model. `levels` are positions in RISKS."""
+    """`computed` are the pillar's own chances by mechanics alone, and `p_own` also heeds inspections and
+    a trained model. `p_failure` and `p_stable` heed its `checks` too.
+
+    `fos` is the pillar's own, or for a crown the lower of that and its check's. `levels` are positions
+    in RISKS: the higher of those `by_chance` and those that the cautions ask for.
+    """
 
     resistance: Resistance
     loads: Loads
     strengths: Strengths
     fos: Floats
     computed: Chances
+    checks: Checks
     learned: LearnedView | None
+    p_own: Floats
     p_failure: Floats
     p_stable: Floats
     cautions: tuple[Caution, ...]
-    levels: Indices
+    by_chance: Indices
+
+    @cached_property
+    def levels(self) -> Indices:
+        floors = (caution.where * caution.least_risk for caution in self.cautions)
+        return reduce(np.maximum, floors, self.by_chance)
+
+    @property
+    def set_by_a_flag(self) -> Flags:
+        return self.levels > self.by_chance
+
+    @property
+    def modes(self) -> Words:
+        """The likeliest way to fail."""
+        chances = [self.p_own, *(check.p_failure for check in self.checks.by_mode.values())]
+        return np.asarray(np.array(["pillar", *MODES], dtype=object)[np.argmax(chances, axis=0)])
 
     @property
     def pillars(self) -> Pillars:
@@ -60,10 +84,13 @@ class Ratings:
         cautions = tuple(replace(caution, where=caution.where[rows]) for caution in self.cautions)
         parts = {
             name: taken(part, rows)
-            for name, part in vars(self).items()
-            if name != "cautions" and part is not None
+            for name in (field.name for field in fields(self))
+            if name != "cautions" and (part := getattr(self, name)) is not None
         }
         return replace(self, cautions=cautions, **parts)
+
+    def with_caution(self, caution: Caution) -> "Ratings":
+        return replace(self, cautions=(*self.cautions, caution)) if caution.where.any() else self
 
     def flagged(self, flag: str) -> Flags:
         found = np.zeros(len(self.fos), dtype=bool)
@@ -84,6 +111,7 @@ def rate(
     strengths = resistance.strengths(site)
     fos = strengths.governing / loads.stress
     computed = chances_of(resistance, loads, fos, site)
+    checks = checks_of(pillars, loads, site)
     found = [
         *cautions.of_inspection(pillars),
         *cautions.of_load(pillars, loads, fos, surroundings.adrift),
@@ -92,33 +120,29 @@ def rate(
         *cautions.of_support(pillars, resistance.structure.credit),
         *cautions.of_uncounted(pillars),
         *cautions.of_sliding(computed.sliding, site),
-        *cautions.of_roof(pillars, loads, site),
+        *of_checks(checks, pillars, loads, site),
         *cautions.of_ranges(pillars, strengths),
     ]
-    p_failure, p_stable = computed.failure, 1 - computed.not_stable
+    p_own, p_stable = computed.failure, 1 - computed.not_stable
     learned = None if model is None else learned_view(model, pillars, loads)
     if learned is not None:
         found += cautions.of_model(learned)
-        p_failure = np.fmax(p_failure, learned.chances[:, -1])
+        p_own = np.fmax(p_own, learned.chances[:, -1])
         p_stable = np.fmin(p_stable, learned.chances[:, 0])
     failed, unstable = pillars.seen("failed"), pillars.seen("unstable")
-    p_failure = np.maximum(
-        p_failure, np.select([failed, unstable], [1.0, site.risk_limits[HIGH - 1]])
-    )
-    p_stable = np.where(failed | unstable, 0.0, np.minimum(p_stable, 1 - p_failure))
-    found = [caution for caution in found if caution.where.any()]
-    levels = np.searchsorted(site.risk_limits, p_failure, side="right")
-    for caution in found:
-        levels = np.maximum(levels, caution.where * caution.least_risk)
+    p_own = np.maximum(p_own, np.select([failed, unstable], [1.0, site.risk_limits[HIGH - 1]]))
+    p_failure = reduce(np.maximum, (check.p_failure for check in checks.by_mode.values()), p_own)
     return Ratings(
         resistance=resistance,
         loads=loads,
         strengths=strengths,
-        fos=fos,
+        fos=np.where(checks.crown.fos < fos, checks.crown.fos, fos),
         computed=computed,
+        checks=checks,
         learned=learned,
+        p_own=p_own,
         p_failure=p_failure,
-        p_stable=p_stable,
-        cautions=tuple(found),
-        levels=levels,
+        p_stable=np.where(failed | unstable, 0.0, np.minimum(p_stable, 1 - p_failure)),
+        cautions=tuple(caution for caution in found if caution.where.any()),
+        by_chance=np.searchsorted(site.risk_limits, p_failure, side="right"),
     )

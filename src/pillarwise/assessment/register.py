@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import RISKS, Site
 from pillarwise.errors import InputError
@@ -19,6 +20,17 @@ if TYPE_CHECKING:
 FORMAT = 1
 """The version of stored registers: CSV, XLSX, JSON, GeoJSON and DXF."""
 STRENGTH_PREFIX = "strength_"
+CHECK_FIGURES = (
+    "fos",
+    "capacity",
+    "demand",
+    "p_failure",
+    "span",
+    "stress",
+    "deflection",
+    "buckling_fos",
+)
+"""In tables, each comes after the name of its mode: `roof_fos`."""
 COMPUTED_PREFIX = "computed_"
 """In files, before the name of an input: its value, where the register filled that in."""
 NOT_ASSESSED, REMOVED = "not assessed", "removed"
@@ -119,6 +131,7 @@ class Register:
             "understood": self.understood,
             "warnings": self.warnings,
             "assumptions": self.assumptions,
+            "not_checked": self.not_checked,
             "pillars": pillar_records(self.pillars),
             "not_assessed": records(self.not_assessed),
             "removed": records(self.removed),
@@ -127,13 +140,23 @@ class Register:
 
 
 def pillar_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """With the strengths gathered by method, and the checks that ran by mode."""
     strengths = table.filter(regex=f"^{STRENGTH_PREFIX}")
-    pillars = records(table.drop(columns=strengths.columns))
+    checks = {mode: table.filter(regex=f"^{mode}_({'|'.join(CHECK_FIGURES)})$") for mode in MODES}
+    gathered = [name for part in (strengths, *checks.values()) for name in part.columns]
+    pillars = records(table.drop(columns=gathered))
     by_method = records(strengths.rename(columns=lambda c: c.removeprefix(STRENGTH_PREFIX)))
     for pillar, values in zip(pillars, by_method, strict=True):
-        if values["simulation"] is None:
-            del values["simulation"]
-        pillar.update(strengths=values, flags=list(pillar["flags"]))
+        known = {name: value for name, value in values.items() if value is not None}
+        pillar.update(strengths=known, flags=list(pillar["flags"]), checks={})
+    for mode, figures in checks.items():
+        if len(figures.columns):
+            names = [name.removeprefix(f"{mode}_") for name in figures.columns]
+            for pillar, values in zip(
+                pillars, records(figures.set_axis(names, axis=1)), strict=True
+            ):
+                if values["fos"] is not None:
+                    pillar["checks"][mode] = values
     return pillars
 
 

@@ -9,11 +9,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pillarwise.assessment.anchors import ANCHOR_INPUTS, anchor_strengths
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.simulator import Answers, Simulator, described
 from pillarwise.assessment.site import Site
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, taken
-from pillarwise.rock.formulas import field_strengths, lowest
+from pillarwise.rock.formulas import lowest
 from pillarwise.rock.layout import Layout
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
@@ -72,7 +73,7 @@ def rock_mass(pillars: Pillars, rooms: Floats, site: Site, simulator: Simulator)
             limits = DOMAIN.get(name, (COLUMNS[name].low, COLUMNS[name].high))
             moved = np.where(scattered, np.clip(rock[name] + step, *limits), np.nan)
             slopes[name] = _slope(name, moved, answers, sizes, rooms, rock, site, simulator)
-    ratio = answers.values * _for_monotony(sizes, rooms, rock, given["ldf"], site)
+    ratio = answers.values * _for_monotony(sizes, rooms, rock, given, site)
     error_sd = np.zeros(len(pillars))
     if quick.any():  # the error fades with the correction itself
         error_sd[quick] = np.minimum(default_surrogate().error_sd, -np.log(ratio[quick]))
@@ -83,9 +84,7 @@ def rock_mass(pillars: Pillars, rooms: Floats, site: Site, simulator: Simulator)
 def resized_ratio(sizes: Layout, rooms: Floats, given: Mapping[str, Floats], site: Site) -> Floats:
     """The surrogate's ratio for the nearest rock in its domain. It shows how size moves a ratio."""
     rock = rock_of(given, site)
-    return _near_ratio(sizes, rooms, rock, site) * _for_monotony(
-        sizes, rooms, rock, given["ldf"], site
-    )
+    return _near_ratio(sizes, rooms, rock, site) * _for_monotony(sizes, rooms, rock, given, site)
 
 
 def _weaker(sizes: Layout, rock: Columns, site: Site) -> Flags:
@@ -145,14 +144,17 @@ def _near_ratio(sizes: Layout, rooms: Floats, rock: Columns, site: Site) -> Floa
     return _ratios(sizes, rooms, inside, site, Simulator())[0].values
 
 
-def _for_monotony(sizes: Layout, rooms: Floats, rock: Columns, ldf: Floats, site: Site) -> Floats:
+def _for_monotony(
+    sizes: Layout, rooms: Floats, rock: Columns, given: Mapping[str, Floats], site: Site
+) -> Floats:
     """A factor, at most 1, by which no pillar is stronger than a wider one (safety rule 10).
 
     In poor rock the ratio can fall with width faster than the formula rises.
     """
 
     def strength(of: Layout, rows: Flags) -> Floats:
-        formulas = field_strengths(site.formula, of.width, of.height, np.ones(1), ldf[rows])
+        their = {name: given[name][rows] for name in ANCHOR_INPUTS}
+        formulas = anchor_strengths(site.formula, their, of.width, of.height, given["ldf"][rows])
         return lowest(formulas) * _near_ratio(of, rooms[rows], taken(rock, rows), site)
 
     factor = np.ones(len(rooms))

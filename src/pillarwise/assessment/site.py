@@ -1,5 +1,6 @@
 """What a site decides: defaults, the meaning of odd columns, and the rules of the rating."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -61,15 +62,27 @@ class Scenario:
 
 
 @dataclass(frozen=True)
+class SiteFormula:
+    """Strength is k w^a / h^b, in m and MPa. It has either `k`, or `k_ucs` as a share of the UCS."""
+
+    width_exponent: float
+    height_exponent: float
+    k: float = math.nan
+    k_ucs: float = math.nan
+
+
+@dataclass(frozen=True)
 class Site:
     """`risk_limits` are the p_failure from which risk is moderate, high and critical.
 
     `inspection` is the months between inspections at each risk. The numbers from `model_sd` to
     `residual_full_from` are the assumptions of the safety rules; `files/settings/sites.py` says what each is.
+    `site_formulas` are by domain, in lower case; that of "" is for every other domain.
     """
 
     name: str = ""
     formula: str = "lunder_pakalnis"
+    site_formulas: Mapping[str, SiteFormula] = field(default_factory=dict)
     model_sd: float = MODEL_SD
     reference_gsi: float = 65.0
     band_factor: float = 0.5
@@ -79,6 +92,11 @@ class Site:
     structure_sd: float = 0.2
     support_credit: float = 0.5
     wide_room_share: float = 0.5
+    roof_strength_share: float = 0.3
+    check_sd: float = 0.3
+    buckling_sd: float = 0.6
+    bulking: float = 0.3
+    angle_of_draw: float = 35.0
     residual_none_up_to: float = 3.0
     residual_full_from: float = 5.0
     today: date | None = None

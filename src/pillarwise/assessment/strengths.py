@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from pillarwise.assessment.anchors import anchor_strengths
 from pillarwise.assessment.ratios import Ratios
 from pillarwise.assessment.site import Site
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words
 from pillarwise.rock.features import has
-from pillarwise.rock.formulas import field_strengths, lowest
+from pillarwise.rock.formulas import lowest
 from pillarwise.rock.layout import Layout
 
 HIGHEST_FACTOR = 1.2
@@ -99,7 +100,7 @@ def strengths_of(
     """
 
     def by_formula(ldf: Floats) -> Columns:
-        return field_strengths(site.formula, sizes.width, sizes.height, given["ucs"], ldf)
+        return anchor_strengths(site.formula, given, sizes.width, sizes.height, ldf)
 
     structure = defects.ratios
     ldf = np.fmin(given["ldf"], structure.ldf)

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pillarwise.assessment.anchors import allows_for_dip, anchor_strengths
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.ratios import Found, Ratios, ratios_of
 from pillarwise.assessment.rock_mass import RockMass, rock_of
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
 from pillarwise.rock import load
-from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, filled, taken
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Numbers, Words, filled, taken
 from pillarwise.rock.features import DEFECTS, features_of, has, is_stated
-from pillarwise.rock.formulas import field_strengths, lowest
+from pillarwise.rock.formulas import lowest
 from pillarwise.rock.layout import Layout
 from pillarwise.simulation.structure_surrogate import ERROR_SD
 from pillarwise.simulation.worst import with_worst
@@ -61,7 +62,7 @@ class Structure(ByPillar):
 def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simulator) -> Structure:
     given, sizes, none = pillars.numbers, pillars.layout, Structure.none(len(pillars))
     supported = has(given, "fill") | (given["confinement"] > 0)
-    may_dip = (given["dip"] > 0) | (given["dip_sd"] > 0)
+    may_dip = ((given["dip"] > 0) | (given["dip_sd"] > 0)) & ~allows_for_dip(given)
     sheared = may_dip & ((sizes.stress_ratio != 1) | (given["stress_ratio_sd"] > 0))
     affected = pillars.has_defect | is_stated(given, "joint") | supported | sheared
     affected &= np.isfinite(sizes.width + sizes.height + given["ucs"] + rock.ratio)
@@ -98,7 +99,7 @@ def by_formula(pillars: Columns, given: Mapping[str, Floats], site: Site) -> Flo
     """The formulas' strength, before any factor for joints."""
     mapped = np.where(is_stated(given, "joint") | ~np.isnan(given["ldf"]), 1.0, np.nan)
     return lowest(
-        field_strengths(site.formula, pillars["width"], pillars["height"], given["ucs"], mapped)
+        anchor_strengths(site.formula, given, pillars["width"], pillars["height"], mapped)
     )
 
 
@@ -114,7 +115,7 @@ def _unsettled(given: Columns, sizes: Layout, rock: RockMass, banded: Flags, sit
     pillars["gsi"] = filled(pillars["gsi"], site.reference_gsi)
     pillars["sound"] = by_formula(pillars, given, site) * rock.ratio
     pillars["dip"], pillars["relief"] = given["dip"], np.ones(len(banded))
-    pillars["shear_share"] = load.shear_share(sizes.stress_ratio, given["dip"]).round(9)
+    pillars["shear_share"] = _shear_share(sizes.stress_ratio, given)
     # Nothing says what support does for a band of unknown make.
     return pillars | {
         name: np.where(banded, np.nan, pillars[name]) for name in ("fill_height", "confinement")
@@ -157,9 +158,14 @@ def _at_lowest_stress_ratio(pillars: Columns, given: Columns) -> Columns:
     """The load is then lighter, unless it is given. But its shear is the other way, and may be more."""
     dip = given["dip"]
     return pillars | {
-        "shear_share": load.shear_share(load.LOWEST_STRESS_RATIO, dip).round(9),
+        "shear_share": _shear_share(load.LOWEST_STRESS_RATIO, given),
         "relief": np.where(np.isnan(given["stress"]), 1 / load.at_lowest_stress_ratio(dip), 1.0),
     }
+
+
+def _shear_share(stress_ratio: Numbers, given: Columns) -> Floats:
+    shear = load.shear_share(stress_ratio, given["dip"]).round(9)
+    return np.where(allows_for_dip(given), 0.0, shear)
 
 
 def _error_sd(settled: Columns, quick: Flags, site: Site) -> Floats:

@@ -21,11 +21,14 @@ def has_yield(ratings: Ratings) -> Flags:
     """The pillars whose yield can be asked for: those with a GSI, a depth and rooms.
 
     One that has failed, though it is computed to stand, has none: the simulation does not describe it.
+    Nor does it describe a crown.
     """
     pillars = ratings.pillars
     mined = np.isfinite(pillars.layout.virgin_normal * ratings.loads.concentration)
     unexplained = pillars.seen("failed") & (ratings.fos >= 1)
-    return np.asarray(ratings.rated & pillars.given("gsi") & mined & ~unexplained)
+    return np.asarray(
+        ratings.rated & pillars.given("gsi") & mined & ~unexplained & ~pillars.is_kind("crown")
+    )
 
 
 def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Floats:

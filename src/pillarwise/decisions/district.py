@@ -24,12 +24,12 @@ _CELLS_ACROSS, _MOST_CELLS = 6, 12_000
 class District:
     """Some `outlines` of a `whole` plan, as a `mine` of their own. The first is the changed one.
 
-    `strength` and `openings` are those of every pillar on the plan, before the change.
+    `strength` and `today` are those of every pillar on the plan, before the change.
     """
 
     whole: PlanLoading
     strength: Floats
-    openings: Floats
+    today: Loads
     outlines: Indices
     mine: Mine
 
@@ -50,7 +50,7 @@ class District:
         mine = Mine(pillars, whole.site, (whole.placement.district(outlines, pillars),))
         strength = evaluation.ratings.strengths.governing[whole.placement.rows]
         return District(
-            whole, strength, evaluation.ratings.loads.opening[whole.placement.rows], outlines, mine
+            whole, strength, evaluation.ratings.loads.take(whole.placement.rows), outlines, mine
         )
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
@@ -71,7 +71,8 @@ class District:
         )
         cascade = roof.follow(strength, residual, self.whole.failed, until=outline)
         loss = self.mine.pillars.layout.width[0] - edited.pillars.layout.width[0]
-        return loads_on(roof, cascade, self.openings + loss / 2).take(self.outlines[:1])
+        opening, span = self.today.opening + loss / 2, self.today.span + loss / 2
+        return loads_on(roof, cascade, opening, span).take(self.outlines[:1])
 
     def _loading(self, mine: Mine) -> PlanLoading:
         return PlanLoading(

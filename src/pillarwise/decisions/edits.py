@@ -45,7 +45,8 @@ def changed(
     `surcharge` [MPa] on the surface, and is then multiplied by `load_factor`; the depth stays.
     """
     given = _resized(mine.pillars.numbers, width_loss, height_gain)
-    given["ucs"] = given["ucs"] * strength_left
+    for name in ("ucs", "site_k"):  # a site's formula may have no UCS in it
+        given[name] = given[name] * strength_left
     if surcharge:
         sizes = layout.resolve(given)
         across = load.normal_stress(surcharge, sizes.stress_ratio, sizes.dip)

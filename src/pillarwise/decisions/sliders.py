@@ -87,7 +87,7 @@ class Sliders:
         resistance = Resistance(pillar, rock, structure, factors)
         loads = self._loads(resistance, local)
         adrift = self.evaluation.ratings.flagged("not_on_plan")[self._rows]
-        surroundings = Surroundings(self._clustered(pillar.layout.slender), adrift)
+        surroundings = Surroundings(self._clustered(pillar.slender), adrift)
         ratings = rate(resistance, loads, surroundings, mine.site, methods.model)
         return Slid(replace(mine, pillars=pillar, placements=()), ratings, unfinished)
 
@@ -119,6 +119,6 @@ class Sliders:
     def _clustered(self, slender: Flags) -> Flags:
         if not slender[0]:
             return slender
-        everyone = self.evaluation.ratings.pillars.layout.slender.copy()
+        everyone = self.evaluation.ratings.pillars.slender.copy()
         everyone[self.row] = True
         return slender_clusters(self.evaluation.mine, everyone)[self._rows]

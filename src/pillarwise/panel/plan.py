@@ -65,6 +65,22 @@ class Plan:
             return SectionTributary.along(self.section, self.outlines, self.boundary)
         return Tributary.of(self.outlines, self.boundary, self.gaps)
 
+    @cached_property
+    def spans(self) -> Floats:
+        """The diameter of the widest open circle that touches each pillar.
+
+        A circle through sampled points bulges into a flat wall, so it is measured again to the walls.
+        """
+        tributary = self.tributary
+        if (circles := tributary.widest) is None:
+            return tributary.spans
+        touched = np.sort(circles.touched, axis=1)
+        rock = np.append(self.outlines, self.boundary.boundary)[touched]
+        radii = shapely.distance(shapely.points(circles.centres)[:, None], rock)
+        distinct = np.diff(touched, axis=1, prepend=-1) > 0
+        diameters: Floats = 2 * np.average(radii, axis=1, weights=distinct)
+        return np.minimum(diameters, tributary.spans).round(3)
+
     def groups(self, members: Flags) -> Indices:
         """A number for each of the `members`, shared by those that adjoin; -1 for other pillars."""
         from scipy.sparse import coo_array

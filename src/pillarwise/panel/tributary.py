@@ -33,12 +33,21 @@ class Patches:
 
 
 @dataclass(frozen=True)
+class Circles:
+    """For each pillar, the centre of an open circle on the plan, and the owners (pillars, 3) of the
+    rock that it touches."""
+
+    centres: Floats
+    touched: Indices
+
+
+@dataclass(frozen=True)
 class Tributary:
     """The ground of each pillar while all of them stand.
 
     `walls` are points (count, 2), and `owners` their pillars; the abutment's have the number after
     the last pillar. `areas` are in m2, and `boxes` (pillars, 2, 2) are the low and high corners of
-    that ground. `spans` are the diameters of the widest open circle that touches each pillar.
+    that ground. `spans` are the diameters of the widest open circle that touches each pillar's points.
     `neighbours` are the pairs (2, count) of pillars that face each other across a room.
     """
 
@@ -48,6 +57,7 @@ class Tributary:
     boxes: Floats
     spans: Floats
     neighbours: Indices
+    widest: "Circles | None" = None
 
     @staticmethod
     def of(outlines: Any, boundary: Any, gaps: Floats) -> "Tributary":
@@ -56,7 +66,7 @@ class Tributary:
         from scipy.spatial import Delaunay
 
         count = len(outlines)
-        walls, owners = _wall_points(outlines, boundary, gaps)
+        walls, owners, origin = _wall_points(outlines, boundary, gaps)
         triangles = Delaunay(walls).simplices
         corners = (walls @ [1, 1j])[triangles]
         corner_owners = owners[triangles]
@@ -78,6 +88,10 @@ class Tributary:
         in_the_open = np.ptp(corner_owners, axis=1) > 0
         diameters = 2 * np.abs(circumcentres - corners[:, 0])
         np.maximum.at(spans, corner_owners[in_the_open], diameters[in_the_open, None])
+        widest = np.zeros(count + 1, dtype=np.intp)
+        triangle, corner = np.nonzero(diameters[:, None] == spans[corner_owners])
+        widest[corner_owners[triangle, corner]] = triangle
+        centres = circumcentres[widest[:count]]
         return Tributary(
             walls=walls,
             owners=owners,
@@ -85,6 +99,10 @@ class Tributary:
             boxes=_boxes(np.repeat(circumcentres, 3), corner_owners.ravel(), count),
             spans=spans[:count],
             neighbours=np.array(np.divmod(facing, count)),
+            widest=Circles(
+                np.column_stack([centres.real, centres.imag]) + origin,
+                corner_owners[widest[:count]],
+            ),
         )
 
     def beside(self, pillars: Flags) -> Flags:
@@ -173,8 +191,8 @@ def _tree(points: Floats) -> Any:
     return KDTree(points, balanced_tree=False, compact_nodes=False)
 
 
-def _wall_points(outlines: Any, boundary: Any, gaps: Floats) -> tuple[Floats, Indices]:
-    """Points along every wall, from a corner of the plan, and their owners.
+def _wall_points(outlines: Any, boundary: Any, gaps: Floats) -> tuple[Floats, Indices, Floats]:
+    """Points along every wall, from a corner of the plan; their owners; and that corner.
 
     They are closer where other rock is near, since a wall seems further off than it is from between
     two of its points. A frame round everything closes the outer cells.
@@ -202,7 +220,7 @@ def _wall_points(outlines: Any, boundary: Any, gaps: Floats) -> tuple[Floats, In
     owners = np.minimum(np.append(owners, [count] * 4), count)
     distinct = np.unique((points @ [1, 1j]).round(4), return_index=True)[1]
     jitter = np.random.default_rng(0).uniform(-1e-5, 1e-5, (len(distinct), 2))  # spares Qhull ties
-    return points[distinct] + jitter, owners[distinct]
+    return points[distinct] + jitter, owners[distinct], low
 
 
 def _abutment_pieces(outlines: Any, boundary: Any, clearance: float, longest: float) -> Any:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pillarwise.assessment.actions import ACTIONS
+from pillarwise.assessment.anchors import OF_KIND
 from pillarwise.report.document import Section
 from pillarwise.rock.formulas import METHODS
 from pillarwise.wording import chance, those_that_apply
@@ -23,7 +24,7 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
         (action, f"Action: {action}. {ACTIONS.get(action or '')}"),
         (months, f"Months between inspections: {months or 0:g}."),
         (measure, f"The measurement most likely to change its rating: {measure}."),
-        (pillar["fos"] > 1 and pillar["risk"] != "critical",
+        (pillar["fos"] > 1 and pillar["risk"] != "critical" and pillar.get("mode") in (None, "pillar"),
          f"It reaches FoS 1 after losing {pillar['margin_width']:.2f} m of width, or "
          f"{pillar['margin_strength']:.0%} of its strength."),
     )  # fmt: skip
@@ -31,8 +32,13 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
 
 def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
     """The formulas, the simulation and the trained model, side by side. `formula` is the site's."""
-    applies = {formula, "simulation"}
-    if "slender" in pillar["flags"] or pillar.get("ldf") is not None:
+    applies = {formula, pillar["method"], "simulation"}
+    of_kind = {name for name, kinds in OF_KIND.items() if pillar.get("kind") in kinds}
+    if of_kind or formula not in pillar["strengths"]:
+        applies |= of_kind | ({"lunder_pakalnis"} if formula != "hedley_grant" else set())
+    if of_kind:
+        applies.discard("esterhuizen")
+    elif "slender" in pillar["flags"] or pillar.get("ldf") is not None:
         applies.add("esterhuizen")
 
     def role(name: str) -> str:
@@ -48,7 +54,15 @@ def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
             "finding": role(name),
         }
         for name, strength in pillar["strengths"].items()
-        if METHODS[name].may_govern or name == "simulation"
+        if METHODS[name].may_govern or name in applies
+    ]
+    rows += [
+        {
+            "view": mode.capitalize(),
+            "fos": round(check["fos"], 2),
+            "finding": f"P(failure) {chance(check['p_failure'])}",
+        }
+        for mode, check in pillar["checks"].items()
     ]
     if "simulation" not in pillar["strengths"]:
         rows.append({"view": METHODS["simulation"].title, "finding": "needs gsi"})

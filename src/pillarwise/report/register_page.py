@@ -33,7 +33,8 @@ def register_page(register: Register, worst: Sequence[Section] = ()) -> str:
         plan=plan_data(register),
         further=list(further_sections(register, 25)),
         worst=worst,
-        methods=METHODS,
+        methods={n: m for n, m in METHODS.items() if n != "site" or register.site.site_formulas},
+        rating={"esterhuizen", *register.evaluation.ratings.strengths.views},
         actions={name: text for name, text in ACTIONS.items() if (pillars["action"] == name).any()},
     )
 

@@ -68,9 +68,19 @@ def platmine_ug2(width: Floats, height: Floats, ucs: Floats) -> Floats:
     return 67 * width**0.67 / height**0.32
 
 
+def power_law(
+    width: Floats, height: Floats, k: Floats, width_exponent: Floats, height_exponent: Floats
+) -> Floats:
+    """The form of a site's own formula, with `k` in MPa."""
+    return k * width**width_exponent / height**height_exponent
+
+
 @dataclass(frozen=True)
 class Method:
-    """A source of pillar strength, the range behind it and the FoS that its users accept."""
+    """A source of pillar strength, the range behind it and the FoS that its users accept.
+
+    One that `may_govern` can be a site's `formula`.
+    """
 
     title: str
     acceptance: float
@@ -102,6 +112,7 @@ METHODS = {
     "lunder_pakalnis": Method("Lunder-Pakalnis", 1.4, {_RATIO: (0.4, 4.5), "ucs": (70, 316)}, True),
     "esterhuizen": Method("Esterhuizen", 1.8, {_RATIO: (0.3, 3.5)}, True),
     "hedley_grant": Method("Hedley-Grant", 1.5, {_RATIO: (0.7, 2.5), "height": (2.5, 6)}, True),
+    "site": Method("The site's formula", _NO_LIMIT_OF_ITS_OWN, may_govern=True),
     "von_kimmelmann": Method("Von Kimmelmann", _NO_LIMIT_OF_ITS_OWN),
     "krauland_soder": Method("Krauland-Soder", _NO_LIMIT_OF_ITS_OWN),
     "potvin": Method("Potvin", _NO_LIMIT_OF_ITS_OWN, {_RATIO: (0.4, 1.4)}),

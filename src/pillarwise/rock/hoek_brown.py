@@ -63,3 +63,8 @@ def gsi_from_rmr(rmr: Floats) -> Floats:
 def gsi_from_q(q: Floats) -> Floats:
     """The same authors: 9 ln Q' + 44, where Q' leaves out water and stress. Not checked either."""
     return np.asarray(9 * np.log(q) + 44)
+
+
+def q_from_gsi(gsi: Floats) -> Floats:
+    """The inverse of `gsi_from_q`."""
+    return np.exp((gsi - 44) / 9)

@@ -8,6 +8,8 @@ from pillarwise.rock.quantity import Quantity as Q
 
 STATES = ("stable", "unstable", "failed")
 DAMAGED = STATES[1:]
+STOPE_KINDS = ("stope_rib", "sill", "crown")
+"""The kinds of pillar in a steep orebody."""
 
 # fmt: off
 _PILLAR = [
@@ -86,14 +88,34 @@ _STRUCTURE = [
       ("support pressure", "strap pressure", "bolt pressure")),
 ]
 
+_ROOF = [
+    Q("roof_bed", "Thickness of the lowest bed of the roof", "m", 0.01, 200,
+      ("roof bed thickness", "roof beam thickness", "roof beam", "immediate roof thickness")),
+    Q("roof_modulus", "Young's modulus of that bed as a rock mass", "MPa", 100, 200_000,
+      ("roof mass modulus", "roof youngs modulus", "roof e")),
+    Q("roof_ucs", "UCS of its intact core", "MPa", 1, 600, ("roof rock ucs", "ucs roof")),
+]
+
 _INVENTORY = [
     Q("id", "Name of the pillar; the row number if absent", kind="text",
       aliases=("pillar", "pillar no", "pillar number", "pillar name", "name", "samples", "sample",
                "case", "no", "number")),
     Q("mine", "Name of the mine", kind="text", aliases=("mine name",)),
     Q("domain", "Geotechnical domain", kind="text", aliases=("geotechnical domain",)),
+    Q("panel", "Panel or district, which gets a chance of collapse of its own", kind="text",
+      aliases=("panel name", "panel no", "district")),
+    Q("kind", "What the pillar is for; room if absent", kind="choice", aliases=("kind of pillar",),
+      words={"room": ("pillar", "room and pillar", "room pillar", "panel"),
+             "barrier": ("barrier pillar",),
+             "stope_rib": ("stope rib", "stope-rib", "stope rib pillar"),
+             "sill": ("sill pillar",),
+             "crown": ("crown pillar", "surface crown", "surface crown pillar")}),
     Q("x", "Position in plan", "m", -1e8, 1e8, ("easting",)),
     Q("y", "Position in plan", "m", -1e8, 1e8, ("northing",)),
+    Q("elevation", "Level of the floor, from which a terrain gives the depth", "m", -1e5, 1e5,
+      ("z", "rl", "floor elevation", "floor rl", "floor level")),
+    Q("least_cover", "Least thickness of rock over its rooms, where that is under the depth", "m",
+      0.1, 5000, ("rock cover", "minimum cover", "min cover")),
     Q("rmr", "Rock Mass Rating of 1989; stands for gsi where that is absent", "", 1, 100,
       ("rmr89", "rock mass rating")),
     Q("q", "Barton's Q, best without water and stress; likewise", "", 0.001, 2200,
@@ -172,13 +194,15 @@ _MODEL = [
 STRUCTURE = tuple(q.name for q in _STRUCTURE)
 """What describes a pillar's joint, fabric, band, floor and support."""
 
+ROOF = tuple(q.name for q in _ROOF)
+
 SCATTERED = (
     "ucs", "stress", "width", "height", "gsi", "depth", "density", "room_width", "extraction",
     "length", "width_to_height", "ldf", "dip", "stress_ratio", "mi", "disturbance",
 )  # fmt: skip
 """Quantities that may have a standard deviation, in a column named like `ucs_sd`."""
 
-COLUMNS = {q.name: q for q in _INVENTORY + _PILLAR + _STRUCTURE}
+COLUMNS = {q.name: q for q in _INVENTORY + _PILLAR + _STRUCTURE + _ROOF}
 COLUMNS |= {
     f"{q.name}_sd": Q(f"{q.name}_sd", f"Standard deviation of {q.name}", q.unit, 0, q.high - q.low)
     for q in map(COLUMNS.__getitem__, SCATTERED)

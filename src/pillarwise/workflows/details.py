@@ -42,6 +42,8 @@ def simulated_as_rated(
     pillars, structure = ratings.pillars, ratings.resistance.structure
     if pillars.seen("failed")[row]:
         raise InputError("it has failed, and a simulation is of a whole pillar")
+    if pillars.is_kind("crown")[row]:
+        raise InputError("the simulation is of a pillar between rooms, and not of a crown")
     if not pillars.given("gsi")[row] and not pillars.has_defect[row]:
         raise InputError("a simulation needs the pillar's gsi")
     keys = keys_of(ratings, row)

@@ -8,11 +8,12 @@ import pandas as pd
 
 from pillarwise.assessment.addendum import Addendum, joined
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
+from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
-from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX, Register
-from pillarwise.assessment.site import HIGH
+from pillarwise.assessment.register import CHECK_FIGURES, COMPUTED_PREFIX, STRENGTH_PREFIX, Register
 from pillarwise.assessment.writeup import basis
+from pillarwise.assessment.writeup.checks import checks_addendum
 from pillarwise.assessment.writeup.inspections import inspections_addendum
 from pillarwise.assessment.writeup.rows import computed_inputs, pillar_rows, ranked
 from pillarwise.learning.model import ORIGINS
@@ -34,7 +35,7 @@ def register_of(
     """`preface` opens the findings. They go on with who must keep away, any large collapse, any
     contradiction with the inspections, the count of each risk, and what the `addenda` found."""
     mine, ratings = evaluation.mine, evaluation.ratings
-    own, plan_map = [_of_groups(evaluation)], None
+    own, plan_map = [_of_groups(evaluation), checks_addendum(evaluation)], None
     if evaluation.plans:
         from pillarwise.assessment.writeup import plans
 
@@ -98,7 +99,8 @@ def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
 
 def _notes(mine: Mine, taken: pd.Index) -> pd.DataFrame:
     """The input's own further columns, by position. One that is named like a result is renamed."""
-    results = {*taken, "strengths", "version", "format"}
+    results = {*taken, "strengths", "checks", "mode", "version", "format"}
+    results |= {f"{mode}_{figure}" for mode in MODES for figure in CHECK_FIGURES}
     columns = {}
     for name, cells in mine.account.notes.items():
         plain = name.casefold().replace(" ", "_")
@@ -134,20 +136,15 @@ def _count(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> str:
 
 
 def _of_groups(evaluation: Evaluation) -> Addendum:
-    """What many rows share, and no figure shows: slenderness, thin cover, a made-up model."""
+    """What many rows share, and no figure shows: slenderness, a doubtful stress, a made-up model."""
     ratings, model = evaluation.ratings, evaluation.methods.model
     pillars, placed = ratings.pillars, evaluation.mine.placed
     clustered = ratings.flagged("slender_cluster") & ~pillars.removed
     side_by_side, unplaced = int((clustered & placed).sum()), int((clustered & ~placed).sum())
-    slender = pillars.layout.slender & ~pillars.removed
+    slender = pillars.slender & ~pillars.removed & ~pillars.in_stope
     lighter = ratings.flagged("below_tributary") & ratings.rated
     by_tributary = ratings.strengths.governing / (
         pillars.layout.virgin_normal * ratings.loads.concentration
-    )
-    thin = sum(
-        int((caution.where & ratings.rated).sum())
-        for caution in ratings.cautions
-        if caution.flag == "shallow_cover" and caution.least_risk == HIGH
     )
     history = f"Groups of {LARGE_COLLAPSE} or more have collapsed together, with an air blast"
     return Addendum(
@@ -161,11 +158,6 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
                 unplaced,
                 f"{unplaced:,} slender pillars are taken to stand side by side, since no positions are "
                 "given. They could collapse together whatever their FoS.",
-            ),
-            (
-                thin,
-                f"The rooms beside {counted(thin, 'pillar')} are wider than their cover: a roof fall could "
-                "reach the surface, and the roof is not checked.",
             ),
         ),
         warnings=those_that_apply(

@@ -7,33 +7,29 @@ import numpy as np
 from pillarwise.assessment import margins
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.scatter import scattered
+from pillarwise.assessment.site import Site
 from pillarwise.assessment.writeup import structure
+from pillarwise.assessment.writeup.checks import skipped_checks
 from pillarwise.learning.model import ORIGINS
-from pillarwise.rock.features import is_stated
 from pillarwise.rock.formulas import METHODS, SLENDER
 from pillarwise.rock.load import WORST_STRESS_RATIO
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
 from pillarwise.version import VERSION
-from pillarwise.wording import listed, those_that_apply
+from pillarwise.wording import those_that_apply
 
-_NEVER_CHECKED = ("roof spans", "crown pillars", "buckling", "rockburst")
+_NEVER_CHECKED = ("the buckling of pillars", "rockburst")
 
 
 def not_checked(evaluation: Evaluation, with_outlook: bool) -> str:
     plans = evaluation.plans
-    floors = is_stated(evaluation.mine.pillars.numbers, "floor")
     skipped = those_that_apply(
-        (
-            not floors.all(),
-            "punching of the other floors" if floors.any() else "floor punching",
-        ),
         (not any(plan.workings for plan in plans), "whole-mine loads"),
         (not plans, "the load that failures shed"),
         (not with_outlook, "the chance of a collapse"),
     )
-    names = [*_NEVER_CHECKED, *skipped]
-    return f"Not checked: {listed(names, len(names))}."
+    names = [*skipped_checks(evaluation.ratings), *skipped, *_NEVER_CHECKED]
+    return f"Not checked: {'; '.join(names)}."
 
 
 def assumptions(
@@ -64,15 +60,17 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
     site, ratings = evaluation.mine.site, evaluation.ratings
     pillars, rock = ratings.pillars, ratings.resistance.rock
     has = pillars.given
+    formula = "the site's formula" if site.formula == "site" else METHODS[site.formula].title
     quick = int((rock.error_sd > 0).sum())
     return those_that_apply(
         (
             True,
-            f"Strength starts from {METHODS[site.formula].title}, or from Esterhuizen where that is lower "
+            f"Strength starts from {formula}, or from Esterhuizen where that is lower "
             f"and joints are given or w/h <= {SLENDER}. It uses the least width, which for an outline is its "
             f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
             f"{STABLE_ABOVE}.",
         ),
+        (site.site_formulas, _of_site_formulas(site)),
         (
             has("gsi").any(),
             f"The formulas are assumed to be for rock of GSI {site.reference_gsi:g}. Poorer or disturbed "
@@ -117,6 +115,16 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
     )
 
 
+def _of_site_formulas(site: Site) -> str:
+    texts = []
+    for domain, terms in site.site_formulas.items():
+        k = f"{terms.k_ucs:g} UCS" if np.isnan(terms.k) else f"{terms.k:g} MPa"
+        place = f" in domain {domain}" if domain else ""
+        texts.append(f"{k} x w^{terms.width_exponent:g} / h^{terms.height_exponent:g}{place}")
+    rest = "" if "" in site.site_formulas else " Other domains take Lunder-Pakalnis."
+    return f"The site's formula, with w and h in metres, is {'; '.join(texts)}. Its range is not known.{rest}"
+
+
 def _of_model(evaluation: Evaluation) -> str:
     if (model := evaluation.methods.model) is None:
         return ""
@@ -142,11 +150,6 @@ def _of_probability(evaluation: Evaluation) -> list[str]:
             True,
             f"Risk is moderate from a p_failure of {moderate:g}, high from {high:g} and critical from "
             f"{critical:g}. Observed damage, weak bands, slenderness, dip and extrapolation raise it.",
-        ),
-        (
-            ratings.flagged("shallow_cover").any(),
-            "Until the roof is checked, risk is at least high beside a room that is wider than its cover, "
-            f"and is assumed moderate from {site.wide_room_share:.0%} of it.",
         ),
         (
             varied,

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.anchors import by_site
 from pillarwise.assessment.calibration import ENOUGH, KINDS, LEAST_DAMAGED, Fit, estimates
 from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.evaluation import Evaluation
@@ -85,6 +86,7 @@ def _fit_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
     computed = strengths.governing / strengths.calibration
     sizes = pillars.layout.width, pillars.layout.height, pillars.numbers["ucs"]
     alone = {name: FORMULAS[name](*sizes) for name in FORMULAS if METHODS[name].may_govern}
+    alone["site"] = by_site(pillars.numbers, *sizes[:2])
     alone["simulation"] = np.where(pillars.given("gsi"), computed, np.nan)
     for fit in calibration.fits:
         yield _fit_row(evaluation, fit, RATED, fit.factor, fit.sd)

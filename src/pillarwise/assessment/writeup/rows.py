@@ -8,6 +8,7 @@ import pandas as pd
 
 from pillarwise.assessment.actions import SPREADING, actions_for
 from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.anchors import OF_KIND, by_site
 from pillarwise.assessment.cautions import Caution, room_widths
 from pillarwise.assessment.evaluation import Methods
 from pillarwise.assessment.margins import margins_of, most_telling
@@ -17,6 +18,7 @@ from pillarwise.assessment.register import COMPUTED_PREFIX, STRENGTH_PREFIX
 from pillarwise.assessment.scatter import scattered
 from pillarwise.assessment.site import LOW, RISKS
 from pillarwise.assessment.unknowns import stated_gsi
+from pillarwise.assessment.writeup.checks import check_columns, to_measure, with_checks
 from pillarwise.assessment.writeup.structure import corrections
 from pillarwise.assessment.yielding import has_yield, yielded_fractions
 from pillarwise.learning.metrics import likeliest
@@ -24,12 +26,14 @@ from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Columns, Flags, Words, filled
 from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import STABLE_ABOVE
-from pillarwise.rock.quantities import SCATTERED, STATES, STRUCTURE
+from pillarwise.rock.quantities import ROOF, SCATTERED, STATES, STRUCTURE
 
 _OPTIONAL = [
-    *("mine", "domain", "x", "y", "consequence", "depth", "density", "dip", "stress_ratio"),
+    *("mine", "domain", "panel", "kind", "x", "y", "elevation", "consequence"),
+    *("depth", "least_cover", "density", "dip", "stress_ratio"),
     *("gsi", "rmr", "q", "mi", "disturbance", "ldf", "weak_band", "residual_stress"),
     *STRUCTURE,
+    *ROOF,
     *("surveyed", "earlier_width", "earlier_surveyed"),
     *(f"{name}_sd" for name in SCATTERED),
 ]
@@ -60,27 +64,29 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
     margins = margins_of(ratings, site)
     months = np.array([site.inspection.get(risk, np.nan) for risk in RISKS], dtype=float)
     method = ratings.strengths.method
+    figures = with_checks(_figures(ratings, method), ratings, site)
     columns = {
         "id": pillars.ids,
         "risk": ratings.risks,
         "p_failure": ratings.p_failure,
         "fos": ratings.fos,
-        "method": method,
+        "method": np.where(ratings.fos == ratings.checks.crown.fos, "carter", method),
         "state": ratings.states,
         "observed": np.where(pillars.given("observed"), pillars.words["observed"], np.nan),
         "stress": ratings.loads.stress,
         "strength": ratings.strengths.governing,
         "yielded_fraction": yielded,
         "flags": pd.Series(flags, dtype=object),
-        "reason": [a + b for a, b in zip(_figures(ratings, method), sentences, strict=True)],
+        "reason": [a + b for a, b in zip(figures, sentences, strict=True)],
         "action": actions_for(ratings, spreads),
         "inspection_months": months[ratings.levels],
-        "measure_next": measure_next,
+        "measure_next": to_measure(ratings, measure_next),
         "margin_width": margins.width,
         "margin_strength": margins.strength,
         "p_unstable": (1 - ratings.p_failure - ratings.p_stable).clip(0),
         "p_stable": ratings.p_stable,
         "spread": ratings.computed.spread,
+        **check_columns(ratings),
         **further.columns,
         **learned.columns,
         **_inputs(ratings, mine.account.stated),
@@ -132,11 +138,13 @@ def _figures(ratings: Ratings, method: Words) -> list[str]:
     pillars, strengths = ratings.pillars, ratings.strengths
     titles = np.array([METHODS[name].title for name in strengths.anchor.tolist()], dtype=object)
     ldf = np.fmin(pillars.numbers["ldf"], ratings.resistance.structure.ratios.ldf)
-    factored = (ldf < 1) & (strengths.anchor == "esterhuizen") & ~strengths.by_own_joint
+    bears_ldf = np.isin(strengths.anchor, ["esterhuizen", *OF_KIND])
+    factored = (ldf < 1) & bears_ldf & ~strengths.by_own_joint
     titles[factored] += [f" with an ldf of {factor:.2f}" for factor in ldf[factored].tolist()]
     corrected = method == "simulation"
     titles[corrected] += corrections(ratings, corrected)
-    figures = (titles, strengths.governing, ratings.loads.stress, ratings.fos)
+    stress = ratings.loads.stress
+    figures = (titles, strengths.governing, stress, strengths.governing / stress)
     texts = [
         f"{title}: strength {strength:.1f} MPa, load {load:.1f} MPa, FoS {fos:.2f}."
         for title, strength, load, fos in zip(*(column.tolist() for column in figures), strict=True)
@@ -220,6 +228,8 @@ def _every_strength(ratings: Ratings) -> Columns:
     pillars, strengths = ratings.pillars, ratings.strengths
     sizes = pillars.layout.width, pillars.layout.height, pillars.numbers["ucs"]
     shown = {name: formula(*sizes) * strengths.on_formulas for name, formula in FORMULAS.items()}
+    if not np.isnan(own := by_site(pillars.numbers, *sizes[:2])).all():
+        shown["site"] = own * strengths.on_formulas
     shown["simulation"] = np.full(len(pillars), np.nan)
     for name, strength in strengths.views.items():
         shown[name] = np.where(np.isfinite(strength), strength, shown[name])

@@ -8,6 +8,7 @@ from pillarwise.assessment.site import RISKS, PlanRules, Reading, Scenario, Site
 from pillarwise.errors import InputError, did_you_mean, located
 from pillarwise.files.disk import PathLike
 from pillarwise.files.settings.documents import section, toml_document
+from pillarwise.files.settings.formulas import site_formulas
 from pillarwise.files.tables.conditions import CONDITIONS
 from pillarwise.files.tables.headings import interpret
 from pillarwise.rock.formulas import METHODS
@@ -38,6 +39,15 @@ SITE_KEYS = by_name(
       "fraction", 0, 1, default=Site.support_credit),
     Q("wide_room_share", "Share of its cover from which a room makes the risk moderate", "fraction",
       0.01, 1, default=Site.wide_room_share),
+    Q("roof_strength_share", "Share of roof_ucs at which the roof's arch crushes", "fraction", 0.05, 1,
+      default=Site.roof_strength_share),
+    Q("check_sd", "Standard deviation of ln(true FoS / computed FoS) for the roof's crushing and the "
+                  "floor's bearing", "", 0.05, 1, default=Site.check_sd),
+    Q("buckling_sd", "The same for the load at which the roof snaps through", "", 0.05, 2,
+      default=Site.buckling_sd),
+    Q("bulking", "Share by which fallen rock grows in volume", "fraction", 0.05, 1, default=Site.bulking),
+    Q("angle_of_draw", "From the vertical, out to the edge of a hazard zone", "degrees", 0, 70,
+      default=Site.angle_of_draw),
     Q("residual_none_up_to", "The w/h up to which a failed pillar carries nothing", "", 0, 100,
       default=Site.residual_none_up_to),
     Q("residual_full_from", "The w/h from which a failed pillar keeps its whole strength", "", 0, 1000,
@@ -109,6 +119,7 @@ def read_site(source: SiteLike) -> Site:
     with toml_document({} if source is None else source) as document:
         columns, scenarios = _columns(section(document, "columns")), _scenarios(document)
         words = _conditions(section(document, "conditions"))
+        formulas = site_formulas(section(document, "site_formula"))
         parts = {}
         for name, known in _SECTIONS.items():
             with located(f"[{name}]"):
@@ -129,9 +140,16 @@ def read_site(source: SiteLike) -> Site:
             encoding=keys.pop("encoding", None),
             conditions=words,
         )
+        if formulas:
+            keys.setdefault("formula", "site")
+        elif keys.get("formula") == "site":
+            raise InputError(
+                'formula = "site" needs its terms under a line that reads [site_formula]'
+            )
         if "today" in keys:
             keys["today"] = _date(keys["today"])
         site = Site(
+            site_formulas=formulas,
             risk_limits=limits,
             defaults=parts["defaults"],
             reading=reading,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pillarwise.assessment.register import COMPUTED_PREFIX
+from pillarwise.assessment.checks import MODES
+from pillarwise.assessment.register import CHECK_FIGURES, COMPUTED_PREFIX
 from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks, text_of
 from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.arrays import Flags, Floats
@@ -16,6 +17,7 @@ _RESULTS = re.compile(
     r"risk|p_\w+|fos|method|state|strength(_\w+)?|yielded_fraction|flags|reason|action|inspection_months"
     r"|measure_next|margin_\w+|spread|row|(tributary|panel|shed)_stress|stress_from|area|effective_width"
     rf"|grid_error|cascade_step|followers|model_\w+|calibration_factor|structure_ratio|version|format|{COMPUTED_PREFIX}\w+"
+    rf"|mode|({'|'.join(MODES)})_({'|'.join(CHECK_FIGURES)})|collapse_area"
 )
 _SHOWN_TO = {"stress": 0.051}  # a spreadsheet may save a cell as it shows it
 

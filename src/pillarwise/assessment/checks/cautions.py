@@ -1,0 +1,60 @@
+"""Flags for what the checks found, and for what they could not run on (safety rule 5)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pillarwise.assessment.cautions import Caution, room_widths
+from pillarwise.assessment.checks import Checks
+from pillarwise.assessment.checks.check import Check
+from pillarwise.assessment.checks.crown import thickness_of
+from pillarwise.assessment.checks.roof import may_sink
+from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import HIGH, LOW, MODERATE, Site
+from pillarwise.rock.crown import STEEP_ENOUGH
+
+_OPENING_SLACK = 0.99  # for its sampling, so that a plain room counts as just its width
+_FAILURES = {"roof": "roof_fall", "floor": "floor_punching", "crown": "crown_failure"}
+
+
+def of_checks(checks: Checks, pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
+    for mode, check in checks.by_mode.items():
+        yield Caution(_FAILURES[mode], check.p_failure >= site.risk_limits[0], "")
+        yield Caution(_FAILURES[mode], check.fos < 1, "", HIGH)
+    yield from _of_unchecked_roof(checks.roof, pillars, loads, site)
+    yield from _of_unchecked_crown(checks.crown, pillars)
+    text = "Its cover is thin enough for a fall to reach the surface as a sinkhole."
+    yield Caution("sinkhole", may_sink(pillars, site), text)
+    for name, lacking in checks.floor.lacking.items():
+        text = f"Its floor is not checked for bearing without {name}."
+        yield Caution("floor_unchecked", lacking & pillars.has("floor"), text)
+
+
+def _of_unchecked_roof(
+    check: Check, pillars: Pillars, loads: Loads, site: Site
+) -> Iterator[Caution]:
+    """The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more."""
+    rooms = np.fmax(room_widths(pillars, loads), loads.opening * _OPENING_SLACK)
+    span = np.where((loads.step > 1) | ~check.skipped, np.nan, rooms / pillars.cover)
+    text = "Its rooms are wider than their cover, and the roof is not checked."
+    yield Caution("shallow_cover", span > 1, text, HIGH)
+    share = site.wide_room_share
+    text = f"Its rooms are wider than {share:.0%} of their cover, and the roof is not checked."
+    yield Caution("shallow_cover", (span > share) & (span <= 1), text, MODERATE)
+    for name, lacking in check.lacking.items():
+        text = f"Its roof is not checked without {name}."
+        yield Caution("roof_unchecked", lacking & pillars.has_roof, text, LOW)
+
+
+def _of_unchecked_crown(check: Check, pillars: Pillars) -> Iterator[Caution]:
+    """As with a roof, it is worse where the span is wider than the rock over it is thick."""
+    thin = pillars.layout.height > thickness_of(pillars)
+    causes = {
+        "Its crown is not checked without q, rmr or gsi.": check.lacking["q"],
+        f"Its crown is not checked: Carter's method holds from a dip of {STEEP_ENOUGH:g} degrees. Over "
+        "a flatter working, check the roof of its rooms.": pillars.numbers["dip"] < STEEP_ENOUGH,
+    }
+    for text, cause in causes.items():
+        yield Caution("crown_unchecked", check.skipped & cause & thin, text, HIGH)
+        yield Caution("crown_unchecked", check.skipped & cause & ~thin, text, MODERATE)
