@@ -1,8 +1,14 @@
-"""How many threads a command may use."""
+"""How many threads a command may use, and sharing jobs among them."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from pillarwise.errors import InputError
+from pillarwise.progress import Item, listener
+
+Answer = TypeVar("Answer")
 
 
 def thread_count() -> int:
@@ -14,6 +20,15 @@ def thread_count() -> int:
     if not cap.isdecimal() or int(cap) < 1:
         raise InputError(f"PILLARWISE_THREADS must be a whole number from 1 up, not {cap!r}")
     return min(int(cap), cores or 1)
+
+
+def in_threads(job: Callable[[Item], Answer], items: Sequence[Item], label: str) -> list[Answer]:
+    """A job for each item, in order. Progress is reported, and a stop drops those not yet begun."""
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        return list(listener().track(pool.map(job, items), len(items), label))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def cap_libraries() -> None:

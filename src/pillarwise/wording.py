@@ -31,6 +31,23 @@ def chance(probability: float) -> str:
     return f"{probability:.4f}" if probability < 1e-3 else f"{probability:.3f}"
 
 
+def percent(probability: float) -> str:
+    """A sampled probability, in a sentence."""
+    if not 0.001 <= probability <= 0.99:
+        return "over 99 %" if probability > 0.99 else "under 0.1 %"
+    return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
+
+
+def percent_range(with_arching: float, governing: float) -> str:
+    """Both ends of a sampled probability, where they differ.
+
+    >>> percent_range(0.052, 0.2), percent_range(0.995, 0.999)
+    ('20 % (5 % with arching)', 'over 99 %')
+    """
+    low, high = percent(with_arching), percent(governing)
+    return high if low == high else f"{high} ({low} with arching)"
+
+
 def listed(names: Collection[object], most: int = 4) -> str:
     """The first few names, and a count of the rest.
 

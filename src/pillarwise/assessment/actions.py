@@ -12,7 +12,7 @@ ACTIONS = {
     "survey": "Inspect, measure and map it: the rating rests on what has not been seen.",
     "monitor": "Inspect it regularly, and watch for scaling.",
 }
-SPREADING = ("key_pillar", "cascade", "may_reach_surface", "slender_cluster")
+SPREADING = ("key_pillar", "cascade", "collapse_likely", "may_reach_surface", "slender_cluster")
 """The flags of a failure that has spread, or would."""
 
 

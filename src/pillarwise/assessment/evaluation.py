@@ -1,4 +1,4 @@
-"""The one way from a Mine to its ratings: rock, calibration, loads and cascades, then risk."""
+"""The one way from a Mine to its ratings: rock, calibration, loads and cascades, risk, and collapses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -25,22 +25,31 @@ from pillarwise.rock.arrays import Flags, Floats, filled
 from pillarwise.rock.quantities import STATES
 
 if TYPE_CHECKING:
+    from pillarwise.assessment.collapse import Collapses
     from pillarwise.assessment.plan_loading import PlanLoading
     from pillarwise.panel.cascade import Cascade
+
+USUALLY_SAMPLED, MOST_SAMPLED = 20_000, 50_000
+"""Pillars on plans: up to the first, collapses are sampled unasked."""
 
 
 @dataclass(frozen=True)
 class Methods:
-    """How a mine is evaluated. `calibrate` asks for all that its inspections say, good news included."""
+    """How a mine is evaluated. `calibrate` asks for all that its inspections say, good news included.
+
+    `sample` says whether to sample its collapses, from the `seed`; None leaves that to its size.
+    """
 
     simulator: Simulator = field(default_factory=Simulator)
     model: Model | None = None
     calibrate: bool = False
+    sample: bool | None = None
+    seed: int = 0
 
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`plans` and `cascades` go with the mine's placements."""
+    """`plans` and `cascades` go with the mine's placements. `collapses` is None if none were sampled."""
 
     mine: Mine
     methods: Methods
@@ -48,6 +57,7 @@ class Evaluation:
     plans: "tuple[PlanLoading, ...]"
     cascades: "tuple[Cascade, ...]"
     ratings: Ratings
+    collapses: "Collapses | None"
 
     def what_if(self, edited: Mine) -> "Evaluation":
         """An edit of this mine, by the same methods and with the calibration held (safety rule 1)."""
@@ -65,6 +75,7 @@ def evaluate(
 ) -> Evaluation:
     """Rate every pillar. Without a `calibration`, one is fitted to the mine's own inspections."""
     methods, site = methods or Methods(), mine.site
+    _check_sampling(mine, methods)
     pillars = with_gsi(with_worst_values(mine.pillars))
     resistance = resistance_of(pillars, rooms_of(mine, pillars), site, methods.simulator)
     plans = _plans(mine, resistance)
@@ -74,8 +85,7 @@ def evaluate(
             raise InputError("calibration needs an observed state for some pillar")
         calibration = calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate)
     resistance = replace(resistance, factors=calibration.factors)
-    cascades, ratings = _rated(mine, resistance, plans, methods)
-    return Evaluation(mine, methods, calibration, plans, cascades, ratings)
+    return Evaluation(mine, methods, calibration, plans, *_rated(mine, resistance, plans, methods))
 
 
 def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
@@ -102,6 +112,15 @@ def slender_clusters(mine: Mine, slender: Flags) -> Flags:
         if slender[rows].sum() >= LARGE_COLLAPSE:
             sizes[rows] = placement.plan.group_sizes(slender[rows], through=pillars.removed[rows])
     return np.asarray(slender & (sizes >= LARGE_COLLAPSE))
+
+
+def _check_sampling(mine: Mine, methods: Methods) -> None:
+    if methods.sample and not mine.placements:
+        raise InputError("cascades need a plan, or a table of two or more pillars with x and y")
+    if methods.sample and mine.placed.sum() > MOST_SAMPLED:
+        raise InputError(
+            f"key pillars take a plan of at most {MOST_SAMPLED:,}; assess a district of it"
+        )
 
 
 def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
@@ -137,7 +156,7 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
 
 def _rated(
     mine: Mine, resistance: Resistance, plans: "Sequence[PlanLoading]", methods: Methods
-) -> "tuple[tuple[Cascade, ...], Ratings]":
+) -> "tuple[tuple[Cascade, ...], Ratings, Collapses | None]":
     pillars = resistance.pillars
     strength = resistance.strengths(mine.site).governing
     cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
@@ -152,4 +171,11 @@ def _rated(
         clustered=slender_clusters(mine, pillars.slender),
         adrift=~positioned & np.isin(pillars.mines, shedding),
     )
-    return cascades, rate(resistance, loads, surroundings, mine.site, methods.model)
+    ratings = rate(resistance, loads, surroundings, mine.site, methods.model)
+    usual = 0 < mine.placed.sum() <= USUALLY_SAMPLED
+    if not (usual if methods.sample is None else methods.sample):
+        return cascades, ratings, None
+    from pillarwise.assessment.collapse import collapses_of
+
+    collapses = collapses_of(plans, cascades, ratings, methods.seed)
+    return cascades, ratings.with_caution(collapses.caution(mine.site)), collapses

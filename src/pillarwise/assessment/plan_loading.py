@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from pillarwise.panel.elastic import Elastic, by_increments, remembering
 from pillarwise.panel.seam import Seam, Workings
 from pillarwise.panel.shedding import Shedding
 from pillarwise.rock.arrays import Flags, Floats, filled
+
+if TYPE_CHECKING:
+    from pillarwise.panel.quick import QuickRoof
 
 _FEW_CELLS = 400_000
 _MANY_CELLS = 1_600_000  # with more, a cascade is followed on a grid that is coarser still
@@ -64,13 +68,15 @@ class PlanLoading:
         sizes, given = self.pillars.layout, self.pillars.numbers["stress"]
         areas = self.placement.standing.areas
         concentration = np.fmax(sizes.concentration, self.placement.plan.tributary.areas / areas)
+        # Where an endless rib ends is not known, so nothing can be credited to its ends.
+        can_arch = np.isfinite(sizes.length)
         return Bearing(
             areas=areas,
             concentration=sizes.concentration,
             virgin=filled(sizes.virgin_normal, given / concentration),
             given=given,
-            # Where an endless rib ends is not known, so nothing can be credited to its ends.
-            arching=self.site.plan.credit_arching & np.isfinite(sizes.length),
+            can_arch=can_arch,
+            arching=self.site.plan.credit_arching & can_arch,
         )
 
     @cached_property
@@ -110,6 +116,12 @@ class PlanLoading:
         return Roof(
             self.bearing, self.missing, Shedding(self.placement.plan.tributary), self._elastic()
         )
+
+    @cached_property
+    def quick(self) -> "QuickRoof":
+        from pillarwise.panel.quick import QuickRoof
+
+        return QuickRoof.of(self.placement.plan, self.roof, self.workings)
 
     @property
     def _cells(self) -> float:

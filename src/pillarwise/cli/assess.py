@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 @click.option(
     "--cascades/--no-cascades",
     default=None,
-    help="Find key pillars and the probability of a collapse; by default up to 600 pillars.",
+    help="Find key pillars and the probability of a collapse; by default up to 20,000 pillars.",
 )
 @click.option(
     "--without",

@@ -89,6 +89,9 @@ class Sliders:
         adrift = self.evaluation.ratings.flagged("not_on_plan")[self._rows]
         surroundings = Surroundings(self._clustered(pillar.slender), adrift)
         ratings = rate(resistance, loads, surroundings, mine.site, methods.model)
+        for caution in self.evaluation.ratings.cautions:
+            if caution.flag == "collapse_likely":  # it takes a whole evaluation to lift that
+                ratings = ratings.with_caution(replace(caution, where=caution.where[self._rows]))
         return Slid(replace(mine, pillars=pillar, placements=()), ratings, unfinished)
 
     @property

@@ -21,13 +21,15 @@ class Bearing(ByPillar):
 
     `areas` are those of the pillars themselves [m2], and `concentration` is by each one's own
     rooms. `virgin` is the stress across the seam, and `given` a stated pillar stress [MPa]. Where
-    `arching` is credited, the elastic load governs even if it is the lighter.
+    `arching` is credited, the elastic load governs even if it is the lighter. It could be
+    credited to those that `can_arch`.
     """
 
     areas: Floats
     concentration: Floats
     virgin: Floats
     given: Floats
+    can_arch: Flags
     arching: Flags
 
 
@@ -53,6 +55,18 @@ class Cascade:
     steps: Indices
     stresses: Stresses
     down: Flags
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Each pillar's loads [MPa] as straight lines. Its `tributary` load is that on its own ground, but
+    never under the `least`. Its `elastic` load is that without the missing rock. Either rises by
+    `gain` times the stress that is shed on it."""
+
+    least: Floats
+    tributary: Floats
+    elastic: Floats
+    gain: Floats
 
 
 @dataclass(frozen=True)
@@ -109,6 +123,21 @@ class Roof:
                 break
         return Cascade(steps, met, down)
 
+    def lines(self, ground: Floats) -> Lines:
+        """For pillars that have so much `ground` of their own [m2]."""
+        bearing, reference = self.bearing, self._reference_concentration
+        tributary = bearing.virgin * ground / bearing.areas
+        least, elastic = bearing.virgin * self._intact_concentration, self.start.elastic
+        if np.isnan(given := bearing.given).all():
+            return Lines(least, tributary, elastic, np.ones(len(ground)))
+        shed = tributary - bearing.virgin * reference, (elastic - self.intact.elastic).clip(0)
+        return Lines(
+            least=filled(given, least),
+            tributary=filled(given + self._gain * shed[0], tributary),
+            elastic=filled(given + self._gain * shed[1], elastic),
+            gain=filled(self._gain, 1.0),
+        )
+
     def _stresses(self, down: Flags, residual: Floats, elastic: Floats) -> Stresses:
         given = self.bearing.given
         bearable = np.nan_to_num(residual * self.bearing.areas / self.bearing.virgin)
@@ -121,11 +150,15 @@ class Roof:
         return Stresses(concentration, elastic, governing)
 
     def _shed(self, concentration: Floats, elastic: Floats) -> Floats:
-        """What failures add to a given stress; more in proportion, where that is over the computed one."""
-        reference = self._reference_concentration
-        shed = self._computed(concentration - reference, elastic - self.intact.elastic)
-        before = self._computed(reference, self.intact.elastic)
-        return np.asarray(shed.clip(0) * np.maximum(self.bearing.given / before, 1))
+        """What failures add to a given stress."""
+        rises = concentration - self._reference_concentration, elastic - self.intact.elastic
+        return self._computed(*rises).clip(0) * self._gain
+
+    @cached_property
+    def _gain(self) -> Floats:
+        """A given stress that is over the computed one gains more, in proportion."""
+        before = self._computed(self._reference_concentration, self.intact.elastic)
+        return np.maximum(self.bearing.given / before, 1)
 
     def _computed(self, concentration: Floats, elastic: Floats) -> Floats:
         heavier = np.fmax(self.bearing.virgin * concentration, elastic)

@@ -1,16 +1,15 @@
-"""Whole-mine loads after failures, quickly: on a coarser grid, or condensed to one unknown a pillar."""
+"""Whole-mine loads after failures, quickly: on a coarser grid."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from pillarwise.panel.seam import Seam, Workings
+from pillarwise.panel.seam import Seam
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats
 
-SHED_MARGIN, CONDENSED_MARGIN = 1.1, 1.15
-"""On the load that is shed. A coarse grid sheds too little, and condensing to pillars still less."""
-_CONDENSED_ACROSS = 3  # cells
+SHED_MARGIN = 1.1
+"""On the load that is shed: a coarse grid sheds too little."""
 _REMEMBERED = 64  # answers of one grid
 
 Elastic = Callable[[Flags, Floats], Floats]
@@ -41,28 +40,5 @@ def by_increments(coarse: Elastic, stresses: Floats, missing: Flags) -> Elastic:
             return stresses
         before, after = coarse(missing, np.zeros(len(missing))), coarse(crushed, residual)
         return np.where(missing | crushed, after, stresses + SHED_MARGIN * (after - before))
-
-    return elastic
-
-
-def condensed(workings: Workings, stresses: Floats, missing: Flags) -> Elastic:
-    """The same with one unknown a pillar, and without ride: a small dense solve for each question."""
-    from scipy.linalg import solve
-
-    cell = workings.usual_width / _CONDENSED_ACROSS
-    relief = Seam(workings, max(cell, workings.usual_cell), ride=False).relief(missing)
-    areas = workings.plan.areas[~missing]
-    forces = areas[:, None] * relief
-    forces = (forces + forces.T) / 2
-
-    def elastic(crushed: Flags, residual: Floats) -> Floats:
-        lost = np.flatnonzero(crushed[~missing])
-        after = stresses.copy()
-        if len(lost):
-            excess = areas * (stresses - residual)[~missing].clip(0)
-            rows = forces[lost]
-            crush = solve(rows[:, lost], excess[lost], assume_a="sym", check_finite=False)
-            after[~missing] -= CONDENSED_MARGIN * (crush @ rows / areas).clip(max=0)
-        return after
 
     return elastic

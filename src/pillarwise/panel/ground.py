@@ -8,6 +8,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from pillarwise.errors import InputError
 from pillarwise.panel.kernels import PARITY, influences, wave_stiffness
+from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats
 
 TOLERANCE = 1e-4
@@ -55,7 +56,12 @@ class Ground:
         return fft.irfft(fft.ifft(sums, axis=1, **options)[:, :ny], 2 * nx, **options)[..., :nx]
 
     def solve(
-        self, springs: Any, load: Floats, start: Any = None, free: Flags | None = None
+        self,
+        springs: Any,
+        load: Floats,
+        start: Any = None,
+        free: Flags | None = None,
+        tolerance: float = TOLERANCE,
     ) -> Any:
         """The displacement at which the ground and the seam's `springs` bear a normal `load`.
 
@@ -79,8 +85,8 @@ class Ground:
 
         found, failure = cg(
             operator(lambda field: self.stresses(field) + springs * field), right.ravel(),
-            None if start is None else start.ravel(), rtol=TOLERANCE, maxiter=_MOST_ITERATIONS,
-            M=operator(guess),
+            None if start is None else start.ravel(), rtol=tolerance, maxiter=_MOST_ITERATIONS,
+            M=operator(guess), callback=lambda _: listener().pulse("Solving the whole-mine loads"),
         )  # fmt: skip
         if failure or not np.isfinite(found).all():
             raise InputError(

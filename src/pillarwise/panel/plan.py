@@ -59,6 +59,14 @@ class Plan:
     def gaps(self) -> Floats:
         return gaps_between(self.outlines)
 
+    @property
+    def pitch(self) -> float:
+        """The usual distance between the centres of pillars, or the size of one if that is more."""
+        apart = np.median(self.widths + np.nan_to_num(self.gaps))
+        return float(
+            apart if self.section is not None else max(apart, np.median(self.areas) ** 0.5)
+        )
+
     @cached_property
     def tributary(self) -> Tributary:
         if self.section is not None:

@@ -1,6 +1,6 @@
 """Compressible pillars and abutments in the ground, and the mean stress on each pillar."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,12 +11,12 @@ from pillarwise.panel.grid import Grid, chosen_cell
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.kernels import POISSON
 from pillarwise.panel.plan import Plan
-from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Numbers
 from pillarwise.threads import thread_count
 
 _MARGIN = 5  # seam heights of solid rock round the boundary
 _STUMP = 4  # times its own width: the room beside a stump
+_ROUGH = 1e-3  # a tolerance that will do for the share of a load
 _SHEAR = 1 / (2 + 2 * POISSON)
 
 
@@ -78,25 +78,15 @@ class Seam:
         carried = self.workings.virgin + self._stiffness * self._closure(self._last)
         return np.where(down, residual, carried)
 
-    def relief(self, down: Flags) -> Floats:
-        """The stress [i, j] that standing pillar i loses when j is crushed by a unit, uniformly."""
-        springs, standing = self._springs(down), np.flatnonzero(~down)
-        self._ground.threads = 1
+    def crushing(self, down: Flags) -> Callable[[Flags], Floats]:
+        """A function from some standing pillars, each crushed by a unit, to the closure of each cell."""
+        springs = self._springs(down)
 
-        def column(j: int) -> Floats:
-            push = self._stiffness[j] * self.grid.cover[:, [j]].toarray().reshape(self.grid.shape)
-            return self._closure(self._ground.solve(springs, push))[standing]
+        def closure(crushed: Flags) -> Floats:
+            push = (self.grid.cover @ (self._stiffness * crushed)).reshape(self.grid.shape)
+            return np.asarray(self._ground.solve(springs, push, tolerance=_ROUGH)[0].ravel())
 
-        pool = ThreadPoolExecutor(thread_count())
-        try:
-            closures = list(
-                listener().track(pool.map(column, standing), len(standing), "Losing pillars")
-            )
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return np.asarray(
-            self._stiffness[standing, None] * (np.eye(len(standing)) - np.transpose(closures))
-        )
+        return closure
 
     def open_spans(self, down: Flags) -> Floats:
         """For each pillar that is down, the widest circle [m] about it that nothing stands in."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.panel.tributary import Patches, Tributary
-from pillarwise.rock.arrays import Flags, Floats, Indices, taken
+from pillarwise.rock.arrays import Flags, Floats, Indices
 
 Areas = Callable[[Flags, Floats], Floats]
 """From the pillars that are down, and the ground [m2] that each of those can still bear, to the
@@ -36,15 +36,12 @@ class Shedding:
     """An `Areas` function. It keeps the stages of the last cascade, and goes on from the latest that fits.
 
     A pillar's ground is cut into patches when it goes down: its share of about `patches` for all that
-    are then down. For many cascades on one plan, it is cut beforehand into `ready_patches`.
+    are then down.
     """
 
-    def __init__(
-        self, tributary: Tributary, patches: int = 20_000, ready_patches: int | None = None
-    ) -> None:
+    def __init__(self, tributary: Tributary, patches: int = 20_000) -> None:
         self._tributary, self._budget = tributary, patches
         everyone = np.arange(len(tributary.areas))
-        self._ready = None if ready_patches is None else tributary.patches(everyone, ready_patches)
         nobody, none = np.zeros(len(everyone), dtype=bool), everyone[:0]
         self._patches = Patches(np.zeros((0, 2)), np.zeros(0), none, np.zeros(0))
         self._stages = [_Stage(nobody, nobody, none, none)]
@@ -81,8 +78,6 @@ class Shedding:
         return _Stage(down, gone, self._moved(np.append(before.bearers, fresh.owners), gone), heirs)
 
     def _cut(self, pillars: Flags, down: int) -> Patches:
-        if self._ready is not None:
-            return Patches(**taken(vars(self._ready), pillars[self._ready.owners]))
         count = np.clip(self._budget // down, _FEWEST_PATCHES, _MOST_PATCHES)
         return self._tributary.patches(np.flatnonzero(pillars), int(count))
 

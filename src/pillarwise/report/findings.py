@@ -41,7 +41,8 @@ _TABLES = {
     ),
     "collapse": (
         "Probability of a collapse",
-        "That at least so many adjoining pillars fail, with a 95 % interval for the sampling alone.",
+        "That at least so many adjoining pillars fail under the governing loads, with a 95 % interval "
+        "for the sampling alone; and the same if the ground arches.",
     ),
     "scenarios": (
         "Ageing",
@@ -91,8 +92,6 @@ def _telling_rows(name: str, table: pd.DataFrame) -> pd.DataFrame:
     """Without the rows that say nothing to a reader; register.xlsx keeps them."""
     if name == "calibration":
         return table[table["method"] == RATED]
-    if name == "key_pillars":
-        return table[(table["followers"] > 0) | (table["added_failures"] >= 0.01)]
     if name == "collapse":
         return table[(table["low"] == 0).cumsum() <= 1]  # up to the first size that no sample had
     return table

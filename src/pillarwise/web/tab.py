@@ -143,7 +143,6 @@ class Tab:
         register = assess(
             source, self._site(asked), properties=self.files.get("table") if "plan" in self.files else None,
             model=self.files.get("model"), calibrate=bool(asked.get("calibrate")), without=without,
-            cascades=False if without else None,
         )  # fmt: skip
         if cancel.is_set():
             raise KeyboardInterrupt

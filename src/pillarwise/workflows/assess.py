@@ -4,7 +4,6 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
@@ -30,9 +29,6 @@ from pillarwise.learning.model import Model
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.wording import listed
 from pillarwise.workflows.reading import read_input
-
-if TYPE_CHECKING:
-    from pillarwise.assessment.collapse import Outlook
 
 OUTPUTS = ("register.csv", "register.xlsx", "report.html", *OF_A_REGISTER)
 PAGES = 3
@@ -78,11 +74,8 @@ def assess(
     mine = mine_of(inventory, rules, drawn)
     names = [without] if isinstance(without, str) else list(without)
     edited = edits.without(mine, names) if names else None
-    with_outlook = _outlook_wanted(sum(len(p.rows) for p in mine.placements), cascades)
-    today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate))
-    register = _register(
-        today, today if edited is None else today.what_if(edited), with_outlook, seed
-    )
+    today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate, cascades, seed))
+    register = _register(today, today if edited is None else today.what_if(edited))
     if earlier is not None:
         register = register.with_addendum(changes_addendum(register.every_row(), earlier))
     if out is not None:
@@ -105,23 +98,8 @@ def _read_features(model: Model, sheet: Sheet, inventory: Inventory, site: Site)
         inventory.faults[i] = list(dict.fromkeys([*inventory.faults[i], *causes]))
 
 
-def _outlook_wanted(placed: int, cascades: bool | None) -> bool:
-    if not placed:
-        if cascades:
-            raise InputError("cascades need a plan, or a table of two or more pillars with x and y")
-        return False
-    from pillarwise.assessment.collapse import wanted
-
-    return wanted(placed, cascades)
-
-
-def _register(today: Evaluation, shown: Evaluation, with_outlook: bool, seed: int) -> Register:
+def _register(today: Evaluation, shown: Evaluation) -> Register:
     """The register of the mine that is `shown`: today's, or a what-if without some of its pillars."""
-    outlook: Outlook | None = None
-    if with_outlook:
-        from pillarwise.assessment.collapse import outlook_of
-
-        outlook = outlook_of(shown, seed)
     addenda, preface = [scenarios_addendum(shown)], []
     if (removed := shown.mine.pillars.removed & ~today.mine.pillars.removed).any():
         names = shown.mine.pillars.ids[removed].tolist()
@@ -129,7 +107,7 @@ def _register(today: Evaluation, shown: Evaluation, with_outlook: bool, seed: in
         preface.append(f"Without {listed(names)}, {effects.in_words}")
         warning = f"This is a what-if, without {listed(names, 50)}."
         addenda.append(Addendum(tables={"what_if": effects.table}, warnings=[warning]))
-    return register_of(shown, outlook, preface, addenda)
+    return register_of(shown, preface, addenda)
 
 
 def write_register(

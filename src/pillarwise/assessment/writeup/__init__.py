@@ -1,7 +1,6 @@
 """From an evaluation to its register: the same results, as tables and words. Nothing here rates."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,13 +21,9 @@ from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import DAMAGED
 from pillarwise.wording import agreeing, counted, listed, those_that_apply
 
-if TYPE_CHECKING:
-    from pillarwise.assessment.collapse import Outlook
-
 
 def register_of(
     evaluation: Evaluation,
-    outlook: "Outlook | None" = None,
     preface: Sequence[str] = (),
     addenda: Sequence[Addendum] = (),
 ) -> Register:
@@ -37,17 +32,17 @@ def register_of(
     mine, ratings = evaluation.mine, evaluation.ratings
     own, plan_map = [_of_groups(evaluation), checks_addendum(evaluation)], None
     if evaluation.plans:
-        from pillarwise.assessment.writeup import plans
+        from pillarwise.assessment.writeup import collapses, plans
 
         plan_map = plans.map_of(evaluation)
-        own += [plans.loads_addendum(evaluation), plans.outlook_addendum(evaluation, outlook)]
+        own += [plans.loads_addendum(evaluation), collapses.collapses_addendum(evaluation)]
     own.append(inspections_addendum(evaluation))
     everything = joined([*own, *addenda])
     pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
     notes = _notes(mine, taken=pillars.columns)
-    unchecked = basis.not_checked(evaluation, outlook is not None)
-    seed = None if outlook is None else outlook.seed
+    unchecked = basis.not_checked(evaluation)
+    seed = None if evaluation.collapses is None else evaluation.collapses.seed
     return Register(
         pillars=_with_notes(pillars, notes),
         not_assessed=_with_notes(not_assessed, notes),

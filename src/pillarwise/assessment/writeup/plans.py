@@ -1,4 +1,4 @@
-"""What a plan adds to a register: its loads, today's cascade, key pillars and collapses."""
+"""What a plan adds to a register: its loads, and today's cascade."""
 
 from typing import Any
 
@@ -6,24 +6,17 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pillarwise.assessment import collapse
 from pillarwise.assessment.addendum import Addendum
-from pillarwise.assessment.cautions import LARGE_COLLAPSE, Caution
-from pillarwise.assessment.collapse import Outlook
+from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.placement import DrawnPlacement
 from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
 from pillarwise.assessment.register import Map
-from pillarwise.learning.metrics import share_interval
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
 from pillarwise.panel.frame import Frame
 from pillarwise.rock.arrays import Flags, Floats
-from pillarwise.wording import agreeing, counted, option, those_that_apply
-
-_SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
-_SMALL_COLLAPSE = 3
-_KEY_PILLARS = 15
+from pillarwise.wording import agreeing, counted, those_that_apply
 
 
 def map_of(evaluation: Evaluation) -> Map:
@@ -103,47 +96,6 @@ def loads_addendum(evaluation: Evaluation) -> Addendum:
     )
 
 
-def outlook_addendum(evaluation: Evaluation, outlook: Outlook | None) -> Addendum:
-    standing = max(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
-    if outlook is None:
-        text = (
-            "Key pillars and the probability of a collapse were not computed. Ask with "
-            f"{option('cascades')}, for up to {collapse.MAX_PILLARS:,} pillars."
-        )
-        unknown = "The chance of a large collapse was not computed."
-        return Addendum(
-            basis=[text], findings=those_that_apply((standing >= LARGE_COLLAPSE, unknown))
-        )
-    keys = pd.DataFrame(
-        {
-            "id": evaluation.mine.pillars.ids,
-            "followers": outlook.followers,
-            "added_failures": outlook.added_failures,
-        }
-    ).dropna()
-    keys = keys.sort_values(["followers", "added_failures"], ascending=False, ignore_index=True)
-    collapses = _collapses(outlook, standing)
-    shared = evaluation.mine.site.plan.shared_error
-    return Addendum(
-        columns={"followers": outlook.followers},
-        remarks=[
-            Caution(
-                "key_pillar", outlook.followers > 0, "A key pillar: if it is lost, others follow."
-            )
-        ],
-        tables={
-            "key_pillars": keys.head(_KEY_PILLARS).astype({"followers": int}),
-            "collapse": collapses,
-        },
-        findings=_collapse_findings(collapses),
-        basis=[
-            f"Collapse probabilities come from {len(outlook.largest):,} samples of every pillar's "
-            f"strength, with {shared:.0%} of the variance shared across a domain: an assumption. A collapse "
-            "is a group of adjoining pillars that fail, besides those seen as failed."
-        ],
-    )
-
-
 def _grid_errors(plan: PlanLoading) -> Floats:
     if plan.workings is None:
         return np.full(len(plan.pillars), np.nan)
@@ -160,17 +112,6 @@ def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
     return np.isin(groups, groups[too_wide])
 
 
-def _collapses(outlook: Outlook, standing: int) -> pd.DataFrame:
-    """Half a sample is added to each count, since none in a thousand is not never."""
-    samples = len(outlook.largest)
-    counts = {size: int((outlook.largest >= size).sum()) for size in _SIZES if size <= standing}
-    rows = [
-        (size, (count + 0.5) / (samples + 1), *share_interval(count, samples))
-        for size, count in counts.items()
-    ]
-    return pd.DataFrame(rows, columns=["at_least", "probability", "low", "high"])
-
-
 def _cascade_findings(steps: Any, caving: int) -> list[str]:
     first, later = int((steps == 1).sum()), int((steps > 1).sum())
     start = counted(first, "pillar") if first else "pillars that could not be assessed"
@@ -182,37 +123,6 @@ def _cascade_findings(steps: Any, caving: int) -> list[str]:
             "the surface: keep people off the ground above it too.",
         ),
     )
-
-
-def _collapse_findings(collapses: pd.DataFrame) -> list[str]:
-    """The chance of a large collapse, and of the largest that is half as likely as a small one."""
-    sizes = collapses[collapses["at_least"] >= _SMALL_COLLAPSE].set_index("at_least")
-    if sizes.empty:
-        return []
-    large = min(LARGE_COLLAPSE, sizes.index[-1])
-    seen = sizes["probability"][sizes["low"] > 0]
-    if seen.empty:
-        bound = _percent(sizes["high"].iloc[0])
-        return [
-            f"No sample had {_SMALL_COLLAPSE} or more pillars collapse: its chance is under {bound}."
-        ]
-    likely = seen.index[seen >= seen.iloc[0] / 2][-1]
-
-    def chance_of(size: int) -> str:
-        return _percent(seen[size]) if size in seen else f"under {_percent(sizes['high'][size])}"
-
-    first, *rest = sorted({large, likely})
-    text = f"The chance of a collapse of {first:,} or more adjoining pillars is {chance_of(first)}"
-    text += "".join(f", and of {size:,} or more, {chance_of(size)}" for size in rest)
-    if seen.iloc[0] >= 0.01:
-        text += ". A pillar's own P(failure) leaves out what its neighbours would shed on it"
-    return [text + "."]
-
-
-def _percent(probability: float) -> str:
-    if probability > 0.99:
-        return "over 99 %"
-    return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
 
 
 def _warnings(evaluation: Evaluation, lost: int, stood_in: int) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ellipk
 from shapely import affinity
 
-from pillarwise.panel.elastic import CONDENSED_MARGIN, by_increments, condensed, remembering
+from pillarwise.panel.elastic import by_increments, remembering
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.plan import Plan, rectangles, surroundings
 from pillarwise.panel.seam import Seam, Workings
@@ -16,7 +16,7 @@ from pillarwise.rock.arrays import Floats
 from pillarwise.studies.verification.check import Check, worst
 
 _ENDLESS = 1e6  # m: one cell this long is a section
-_MOST_EXCESS = CONDENSED_MARGIN - 1  # the margin itself, were all of a load shed by others
+_MOST_EXCESS = 0.15
 
 
 def regular_panel(rows: int, columns: int, depth: float, angle: float = 0) -> Workings:
@@ -110,19 +110,13 @@ def cascades(quick: bool) -> Iterator[Check]:
         full = Seam(panel, 1.0)
         stresses = full.stresses(nobody)
         truths = [full.stresses(down) for down in losses]
-        quickly = {
-            "coarse grid": by_increments(
-                remembering(cache(partial(Seam, panel, 2.0))), stresses, nobody
-            ),
-            "condensed": condensed(panel, stresses, nobody),
-        }
-        for name, elastic in quickly.items():
-            errors = np.concatenate(
-                [
-                    elastic(down, none)[~down] / true[~down] - 1
-                    for down, true in zip(losses, truths, strict=True)
-                ]
-            )
-            title = f"Cascade, {name}, span / depth {ratio:g}"
-            yield Check(f"{title}: worst shortfall", "full solve", 0, min(errors.min(), 0), 0.002)
-            yield Check(f"{title}: worst excess", "full solve", 0, errors.max(), _MOST_EXCESS)
+        elastic = by_increments(remembering(cache(partial(Seam, panel, 2.0))), stresses, nobody)
+        errors = np.concatenate(
+            [
+                elastic(down, none)[~down] / true[~down] - 1
+                for down, true in zip(losses, truths, strict=True)
+            ]
+        )
+        title = f"Cascade, coarse grid, span / depth {ratio:g}"
+        yield Check(f"{title}: worst shortfall", "full solve", 0, min(errors.min(), 0), 0.002)
+        yield Check(f"{title}: worst excess", "full solve", 0, errors.max(), _MOST_EXCESS)

@@ -1,0 +1,111 @@
+"""What a register says of collapses: their chance in the mine and in each area, and the key pillars."""
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.cautions import LARGE_COLLAPSE, Caution
+from pillarwise.assessment.collapse import (
+    GOVERNING,
+    SAMPLES,
+    WITH_ARCHING,
+    Collapses,
+    count_of,
+    share_of,
+)
+from pillarwise.assessment.evaluation import MOST_SAMPLED, USUALLY_SAMPLED, Evaluation
+from pillarwise.assessment.key_pillars import Losses, losses_of
+from pillarwise.learning.metrics import share_interval
+from pillarwise.wording import option, percent, percent_range, those_that_apply
+
+_SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
+_SMALL_COLLAPSE = 3
+_KEY_PILLARS = 15
+
+
+def collapses_addendum(evaluation: Evaluation) -> Addendum:
+    standing = max(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
+    if (collapses := evaluation.collapses) is None:
+        return _not_computed(evaluation, standing)
+    losses, table = losses_of(evaluation), _by_size(collapses, standing)
+    chances = share_of(count_of(collapses.in_large))
+    chances[:, ~evaluation.mine.placed | evaluation.mine.pillars.seen("failed")] = np.nan
+    each = {"p_collapse": chances[GOVERNING], "p_collapse_with_arching": chances[WITH_ARCHING]}
+    shared = evaluation.mine.site.plan.shared_error
+    return Addendum(
+        columns={"followers": losses.followers, **(each if standing >= LARGE_COLLAPSE else {})},
+        remarks=[
+            Caution(
+                "key_pillar", losses.followers > 0, "A key pillar: if it is lost, others follow."
+            )
+        ],
+        tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
+        findings=_findings(table),
+        basis=[
+            f"Collapse probabilities come from {SAMPLES:,} samples of every pillar's strength, with "
+            f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
+            "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
+            "credits arching, and the upper end is by the governing loads. Both may be high, since a "
+            "formula's scatter already holds the variation within a panel."
+        ],
+    )
+
+
+def _not_computed(evaluation: Evaluation, standing: int) -> Addendum:
+    cause = ""
+    if evaluation.mine.placed.sum() > USUALLY_SAMPLED:
+        cause = f": that runs unasked up to {USUALLY_SAMPLED:,} pillars on a plan"
+    finding = f"The chance of a large collapse was not computed, nor were key pillars{cause}."
+    return Addendum(
+        findings=those_that_apply((standing >= LARGE_COLLAPSE, finding)),
+        basis=[
+            "Key pillars and the probability of a collapse were not computed, so no risk allows for "
+            f"them. Ask with {option('cascades')}, for up to {MOST_SAMPLED:,} pillars."
+        ],
+    )
+
+
+def _key_pillars(evaluation: Evaluation, losses: Losses) -> pd.DataFrame:
+    """Those whose loss fails another pillar, or is expected to."""
+    keys = pd.DataFrame({"id": evaluation.mine.pillars.ids, **vars(losses)})
+    keys = keys[(losses.followers > 0) | (losses.added_failures >= 1)].astype({"followers": int})
+    worst_first = keys.sort_values(["followers", "added_failures"], ascending=False, kind="stable")
+    return worst_first.head(_KEY_PILLARS).reset_index(drop=True)
+
+
+def _by_size(collapses: Collapses, standing: int) -> pd.DataFrame:
+    rows = []
+    for size in (size for size in _SIZES if size <= standing):
+        counts = (collapses.largest >= size).sum(axis=1)
+        low, high = share_interval(int(counts[GOVERNING]), SAMPLES)
+        rows.append((size, share_of(counts[GOVERNING]), low, high, share_of(counts[WITH_ARCHING])))
+    return pd.DataFrame(
+        rows, columns=["at_least", "probability", "low", "high", "probability_with_arching"]
+    )
+
+
+def _findings(table: pd.DataFrame) -> list[str]:
+    """The chance of a large collapse, and of the largest that is half as likely as a small one."""
+    sizes = table[table["at_least"] >= _SMALL_COLLAPSE].set_index("at_least")
+    if sizes.empty:
+        return []
+    large = min(LARGE_COLLAPSE, sizes.index[-1])
+    seen = sizes["probability"][sizes["low"] > 0]
+    if seen.empty:
+        bound = percent(sizes["high"].iloc[0])
+        return [
+            f"No sample had {_SMALL_COLLAPSE} or more pillars collapse: its chance is under {bound}."
+        ]
+    likely = seen.index[seen >= seen.iloc[0] / 2][-1]
+
+    def chance_of(size: int) -> str:
+        if size not in seen:
+            return f"under {percent(sizes['high'][size])}"
+        return percent_range(sizes["probability_with_arching"][size], seen[size])
+
+    first, *rest = sorted({large, likely})
+    text = f"The chance of a collapse of {first:,} or more adjoining pillars is {chance_of(first)}"
+    text += "".join(f", and of {size:,} or more, {chance_of(size)}" for size in rest)
+    if seen.iloc[0] >= 0.01:
+        text += ". A pillar's own P(failure) leaves out what its neighbours would shed on it"
+    return [text + "."]

@@ -1,0 +1,415 @@
+"""The compiled loops of quick cascades. They are in one file, since Numba's cache watches only that.
+
+Pillars are numbered from 0, and the abutment comes after the last. Ground is in m2, force in MN and
+stress in MPa.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.solver.jit import kernel, routine
+
+NOBODY = -1
+_SETTLED = 0.002  # of a fallen pillar's own force: less than this is not passed on
+_FEW_DEEP = 200  # up to so many, the pillars deep in a collapse pass their force on step by step
+_LARGE = 30  # pillars: such a collapse is worth remembering
+
+
+class Network(NamedTuple):
+    """A plan as the kernels see it. `Lines`, `Shares` and `Heirs` say what each part is."""
+
+    least: Floats
+    by_ground: Floats
+    by_force: Floats
+    force: Floats
+    areas: Floats
+    ground: Floats
+    virgin: Floats
+    first_share: Indices
+    first_far: Indices
+    takers: Indices
+    shares: Floats
+    first_lot: Indices
+    lots: Floats
+    heirs: Indices
+    centres: Floats
+    to_abutment: Floats
+    posts: Floats
+    post_owners: Indices
+    neighbours: Indices
+
+
+class Trial(NamedTuple):
+    """Each pillar's `strength` and `residual` stress, and whether its tributary load counts."""
+
+    strength: Floats
+    residual: Floats
+    tributary: Flags
+
+
+# The rows of a cascade's `work`, each with an element for every pillar and for the abutment.
+LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORCE = range(9)
+WORK_ROWS = 9
+# And those of its `marks`. ORDER lists the pillars that are down, and its last element counts them.
+DOWN, ORDER, NEAREST, DEEP_BY_GROUND, DEEP_BY_FORCE, RIM = range(6)
+MARK_ROWS = 6
+
+
+@routine
+def _fail(net: Network, trial: Trial, work: Floats, marks: Indices, i: int) -> None:
+    marks[DOWN, i], marks[ORDER, marks[ORDER, -1]] = 1, i
+    marks[ORDER, -1] += 1
+    work[PENDING, i] = net.force[i] + work[SHED, i] - trial.residual[i] * net.areas[i]
+
+
+@routine
+def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> None:
+    """Give each lot of a fallen pillar to its first heir that stands, less what fallen rock bears.
+
+    A lot whose heirs are all down is left over. A pillar with only such lots is deep in a collapse.
+    """
+    fallen = marks[ORDER, : marks[ORDER, -1]]
+    work[GROUND] = 0.0
+    any_bears = False
+    for j in fallen:
+        work[BORNE, j] = net.ground[j]
+        any_bears |= trial.residual[j] > 0
+    for j in fallen:
+        if any_bears and trial.residual[j] <= 0 and not marks[DEEP_BY_GROUND, j]:
+            for lot in range(net.first_lot[j], net.first_lot[j + 1]):
+                work[BORNE, _bearer(net, trial, marks, j, lot)] += net.lots[lot]
+    for j in fallen:
+        if marks[DEEP_BY_GROUND, j]:
+            work[LEFT_GROUND, j] = net.ground[j] * _passed_on(net, trial, work, marks, j)
+            continue
+        work[LEFT_GROUND, j], marks[DEEP_BY_GROUND, j] = 0.0, 1
+        for lot in range(net.first_lot[j], net.first_lot[j + 1]):
+            area, k = net.lots[lot], 0
+            if any_bears:
+                area *= _passed_on(net, trial, work, marks, _bearer(net, trial, marks, j, lot))
+            while net.heirs[lot, k] != NOBODY and marks[DOWN, net.heirs[lot, k]]:
+                k += 1
+            if net.heirs[lot, k] == NOBODY:
+                work[LEFT_GROUND, j] += area
+            else:
+                work[GROUND, net.heirs[lot, k]] += area
+                marks[DEEP_BY_GROUND, j] = 0
+
+
+@routine
+def _bearer(net: Network, trial: Trial, marks: Indices, owner: int, lot: int) -> int:
+    """The nearest rock to a lot that carries anything; the abutment's number if none is listed."""
+    bearer, k = owner, 0
+    while bearer != NOBODY and marks[DOWN, bearer] and trial.residual[bearer] <= 0:
+        bearer, k = net.heirs[lot, k], k + 1
+    return len(net.areas) if bearer == NOBODY else bearer
+
+
+@routine
+def _passed_on(net: Network, trial: Trial, work: Floats, marks: Indices, j: int) -> float:
+    """The share of the ground that lies on some rock which that does not keep from its heirs."""
+    if not marks[DOWN, j] or trial.residual[j] <= 0:
+        return 1.0
+    return float(max(0.0, 1 - trial.residual[j] * net.areas[j] / net.virgin[j] / work[BORNE, j]))
+
+
+@routine
+def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
+    """One Gauss-Seidel sweep: each fallen pillar passes on what it cannot bear. Whether any did.
+
+    In a wide collapse that would take thousands of sweeps, so the force that reaches a pillar with
+    no standing taker near by is left over.
+    """
+    fallen = marks[ORDER, : marks[ORDER, -1]]
+    wide, moved = marks[DEEP_BY_FORCE, -1] > _FEW_DEEP, False
+    for j in fallen:
+        force = work[PENDING, j]
+        if force <= _SETTLED * net.force[j]:
+            continue
+        work[PENDING, j] = 0.0
+        if wide and marks[DEEP_BY_FORCE, j]:
+            work[LEFT_FORCE, j] += force
+            continue
+        moved, standing = True, 0
+        for entry in range(net.first_share[j], net.first_share[j + 1]):
+            i = net.takers[entry]
+            down = marks[DOWN, i]
+            work[SHED + down * (PENDING - SHED), i] += force * net.shares[entry]
+            standing += (1 - down) * (entry < net.first_far[j])
+        if not standing and not marks[DEEP_BY_FORCE, j]:
+            marks[DEEP_BY_FORCE, j] = 1
+            marks[DEEP_BY_FORCE, -1] += 1
+    return moved
+
+
+@routine
+def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices) -> bool:
+    """Give what is left over to the nearest rock that stands. Whether there was any."""
+    abutment, posts, found = len(net.areas), NOBODY, False
+    for j in marks[ORDER, : marks[ORDER, -1]]:
+        if work[LEFT_GROUND, j] + work[LEFT_FORCE, j] <= 0:
+            continue
+        if not found:
+            work[FAR_GROUND], work[FAR_SHED], found = 0.0, 0.0, True
+        if marks[NEAREST, j] == NOBODY or marks[DOWN, marks[NEAREST, j]]:
+            if posts == NOBODY:
+                posts = _list_rim(net, marks, rim)
+            nearest, least = abutment, net.to_abutment[j] ** 2
+            for post in rim[:posts]:
+                across, along = (
+                    net.posts[post, 0] - net.centres[j, 0],
+                    net.posts[post, 1] - net.centres[j, 1],
+                )
+                if across**2 + along**2 < least:
+                    nearest, least = net.post_owners[post], across**2 + along**2
+            marks[NEAREST, j] = nearest
+        work[FAR_GROUND, marks[NEAREST, j]] += work[LEFT_GROUND, j]
+        work[FAR_SHED, marks[NEAREST, j]] += work[LEFT_FORCE, j]
+    return found
+
+
+@routine
+def _list_rim(net: Network, marks: Indices, rim: Indices) -> int:
+    """List the posts of the standing pillars that face a fallen one, and count them."""
+    marks[RIM] = 0
+    for pair in range(net.neighbours.shape[1]):
+        one, other = net.neighbours[0, pair], net.neighbours[1, pair]
+        if marks[DOWN, one] != marks[DOWN, other]:
+            marks[RIM, other if marks[DOWN, one] else one] = 1
+    count = 0
+    for post in range(len(net.post_owners)):
+        rim[count] = post
+        count += marks[RIM, net.post_owners[post]]
+    return count
+
+
+@routine
+def _fail_overloaded(net: Network, trial: Trial, work: Floats, marks: Indices) -> bool:
+    before = marks[ORDER, -1]
+    for i in range(len(net.areas)):
+        ground = net.by_ground[0, i] + net.by_ground[1, i] * (work[GROUND, i] + work[FAR_GROUND, i])
+        force = net.by_force[0, i] + net.by_force[1, i] * (work[SHED, i] + work[FAR_SHED, i])
+        work[LOAD, i] = max(force, ground, net.least[i]) if trial.tributary[i] else force
+    for i in range(len(net.areas)):
+        if work[LOAD, i] > trial.strength[i] and not marks[DOWN, i]:
+            _fail(net, trial, work, marks, i)
+    return bool(marks[ORDER, -1] > before)
+
+
+@routine
+def _follow(
+    net: Network, trial: Trial, work: Floats, marks: Indices, rim: Indices, stops: Indices
+) -> int:
+    """Fail pillars until the rest bear their loads, or one falls whose `stops` is set: that is returned."""
+    any_tributary, looked_at = False, marks[ORDER, -1]
+    for counts in trial.tributary:
+        any_tributary |= counts
+    failing = True
+    while marks[ORDER, -1] < len(net.areas):
+        if failing and any_tributary:
+            _share_ground(net, trial, work, marks)
+        moved = _share_force(net, work, marks)
+        failing = _fail_overloaded(net, trial, work, marks)
+        if not (failing or moved):
+            if not _share_what_is_left(net, work, marks, rim):
+                break
+            failing = _fail_overloaded(net, trial, work, marks)
+            if not failing:
+                break
+        for i in marks[ORDER, looked_at : marks[ORDER, -1]]:
+            if stops[i] != NOBODY:
+                return int(stops[i])
+        looked_at = marks[ORDER, -1]
+    return NOBODY
+
+
+@routine
+def _start(net: Network, trial: Trial, work: Floats, marks: Indices, down: Flags) -> None:
+    work[:], marks[:] = 0.0, 0
+    marks[NEAREST] = NOBODY
+    for i in range(len(down)):
+        if down[i]:
+            _fail(net, trial, work, marks, i)
+
+
+@routine
+def _root(groups: Indices, i: int) -> int:
+    while groups[i] != i:
+        groups[i] = groups[groups[i]]
+        i = groups[i]
+    return i
+
+
+@routine
+def _number_groups(net: Network, marks: Indices, groups: Indices) -> None:
+    """Give fallen pillars that adjoin the number of one of them, by union-find."""
+    for i in range(len(groups)):
+        groups[i] = i if marks[DOWN, i] else NOBODY
+    for pair in range(net.neighbours.shape[1]):
+        one, other = net.neighbours[0, pair], net.neighbours[1, pair]
+        if marks[DOWN, one] and marks[DOWN, other]:
+            groups[_root(groups, other)] = _root(groups, one)
+    for i in marks[ORDER, : marks[ORDER, -1]]:
+        groups[i] = _root(groups, i)
+
+
+@kernel
+def settle(net: Network, trial: Trial, down: Flags, work: Floats, marks: Indices) -> None:
+    """Leave in `work` and `marks` the end of the cascade that starts with some pillars `down`."""
+    _start(net, trial, work, marks, down)
+    rim = np.empty(len(net.post_owners), np.intp)
+    _follow(net, trial, work, marks, rim, np.full(len(down), NOBODY))
+
+
+@kernel
+def sample(
+    net: Network,
+    strengths: Floats,
+    residuals: Floats,
+    tributary: Flags,
+    down: Flags,
+    groups: Indices,
+) -> None:
+    """For each row of `strengths`, follow the cascade by each row of `tributary` in turn.
+
+    Each goes on from the last, so it fails no fewer. `groups` is (stages, samples, pillars).
+    """
+    work, marks = (
+        np.empty((WORK_ROWS, len(down) + 1)),
+        np.empty((MARK_ROWS, len(down) + 1), np.intp),
+    )
+    rim, no_stops = np.empty(len(net.post_owners), np.intp), np.full(len(down), NOBODY)
+    for row in range(len(strengths)):
+        for stage in range(len(tributary)):
+            trial = Trial(strengths[row], residuals[row], tributary[stage])
+            if stage == 0:
+                _start(net, trial, work, marks, down)
+            _follow(net, trial, work, marks, rim, no_stops)
+            _number_groups(net, marks, groups[stage, row])
+
+
+@kernel
+def sum_groups(groups: Indices, values: Floats, totals: Floats) -> None:
+    """`totals` is (values, rows of `groups`, pillars), and starts at 0."""
+    for k in range(len(values)):
+        for row in range(len(groups)):
+            for i in range(groups.shape[1]):
+                if groups[row, i] != NOBODY:
+                    totals[k, row, groups[row, i]] += values[k, i]
+            for i in range(groups.shape[1]):
+                if groups[row, i] != NOBODY:
+                    totals[k, row, i] = totals[k, row, groups[row, i]]
+
+
+class Losses(NamedTuple):
+    """For each pillar, the `followers` of its loss, and the `expected` number down after it.
+
+    Large collapses are remembered: `leads_to` numbers the one that a pillar's loss brings, `members`
+    (collapses, pillars) marks who falls in each, and `first` is the pillar that it was found from.
+    """
+
+    followers: Floats
+    expected: Floats
+    leads_to: Indices
+    members: Flags
+    first: Indices
+
+
+@routine
+def _chance_of_failing(load: float, median: float, spread: float) -> float:
+    return 0.5 * math.erfc(math.log(median / load) / spread / 2**0.5)
+
+
+@kernel
+def lose_each(
+    net: Network, trial: Trial, today: tuple[Floats, Indices], doubt: tuple[Floats, Floats, Floats],
+    pillars: Indices, losses: Losses,
+) -> None:  # fmt: skip
+    """Lose each of some `pillars` from the work and marks of `today`.
+
+    `doubt` is each pillar's median strength, its spread, and its chance of failing today. If a loss
+    fails a pillar whose own loss would bring this one down, the two end in the same collapse.
+    """
+    work, marks = today[0].copy(), today[1].copy()
+    medians, spread, chances = doubt
+    rim, stops = np.empty(len(net.post_owners), np.intp), np.empty(len(chances), np.intp)
+    for j in pillars:
+        for row in range(WORK_ROWS):
+            for i in range(work.shape[1]):
+                work[row, i] = today[0][row, i]
+        for row in range(MARK_ROWS):
+            for i in range(work.shape[1]):
+                marks[row, i] = today[1][row, i]
+        for i in range(len(stops)):
+            known = losses.leads_to[i]
+            stops[i] = known if known != NOBODY and losses.members[known, j] else NOBODY
+        residual, trial.residual[j] = trial.residual[j], 0.0
+        _fail(net, trial, work, marks, j)
+        known = _follow(net, trial, work, marks, rim, stops)
+        trial.residual[j] = residual
+        if known != NOBODY:
+            first, losses.leads_to[j] = losses.first[known], known
+            losses.followers[j], losses.expected[j] = (
+                losses.followers[first],
+                losses.expected[first],
+            )
+            continue
+        losses.followers[j], expected = marks[ORDER, -1] - today[1][ORDER, -1] - 1, 0.0
+        for i in range(len(chances)):
+            if marks[DOWN, i]:
+                expected += 1
+            elif work[LOAD, i] > today[0][LOAD, i]:
+                expected += _chance_of_failing(work[LOAD, i], medians[i], spread[i])
+            else:
+                expected += chances[i]
+        losses.expected[j] = expected
+        free = losses.first.argmin()
+        if losses.followers[j] >= _LARGE and losses.first[free] == NOBODY:
+            losses.leads_to[j], losses.first[free] = free, j
+            for i in range(len(chances)):
+                losses.members[free, i] = marks[DOWN, i]
+
+
+@kernel
+def list_heirs(
+    points: Floats, owners: Indices, reach: Floats, walls: tuple[Floats, Indices, Floats, float, float],
+    heirs: Indices,
+) -> None:  # fmt: skip
+    """For each point, the other rock within its `reach`, nearest first, as far as the abutment.
+
+    `walls` are points and their owners, in the order of a key: the number of their strip along x times
+    a height, plus y. The keys, the strips' width and that height follow.
+    """
+    places, rock, keys, width, height = walls
+    abutment = rock.max()
+    squares, near = np.full(abutment + 1, np.inf), np.empty(abutment + 1, np.intp)
+    for p in range(len(points)):
+        x, y, count = points[p, 0], points[p, 1], 0
+        for strip in range(math.floor((x - reach[p]) / width), int((x + reach[p]) / width) + 1):
+            wall, last = 0, len(keys)
+            while wall < last:
+                middle = (wall + last) // 2
+                if keys[middle] < strip * height + max(y - reach[p], 0):
+                    wall = middle + 1
+                else:
+                    last = middle
+            while wall < len(keys) and keys[wall] < strip * height + min(y + reach[p], height):
+                square, i = (places[wall, 0] - x) ** 2 + (places[wall, 1] - y) ** 2, rock[wall]
+                if square < min(squares[i], reach[p] ** 2) and i != owners[p]:
+                    near[count] = i
+                    count += squares[i] == np.inf
+                    squares[i] = square
+                wall += 1
+        heirs[p] = NOBODY
+        for k in range(min(count, heirs.shape[1] - 1)):
+            for other in range(k + 1, count):
+                if squares[near[other]] < squares[near[k]]:
+                    near[k], near[other] = near[other], near[k]
+            heirs[p, k] = near[k]
+            if near[k] == abutment:
+                break
+        for k in range(count):
+            squares[near[k]] = np.inf
