@@ -30,6 +30,13 @@ class Frame:
     def plan_to_grid(self, shapes: Any) -> Any:
         return shapely.transform(shapes, lambda points: self._stretched(points, -1) / self.unit)
 
+    def plan_to_level(self, shapes: Any) -> Any:
+        """To level coordinates: horizontal metres on the grid, not stretched into the seam."""
+        return shapely.transform(shapes, lambda points: self._stretched(points, -1))
+
+    def level_to_grid(self, shapes: Any) -> Any:
+        return shapely.transform(shapes, lambda points: points / self.unit)
+
     def grid_to_drawing(self, shapes: Any) -> Any:
         if self.grid is None:
             return shapes
