@@ -21,7 +21,8 @@ class Figure:
     """One entity or feature: its `lines` as points (count, 3), and what it was `read_as`.
 
     The lines of a `filled` figure are the rings of an area, where one inside another is a hole.
-    A `hidden` figure is on a layer that is off or frozen.
+    A `hidden` figure is on a layer that is off or frozen. In a drawing that is read whole,
+    `reference` is the outermost block reference that it is part of.
     """
 
     layer: str
@@ -32,6 +33,7 @@ class Figure:
     names: list[str] = field(default_factory=list)
     properties: dict[str, Any] = field(default_factory=dict)
     read_as: str = LEFT + "on another layer"
+    reference: "Figure | None" = None
 
 
 @dataclass(eq=False)
@@ -53,10 +55,15 @@ class Drawing:
     `system` is its coordinate system, and `has_ids` whether its figures' names are meant as ids.
     `left` counts what is neither figure nor label, by layer, kind
     and cause. `notes` and `warnings` grow with each decision about it.
+
+    A drawing that is read whole also has what a plan has no use for: `spots`, each one line of one
+    point, and `meshes`, whose lines are triangles.
     """
 
     figures: list[Figure] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
+    spots: list[Figure] = field(default_factory=list)
+    meshes: list[Figure] = field(default_factory=list)
     unit: float | None = None
     imperial: bool = False
     system: str | None = None

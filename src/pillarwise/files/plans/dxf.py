@@ -32,13 +32,13 @@ _BARE_POLYLINE = re.compile(
 )
 
 
-def read_dxf(data: bytes) -> Drawing:
+def read_dxf(data: bytes, whole: bool = False) -> Drawing:
     if re.match(rb"AC10\d\d", data):
         raise InputError("this is a DWG file; save it as DXF")
     try:
         with _quiet(), _without_collection():
             document = _opened(data)
-            drawing = shown(document)
+            drawing = shown(document, whole)
     except InputError:
         raise
     except _UNREADABLE as error:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from ezdxf import path as paths
+from ezdxf.render import MeshBuilder
 
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Floats
@@ -22,6 +23,21 @@ def lines_of(entity: Any) -> list[Floats]:
         if not np.abs(line).max(initial=0) < 1e11:
             raise InputError(f"a coordinate on layer '{entity.dxf.layer}' is not a usable number")
     return [line for line in lines if len(line) > 1 and (line[:, :2] != line[0, :2]).any()]
+
+
+def triangles_of(entity: Any) -> list[Floats]:
+    """The faces of a 3DFACE or a mesh, each as three points. Nothing for any other entity."""
+    kind = entity.dxftype()
+    if kind == "3DFACE":
+        corners = np.array([vertex.xyz for vertex in entity.wcs_vertices()])
+        return [corners[[0, i - 1, i]] for i in range(2, len(corners))]
+    if kind == "MESH":
+        mesh = MeshBuilder.from_mesh(entity)
+    elif kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):
+        mesh = MeshBuilder.from_polyface(entity)
+    else:
+        return []
+    return [np.array([v.xyz for v in face]) for face in mesh.tessellation(3) if len(face) == 3]
 
 
 def _lines(entity: Any) -> list[Floats]:

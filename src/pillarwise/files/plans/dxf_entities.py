@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import shapely
 from ezdxf.lldxf.encoding import decode_dxf_unicode, decode_mif_to_unicode
 from ezdxf.tools.text import plain_mtext
@@ -20,7 +21,7 @@ from pillarwise.files.plans.drawing import (
     limit_size,
     place_of,
 )
-from pillarwise.files.plans.dxf_curves import FILLED, lines_of
+from pillarwise.files.plans.dxf_curves import FILLED, lines_of, triangles_of
 from pillarwise.rock.arrays import Floats
 
 MAX_ENTITIES = 2_000_000
@@ -38,12 +39,13 @@ class _Within:
     invisible: bool = False
     window: Any = None
     names: tuple[str, ...] = ()
+    reference: Figure | None = None
 
 
-def shown(document: Any) -> Drawing:
+def shown(document: Any, whole: bool = False) -> Drawing:
     space = document.modelspace()
     _count(space, {}, 0)
-    reader = _Reader(document)
+    reader = _Reader(document, whole)
     masks = len(space.query("WIPEOUT"))
     reader.read(space.entities_in_redraw_order() if masks else space, _Within())
     reader.follow_leaders()
@@ -51,8 +53,9 @@ def shown(document: Any) -> Drawing:
 
 
 class _Reader:
-    def __init__(self, document: Any) -> None:
+    def __init__(self, document: Any, whole: bool) -> None:
         self.drawing, self.vertices = Drawing(), 0
+        self.whole = whole
         layers = {_plain(layer.dxf.name): layer for layer in document.layers}
         self.spellings = {name.casefold(): name for name in layers}
         self.frozen = {name for name, layer in layers.items() if layer.is_frozen()}
@@ -73,9 +76,10 @@ class _Reader:
                 within.invisible or bool(graphic and entity.dxf.invisible),
                 within.window,
                 _names(entity) or within.names,
+                within.reference,
             )
             if kind == "INSERT":
-                self._insert(entity, own)
+                self._insert(entity, self._referring(entity, own))
             elif own.invisible or (kind == "ATTRIB" and entity.is_invisible):
                 self._leave(own, kind, "invisible")
             elif kind in _TEXTS:
@@ -86,6 +90,10 @@ class _Reader:
                 self._mask(own, shapely.Polygon([v.xyz[:2] for v in entity.boundary_path_wcs()]))
             elif lines := lines_of(entity):
                 self._figure(own, kind, lines)
+            elif self.whole and kind == "POINT":
+                self._keep(self.drawing.spots, own, kind, [np.array([entity.dxf.location.xyz])])
+            elif self.whole and (triangles := triangles_of(entity)):
+                self._keep(self.drawing.meshes, own, kind, triangles)
             else:
                 self.leaders += [entity] * (kind == "LEADER" and not self._hidden(own))
                 self.drawing.left[layer, kind, NOT_AN_OUTLINE] += 1
@@ -108,6 +116,25 @@ class _Reader:
 
     def _leave(self, own: _Within, kind: str, cause: str) -> None:
         self.drawing.left[own.layer, kind, LEFT + cause] += 1
+
+    def _keep(self, among: list[Figure], own: _Within, kind: str, lines: list[Floats]) -> None:
+        if own.window is None or own.window.intersects(shapely.multipoints(np.vstack(lines))):
+            among.append(self._made(own, kind, lines))
+        else:
+            self._leave(own, kind, "clipped")
+
+    def _made(self, own: _Within, kind: str, lines: list[Floats], filled: bool = False) -> Figure:
+        hidden, names = self._hidden(own), list(own.names)
+        return Figure(own.layer, kind, lines, filled, hidden, names, reference=own.reference)
+
+    def _referring(self, entity: Any, own: _Within) -> _Within:
+        """In a whole drawing, an outermost reference is a spot that has its attributes."""
+        if not self.whole or own.reference or own.invisible:
+            return own
+        spot = self._made(own, "INSERT", [np.array([entity.ocs().to_wcs(entity.dxf.insert).xyz])])
+        spot.properties = {each.dxf.tag: _plain(each.plain_text()) for each in entity.attribs}
+        self.drawing.spots.append(spot)
+        return replace(own, reference=spot)
 
     def _insert(self, entity: Any, own: _Within) -> None:
         """A frozen reference hides its whole block; one that is off, only what is on layer 0."""
@@ -151,8 +178,7 @@ class _Reader:
         if not lines:
             self._leave(own, kind, "clipped")
             return
-        figure = Figure(own.layer, kind, lines, filled, self._hidden(own), list(own.names))
-        self.drawing.figures.append(figure)
+        self.drawing.figures.append(self._made(own, kind, lines, filled))
 
     def _mask(self, own: _Within, mask: Any) -> None:
         """A wipeout hides what was drawn before it. What it hides only in part is still read."""

@@ -51,10 +51,16 @@ def plan_files(path: Path) -> tuple[dict[str, bytes], dict[str, str]]:
     return files, source_of(path, b"".join(files.values()))
 
 
-def read_drawing(files: dict[str, bytes], reading: Reading) -> "Drawing":
-    """Several GIS files are the layers of one plan."""
+def gis_among(files: dict[str, bytes]) -> list[str]:
+    """The names of the GIS files, if no plan in another format is with them."""
     plans = [name for name in files if name.lower().endswith(_SUFFIXES)]
-    if plans and all(name.lower().endswith(_GIS) for name in plans):
+    return plans if all(name.lower().endswith(_GIS) for name in plans) else []
+
+
+def read_drawing(files: dict[str, bytes], reading: Reading, whole: bool = False) -> "Drawing":
+    """Several GIS files are the layers of one plan. A `whole` DXF has its points and meshes too."""
+    plans = [name for name in files if name.lower().endswith(_SUFFIXES)]
+    if gis_among(files):
         from pillarwise.files.plans.gis import read_gis
 
         return read_gis(files, plans, reading)
@@ -63,7 +69,7 @@ def read_drawing(files: dict[str, bytes], reading: Reading) -> "Drawing":
     if plans[0].lower().endswith(".dxf"):
         from pillarwise.files.plans.dxf import read_dxf
 
-        return read_dxf(files[plans[0]])
+        return read_dxf(files[plans[0]], whole)
     from pillarwise.files.plans.surpac import read_strings
 
     return read_strings(files[plans[0]], reading)

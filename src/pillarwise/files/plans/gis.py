@@ -4,7 +4,7 @@ import json
 import re
 import tempfile
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,7 +45,7 @@ _A_BOUNDARY = re.compile(r"(mined? |panel )?(boundary|perimeter|workings|void)|m
 
 
 @dataclass(frozen=True)
-class _Layer:
+class Layer:
     name: str
     system: str | None
     shapes: Any
@@ -55,33 +55,52 @@ class _Layer:
 
 def read_gis(files: dict[str, bytes], plans: list[str], reading: Reading) -> Drawing:
     """GeoJSON that names no coordinate system is in degrees if it can be, and otherwise in metres."""
+    layers, system = read_layers(files, plans, reading)
+    in_json = all(name.lower().endswith("json") for name in plans)
+    drawing = Drawing(unit=1.0 if in_json else None, system=system, has_ids=True)
+    for layer in layers:
+        _add(drawing, layer, layer.shapes, layer.name if len(layers) > 1 else "", reading)
+    return drawing
+
+
+def read_layers(
+    files: dict[str, bytes], plans: list[str], reading: Reading, lenient: bool = False
+) -> tuple[list[Layer], str | None]:
+    """The layers, all in one coordinate system, and that system.
+
+    If `lenient`, a GeoJSON feature with bad geometry is kept without any, and not refused.
+    """
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # what GDAL cannot make a shape of is listed as a row
         try:
             layers = [
-                layer for name in plans for layer in _layers(name, files, Path(folder), reading)
+                layer
+                for name in plans
+                for layer in _layers(name, files, Path(folder), reading, lenient)
             ]
         except (DataSourceError, DataLayerError, UnicodeDecodeError) as error:
             cause = str(error).replace(folder, "").split(";")[0]
             raise InputError(f"not a readable GIS file ({cause})") from None
-    in_json = all(name.lower().endswith("json") for name in plans)
     system = next((layer.system for layer in layers if layer.system), None)
-    drawing = Drawing(unit=1.0 if in_json else None, system=system, has_ids=True)
-    for layer in layers:
-        shapes = layer.shapes
-        if layer.system and not CRS(layer.system).equals(system):
-            onto = Transformer.from_crs(layer.system, system, always_xy=True)
-            shapes = shapely.transform(shapes, onto.transform, include_z=None, interleaved=False)
-        _add(drawing, layer, shapes, layer.name if len(layers) > 1 else "", reading)
-    return drawing
+    return [_moved(layer, system) for layer in layers], system
 
 
-def _layers(name: str, files: dict[str, bytes], folder: Path, reading: Reading) -> list[_Layer]:
+def _moved(layer: Layer, system: str | None) -> Layer:
+    if not layer.system or CRS(layer.system).equals(system):
+        return layer
+    onto = Transformer.from_crs(layer.system, system, always_xy=True)
+    shapes = shapely.transform(layer.shapes, onto.transform, include_z=None, interleaved=False)
+    return replace(layer, system=system, shapes=shapes)
+
+
+def _layers(
+    name: str, files: dict[str, bytes], folder: Path, reading: Reading, lenient: bool
+) -> list[Layer]:
     stem, suffix = Path(name).stem, Path(name).suffix.lower()
     path = Path(tempfile.mkdtemp(dir=folder), "plan" + suffix)
     options = {}
     if suffix.endswith("json"):
-        path.write_text(_plain_geojson(files[name], reading), encoding="utf-8")
+        path.write_text(_plain_geojson(files[name], reading, lenient), encoding="utf-8")
         options = {"DATE_AS_STRING": "YES"}
     elif not re.match(_SIGNATURES[suffix], files[name]):
         raise InputError(f"{name} is not what its name says, or is damaged")
@@ -107,7 +126,7 @@ def _layers(name: str, files: dict[str, bytes], folder: Path, reading: Reading) 
             fields = fields.rename(columns=partial(_in_full, mapped=mapped_columns(reading)))
         called = title if suffix in (".gpkg", ".kml") else stem
         shapes = shapely.from_wkb(shapes, on_invalid="fix")
-        layers += [_Layer(called, about["crs"], shapes, fields, hidden)] * bool(len(shapes))
+        layers += [Layer(called, about["crs"], shapes, fields, hidden)] * bool(len(shapes))
     return layers
 
 
@@ -126,7 +145,7 @@ def _kml_fields(fields: pd.DataFrame) -> pd.DataFrame:
     return fields.drop(columns=list(_KML_DISPLAY - ({"id"} if own_ids else set())), errors="ignore")
 
 
-def _plain_geojson(data: bytes, reading: Reading) -> str:
+def _plain_geojson(data: bytes, reading: Reading, lenient: bool) -> str:
     """Only the features and the name of the coordinate system, so that no link is followed."""
     try:
         document = json.loads(decode(data, reading.encoding)[0])
@@ -141,7 +160,9 @@ def _plain_geojson(data: bytes, reading: Reading) -> str:
     plain: dict[str, Any] = {"type": "FeatureCollection"}
     if stated := document.get("crs"):
         plain["crs"] = {"type": "name", "properties": {"name": _system_named(stated)}}
-    plain["features"] = [_plain_feature(each, n, reading) for n, each in enumerate(features, 1)]
+    plain["features"] = [
+        _plain_feature(each, n, reading, lenient) for n, each in enumerate(features, 1)
+    ]
     return json.dumps(plain)
 
 
@@ -153,12 +174,15 @@ def _system_named(stated: Any) -> str:
         raise InputError(f"its coordinate system, {str(stated)[:100]}, is not known") from None
 
 
-def _plain_feature(feature: Any, number: int, reading: Reading) -> dict[str, Any]:
+def _plain_feature(feature: Any, number: int, reading: Reading, lenient: bool) -> dict[str, Any]:
+    given = None
     try:
         given, geometry = dict(feature.get("properties") or {}), feature.get("geometry")
         geometry = _sound(geometry) if geometry else None
     except (AttributeError, TypeError, ValueError, LookupError, ShapelyError) as error:
-        raise InputError(f"feature {number} cannot be read: {error}") from None
+        if given is None or not lenient:
+            raise InputError(f"feature {number} cannot be read: {error}") from None
+        geometry = None
     if feature.get("id") is not None:
         names = [list(given.values())[j] for j in id_columns(list(given), mapped_columns(reading))]
         if all(name in (None, "") for name in names):
@@ -174,7 +198,7 @@ def _sound(geometry: Any) -> Any:
     return json.loads(shapely.to_geojson(shape))
 
 
-def _add(drawing: Drawing, layer: _Layer, shapes: Any, title: str, reading: Reading) -> None:
+def _add(drawing: Drawing, layer: Layer, shapes: Any, title: str, reading: Reading) -> None:
     fields = layer.fields.astype(object).where(layer.fields.notna(), "")
     headings = list(fields.columns)
     ids = [headings[j] for j in id_columns(headings, mapped_columns(reading))]

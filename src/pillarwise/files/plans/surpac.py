@@ -59,7 +59,9 @@ def _add(drawing: Drawing, layer: str, points: list[_Point], descriptions: list[
     if len(points) > 1:
         name = names if len(names) == 1 else []
         drawing.figures.append(Figure(layer, "segment", [np.array(points)], names=name))
-    elif names:
+        return
+    drawing.spots.append(Figure(layer, "point", [np.array(points)], names=names))
+    if names:
         drawing.labels.append(Label(layer, "point", names[0], points[0]))
     else:
         drawing.left[layer, "point", NOT_AN_OUTLINE] += 1

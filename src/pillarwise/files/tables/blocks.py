@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise, zip_longest
@@ -24,6 +26,7 @@ _TOTAL = re.compile(
 )
 _LIKE_AN_ID = re.compile(r"[A-Za-z]\d+")  # A1 to A5 are headings in a paper, and pillars in a mine
 _Numbered = list[tuple[int, Row]]
+_keeps_totals = ContextVar("keeps_totals", default=False)
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,16 @@ class _Block:
     headings: list[str]
     body: _Numbered
     totals: list[int]
+
+
+@contextmanager
+def every_row() -> Iterator[None]:
+    """Take no row for a total, where rows have free names such as "Total fuel station"."""
+    token = _keeps_totals.set(True)
+    try:
+        yield
+    finally:
+        _keeps_totals.reset(token)
 
 
 def best_header(rows: Sequence[Row], recognises: Recogniser) -> tuple[int, tuple[int, int]]:
@@ -180,6 +193,8 @@ def _is_comment(row: Row) -> bool:
 
 
 def _is_total(row: Row) -> bool:
+    if _keeps_totals.get():
+        return False
     first = next(filter(is_filled, row))
     return isinstance(first, str) and 2 < len(first) < 60 and bool(_TOTAL.fullmatch(first.strip()))
 
