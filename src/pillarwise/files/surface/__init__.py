@@ -1,0 +1,1 @@
+"""What lies above a mine: the ground, and the assets on it."""
