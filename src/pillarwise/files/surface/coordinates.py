@@ -198,8 +198,8 @@ def _are_close_and_fine(points: Floats) -> bool:
 def _needed(grid: Any, cause: str) -> Any:
     if grid is None:
         raise InputError(
-            f"{cause}, but the plan names no projected coordinate system to move it to. Name the "
-            f"plan's {setting('plan', 'crs')}, or give this file in the plan's coordinates"
+            f"{cause}, but the plan names no projected coordinate system to move it to. Name "
+            f"one {setting('plan', 'crs')}, or give this file in the plan's coordinates"
         )
     return grid
 
