@@ -215,13 +215,24 @@ def _likely_squares(trough: Trough) -> _Probes:
     areas = trough.areas[cells]
 
     values = trough.at(places, areas, _ROUGH)[0]
-    chosen = _leading(values, areas, 3 * (_FOLLOWED_IN_AREA + _SHARE_FOLLOWED * np.bincount(areas)))
+    sizes = sizes[cells]
+    quota = _FOLLOWED_IN_AREA + _SHARE_FOLLOWED * np.bincount(areas)
+    chosen = np.flatnonzero(_leading(values, areas, 3 * quota))
     around = (np.arange(-1, 2) + 1j * np.arange(-1, 2)[:, None]).ravel()
-    seed = np.repeat(np.flatnonzero(chosen), len(around))
-    sizes, areas = sizes[cells[seed]], areas[seed]
-    centres = (np.round(places[seed] / sizes) + np.tile(around, chosen.sum())) * sizes
-    squares = _Probes(centres, sizes * (0.5 + 0.5j), np.full(len(seed), True), areas, areas)
-    return squares.take(_distinct(centres, sizes, areas))
+    seed = np.repeat(chosen, len(around))
+    centres = (np.round(places[seed] / sizes[seed]) + np.tile(around, len(chosen))) * sizes[seed]
+    kept = _distinct(centres, sizes[seed], areas[seed])
+    # A ridge between the lattice's rows would lose to a lower one on them, so the best places also
+    # get squares of their own.
+    best = np.flatnonzero(_leading(values, areas, quota / 2))
+    seed = np.append(seed[kept], best)
+    return _Probes(
+        centres=np.append(centres[kept], places[best]),
+        reaches=sizes[seed] * (0.5 + 0.5j),
+        square=np.full(len(seed), True),
+        areas=areas[seed],
+        targets=areas[seed],
+    )
 
 
 def _beside_rims(trough: Trough, middles: Places) -> tuple[Places, Indices]:
