@@ -14,7 +14,7 @@ from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.unknowns import domain_gsi, stated_gsi
 from pillarwise.errors import InputError
-from pillarwise.rock.arrays import Flags, Indices, Words, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, Words, filled
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.wording import counted, listed
 
@@ -23,13 +23,19 @@ if TYPE_CHECKING:
     from pillarwise.panel.frame import Frame
     from pillarwise.panel.plan import Plan
 
+_RELIEF = 0.1  # of the depth
+
 
 @dataclass(frozen=True)
 class Drawn:
-    """A plan in metres, whose outlines are an inventory's first rows, and the way back to the drawing."""
+    """A plan in metres, whose outlines are an inventory's first rows, and the way back to the drawing.
+
+    `levels` are the outlines' elevations [m], or NaN.
+    """
 
     plan: "Plan"
     frame: "Frame"
+    levels: Floats
 
 
 def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Mine:
@@ -38,6 +44,10 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         _take_sizes(inventory, drawn.plan)
     measured_gsi = stated_gsi(inventory.numbers)
     settle(inventory, site)
+    if drawn is not None:
+        inventory.warnings += _of_one_depth(
+            inventory.numbers["depth"][: len(drawn.plan)], drawn.levels
+        )
     pillars = _frozen(inventory, site)
     inventory.warnings += unused_formulas(pillars.words["domain"], site)
     if "gsi" in site.defaults and pillars.given("domain").any():
@@ -83,6 +93,16 @@ def _extracted_in_words(pillars: Pillars, placed: Flags) -> str:
     if (pillars.removed & ~placed).any():
         text += " Without their places on a plan, their load is not put on their neighbours."
     return text
+
+
+def _of_one_depth(depths: Floats, levels: Floats) -> list[str]:
+    relief = np.fmax.reduce(levels) - np.fmin.reduce(levels)
+    if len(np.unique(depths)) > 1 or not relief > _RELIEF * depths[0]:
+        return []
+    return [
+        f"The pillars span {relief:.0f} m in elevation, yet all have a depth of {depths[0]:g} m. Give "
+        "each its own, or a terrain, unless that is the greatest."
+    ]
 
 
 def _frozen(inventory: Inventory, site: Site) -> Pillars:

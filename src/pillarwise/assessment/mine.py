@@ -12,7 +12,9 @@ from pillarwise.assessment.site import Site
 from pillarwise.rock.arrays import Flags, Floats, Words
 
 if TYPE_CHECKING:
+    from pillarwise.assessment.assets import Assets
     from pillarwise.assessment.placement import Placement
+    from pillarwise.panel.frame import Frame
 
 _SHAPING = ("width", "length", "room_width", "extraction")
 
@@ -42,6 +44,12 @@ class Mine:
     site: Site
     placements: "tuple[Placement, ...]" = ()
     account: Account = field(default_factory=Account)
+    assets: "Assets | None" = None
+
+    @property
+    def frame(self) -> "Frame":
+        """The way from its plans back to the drawing."""
+        return self.placements[0].frame
 
     @property
     def placed(self) -> Flags:

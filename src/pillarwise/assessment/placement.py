@@ -22,11 +22,13 @@ class Placement(ABC):
 
     `standing` is the rock as it stands. `plan` divides the ground among the pillars: it differs
     where a drawn pillar has lost width, since that does not move the ground that it carries.
+    `frame` leads back to the drawing's own coordinates.
     """
 
     rows: Indices
     plan: Plan
     standing: Plan
+    frame: Frame
     drawn: ClassVar[bool] = False
 
     @abstractmethod
@@ -40,9 +42,6 @@ class Placement(ABC):
 
 @dataclass(frozen=True)
 class DrawnPlacement(Placement):
-    """`frame` leads back to the drawing's own coordinates."""
-
-    frame: Frame
     drawn: ClassVar[bool] = True
 
     @staticmethod
@@ -95,7 +94,7 @@ class TablePlacement(Placement):
             reach = np.hypot(*np.ptp(shapely.get_coordinates(boundary), axis=0)) * _across(along)
             section = shapely.LineString([middle - reach, middle + reach])
         plan = Plan(outlines, boundary, section)
-        return TablePlacement(rows, plan, plan, along, usual_room)
+        return TablePlacement(rows, plan, plan, Frame(), along, usual_room)
 
     def fitted_to(self, pillars: Pillars) -> "TablePlacement":
         return self.of(self.rows, self.along, pillars, self.usual_room)

@@ -14,6 +14,8 @@ from pillarwise.errors import InputError
 from pillarwise.version import VERSION
 
 if TYPE_CHECKING:
+    from pillarwise.assessment.assets import Assets
+    from pillarwise.assessment.surface import Surface, Zone
     from pillarwise.panel.frame import Frame
     from pillarwise.panel.plan import Shapes
 
@@ -50,6 +52,14 @@ class Map:
     names: list[str]
     boundaries: list[Any]
     frame: "Frame"
+    surface: "Surface | None"
+    assets: "Assets | None"
+
+    @property
+    def zones(self) -> "list[Zone]":
+        """The hazard zones, worst first. That of low risk is shown only beside others, or with assets."""
+        zones = [] if self.surface is None else self.surface.zones
+        return [] if self.assets is None and [zone.risk for zone in zones] == ["low"] else zones
 
 
 @dataclass(frozen=True)
@@ -57,8 +67,8 @@ class Register:
     """`pillars` is worst first. `not_assessed` and `removed` have `id`, `row`, `reason` and `observed`.
 
     `findings` are the sentences that the result leads with. `tables` has those that apply of:
-    calibration, calibrated, disagreements, cascade, key_pillars, collapse, what_if, scenarios, ageing,
-    changes and entities. `computed` goes with `pillars`: see COMPUTED_PREFIX.
+    calibration, calibrated, disagreements, cascade, key_pillars, collapse, areas, assets, what_if,
+    scenarios, ageing, changes and entities. `computed` goes with `pillars`: see COMPUTED_PREFIX.
     """
 
     pillars: pd.DataFrame

@@ -19,6 +19,18 @@ if TYPE_CHECKING:
 @click.argument("table", metavar="INPUT", type=options.PATH)
 @options.site
 @options.properties
+@click.option(
+    "--terrain",
+    type=options.PATH,
+    metavar="FILE",
+    help="Ground levels, for depths: points, contours or a GeoTIFF.",
+)
+@click.option(
+    "--assets",
+    type=options.PATH,
+    metavar="FILE",
+    help="What stands above: a plan layer, or a table of id, x and y.",
+)
 @click.option("--sheet", metavar="NAME", help="Sheet of the workbook to read.")
 @click.option(
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."
@@ -77,7 +89,8 @@ def assess(table: Path, top: int, as_json: bool, **choices: Any) -> None:
         say(f"Warning: {warning}", "bold", stderr=True)
     if choices["out"] is not None:
         say(f"Wrote the register and {choices['out'] / 'report.html'}", stderr=True)
-    sys.exit(options.INCOMPLETE if len(register.not_assessed) else 0)
+    assets = register.evaluation.mine.assets
+    sys.exit(options.INCOMPLETE if len(register.not_assessed) or (assets and assets.faults) else 0)
 
 
 def _print_register(register: "Register", top: int) -> None:

@@ -152,7 +152,7 @@ class Roof:
     def _shed(self, concentration: Floats, elastic: Floats) -> Floats:
         """What failures add to a given stress."""
         rises = concentration - self._reference_concentration, elastic - self.intact.elastic
-        return self._computed(*rises).clip(0) * self._gain
+        return np.asarray(self._computed(*rises).clip(0) * self._gain)
 
     @cached_property
     def _gain(self) -> Floats:

@@ -17,6 +17,9 @@ _DIGITS = {
     **dict.fromkeys(["stress", "stress_before", "strength", "panel_stress"], 1),
     **dict.fromkeys(["fos", "fos_before", "computed_fos", "added_failures"], 2),
     **dict.fromkeys(["applied_factor", "applied_sd", "factor_in_use"], 2),
+    **dict.fromkeys(["tilt", "strain", "sinkhole"], 1),
+    "subsidence": 2,
+    "distance": 0,
 }
 """As in the register, so that no figure is printed in two ways."""
 
@@ -43,6 +46,17 @@ _TABLES = {
         "Probability of a collapse",
         "That at least so many adjoining pillars fail under the governing loads, with a 95 % interval "
         "for the sampling alone; and the same if the ground arches.",
+    ),
+    "areas": (
+        "Each area, and the ground above it",
+        "The probability of a collapse of twelve or more that takes in some of its pillars; that of any "
+        "fall there that moves the surface; and the greatest movement if the whole area closes. Subsidence "
+        "is in m, and tilt and strain in mm/m.",
+    ),
+    "assets": (
+        "Assets on the surface",
+        "Each one's chance of being affected, and its worst movement: subsidence in m, and tilt and strain "
+        "in mm/m. Sinkhole is the depth of one that could open, and distance is to the workings, both in m.",
     ),
     "scenarios": (
         "Ageing",
@@ -78,14 +92,28 @@ def further_sections(
                 table = _compact_fits(table.drop(columns="method"))
             elif name == "cascade":
                 table = table.drop(columns="panel_stress")
+            elif name in ("areas", "assets"):
+                table = _per_mille(table.dropna(axis=1, how="all"))
             elif name == "disagreements":
                 table = table.rename(columns={"fos": "computed_fos"})
             if len(table) > most_rows:
                 text += (
                     f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all."
                 )
-            figures = _ageing(register) if name == "scenarios" and with_figures else {}
+            figures = _figures(name, register) if with_figures else {}
             yield Section(title, [text], {name: _rounded(table.head(most_rows))}, figures)
+
+
+def _figures(name: str, register: Register) -> dict[str, Figure]:
+    if name == "areas":
+        from pillarwise.report.surface_plan import surface_plan
+
+        return surface_plan(register)
+    return _ageing(register) if name == "scenarios" else {}
+
+
+def _per_mille(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**(1000 * table.filter(["tilt", "strain"])))
 
 
 def _telling_rows(name: str, table: pd.DataFrame) -> pd.DataFrame:

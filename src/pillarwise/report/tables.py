@@ -7,7 +7,17 @@ import pandas as pd
 from pillarwise.assessment.register import records
 from pillarwise.wording import chance
 
-_CHANCES = ("p_failure", "probabilities", "chance", "collapse")
+_CHANCES = (
+    *(
+        "p_failure",
+        "probabilities",
+        "chance",
+        "collapse",
+        "probability",
+        "probability_with_arching",
+    ),
+    *("p_subsidence", "p_affected", "p_affected_with_arching"),
+)
 """The columns, and the rows of a summary, that hold probabilities."""
 
 

@@ -16,7 +16,7 @@ from pillarwise.rock.arrays import Floats, Numbers
 MODEL_SD = 0.25
 FAILED_BELOW = 1.0
 STABLE_ABOVE = 1.4
-_LEAST = 1e-300  # so that no probability is ever exactly 0
+LEAST = 1e-300  # so that no probability is ever exactly 0
 
 
 def below(limit: float, fos: Floats, model_sd: Numbers = MODEL_SD) -> Floats:
@@ -25,7 +25,7 @@ def below(limit: float, fos: Floats, model_sd: Numbers = MODEL_SD) -> Floats:
     >>> print(f"{below(1.0, np.float64(1.6)):.3f}")
     0.030
     """
-    return np.asarray(ndtr(np.log(limit / fos) / model_sd)).clip(_LEAST)
+    return np.asarray(ndtr(np.log(limit / fos) / model_sd)).clip(LEAST)
 
 
 def below_with_scatter(
@@ -46,7 +46,7 @@ def below_with_scatter(
         largest = log_terms.max(1, keepdims=True)
         terms = np.exp(log_terms - largest)
         centre = (normals * terms).sum(2, keepdims=True) / terms.sum(1, keepdims=True)
-    return np.asarray(np.exp(largest[:, 0]) * terms.mean(1)).clip(_LEAST, 1.0)
+    return np.asarray(np.exp(largest[:, 0]) * terms.mean(1)).clip(LEAST, 1.0)
 
 
 _PASSES = {

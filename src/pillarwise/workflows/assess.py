@@ -40,6 +40,8 @@ def assess(
     site: SiteLike = None,
     *,
     properties: TableLike | None = None,
+    terrain: TableLike | None = None,
+    assets: TableLike | None = None,
     sheet: str | None = None,
     model: PathLike | Model | None = None,
     simulate: bool = False,
@@ -54,11 +56,12 @@ def assess(
     """Rate and rank the pillars of a DataFrame, a table file, or a plan from CAD or GIS.
 
     `site` is a site file, or a mapping with the same keys. `properties` is a table to join to a plan.
-    The other keywords are the options of the command. With `out`, the register and the report are
-    written to that folder. Raises InputError if the input as a whole is unusable; rows that cannot
-    be assessed are in the result's `not_assessed`.
+    `terrain` gives the levels of the ground, and `assets` what stands on it. The other keywords are the
+    options of the command. With `out`, the register and the report are written to that folder.
+    Raises InputError if the input as a whole is unusable; rows that cannot be assessed are in the
+    result's `not_assessed`.
     """
-    inputs = [table, site, properties, model, compare]
+    inputs = [table, site, properties, terrain, assets, model, compare]
     if out is not None:
         refuse_overwrite([Path(out, name) for name in OUTPUTS], inputs)
     rules = read_site(site)
@@ -71,7 +74,12 @@ def assess(
     if earlier is not None:
         carry_damage(inventory, earlier)
 
-    mine = mine_of(inventory, rules, drawn)
+    if terrain is None and assets is None:
+        mine = mine_of(inventory, rules, drawn)
+    else:
+        from pillarwise.workflows.surface import mine_under
+
+        mine = mine_under(terrain, assets, cells, inventory, drawn, rules)
     names = [without] if isinstance(without, str) else list(without)
     edited = edits.without(mine, names) if names else None
     today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate, cascades, seed))

@@ -10,7 +10,13 @@ from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
-from pillarwise.assessment.register import CHECK_FIGURES, COMPUTED_PREFIX, STRENGTH_PREFIX, Register
+from pillarwise.assessment.register import (
+    CHECK_FIGURES,
+    COMPUTED_PREFIX,
+    STRENGTH_PREFIX,
+    Map,
+    Register,
+)
 from pillarwise.assessment.writeup import basis
 from pillarwise.assessment.writeup.checks import checks_addendum
 from pillarwise.assessment.writeup.inspections import inspections_addendum
@@ -32,16 +38,14 @@ def register_of(
     mine, ratings = evaluation.mine, evaluation.ratings
     own, plan_map = [_of_groups(evaluation), checks_addendum(evaluation)], None
     if evaluation.plans:
-        from pillarwise.assessment.writeup import collapses, plans
-
-        plan_map = plans.map_of(evaluation)
-        own += [plans.loads_addendum(evaluation), collapses.collapses_addendum(evaluation)]
+        plan_map, on_plan = _of_plans(evaluation)
+        own += on_plan
     own.append(inspections_addendum(evaluation))
     everything = joined([*own, *addenda])
     pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
     notes = _notes(mine, taken=pillars.columns)
-    unchecked = basis.not_checked(evaluation)
+    unchecked = basis.not_checked(evaluation, plan_map is not None and plan_map.surface is not None)
     seed = None if evaluation.collapses is None else evaluation.collapses.seed
     return Register(
         pillars=_with_notes(pillars, notes),
@@ -66,6 +70,23 @@ def register_of(
         computed=computed_inputs(pillars, mine).reset_index(drop=True),
         evaluation=evaluation,
     )
+
+
+def _of_plans(evaluation: Evaluation) -> tuple[Map, list[Addendum]]:
+    """The surface is left out with the collapses, unless there are assets on it."""
+    from pillarwise.assessment.surface import surface_of
+    from pillarwise.assessment.writeup.collapses import collapses_addendum
+    from pillarwise.assessment.writeup.plans import loads_addendum, map_of
+    from pillarwise.assessment.writeup.surface import areas_addendum, assets_addendum
+
+    addenda = [loads_addendum(evaluation), collapses_addendum(evaluation)]
+    surface, assets = None, evaluation.mine.assets
+    if evaluation.collapses is not None or assets is not None:
+        surface = surface_of(evaluation)
+        addenda.append(areas_addendum(evaluation, surface))
+    if surface is not None and assets is not None:
+        addenda.append(assets_addendum(evaluation, surface, assets))
+    return map_of(evaluation, surface), addenda
 
 
 def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:

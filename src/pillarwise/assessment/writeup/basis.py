@@ -21,12 +21,13 @@ from pillarwise.wording import those_that_apply
 _NEVER_CHECKED = ("the buckling of pillars", "rockburst")
 
 
-def not_checked(evaluation: Evaluation) -> str:
+def not_checked(evaluation: Evaluation, with_surface: bool) -> str:
     plans = evaluation.plans
     skipped = those_that_apply(
         (not any(plan.workings for plan in plans), "whole-mine loads"),
         (not plans, "the load that failures shed"),
         (evaluation.collapses is None, "the chance of a collapse"),
+        (not with_surface, "subsidence"),
     )
     names = [*skipped_checks(evaluation.ratings), *skipped, *_NEVER_CHECKED]
     return f"Not checked: {'; '.join(names)}."

@@ -9,20 +9,18 @@ import shapely
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.evaluation import Evaluation
-from pillarwise.assessment.placement import DrawnPlacement
 from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
 from pillarwise.assessment.register import Map
+from pillarwise.assessment.surface import Surface
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
-from pillarwise.panel.frame import Frame
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.wording import agreeing, counted, those_that_apply
 
 
-def map_of(evaluation: Evaluation) -> Map:
+def map_of(evaluation: Evaluation, surface: Surface | None) -> Map:
     """The districts of one mine are drawn together."""
     placements, pillars = evaluation.mine.placements, evaluation.mine.pillars
-    first = placements[0]
     plans, _ = pd.factorize(np.array([pillars.mines[each.rows[0]] for each in placements]))
     by_plan = [[placements[k] for k in np.flatnonzero(plans == n)] for n in range(plans.max() + 1)]
     return Map(
@@ -31,7 +29,9 @@ def map_of(evaluation: Evaluation) -> Map:
         plans=np.repeat(plans, [len(placement.rows) for placement in placements]).tolist(),
         names=[pillars.words["mine"][districts[0].rows[0]] for districts in by_plan],
         boundaries=[shapely.union_all([d.standing.boundary for d in each]) for each in by_plan],
-        frame=first.frame if isinstance(first, DrawnPlacement) else Frame(),
+        frame=evaluation.mine.frame,
+        surface=surface,
+        assets=evaluation.mine.assets,
     )
 
 

@@ -28,6 +28,7 @@ from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import STABLE_ABOVE
 from pillarwise.rock.quantities import ROOF, SCATTERED, STATES, STRUCTURE
 
+_FILLED_IN = ("width", "length", "height", "gsi", "consequence")
 _OPTIONAL = [
     *("mine", "domain", "panel", "kind", "x", "y", "elevation", "consequence"),
     *("depth", "least_cover", "density", "dip", "stress_ratio"),
@@ -92,7 +93,7 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
         **_inputs(ratings, mine.account.stated),
         **{STRENGTH_PREFIX + name: column for name, column in _every_strength(ratings).items()},
     }
-    table = pd.DataFrame(columns)
+    table = pd.DataFrame(columns | dict(further.columns))  # an addendum may fill in an input
     return table if ratings.rated.all() else table[ratings.rated]
 
 
@@ -114,7 +115,7 @@ def computed_inputs(rows: pd.DataFrame, mine: Mine) -> pd.DataFrame:
     given = {name: column[rows.index] for name, column in mine.pillars.numbers.items()}
     own_extraction = np.isclose(given["extraction"], rows["extraction"])
     drawn = any(placement.drawn for placement in mine.placements)
-    computed = {name: np.isnan(given[name]) for name in ("width", "length", "height", "gsi")} | {
+    computed = {name: np.isnan(given[name]) for name in _FILLED_IN} | {
         "width_to_height": ~np.isnan(given["width"] + given["height"]),
         "extraction": ~own_extraction,
         # Where a table cannot show the outlines or the extraction that was given, the rooms stand in.

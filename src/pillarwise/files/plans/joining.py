@@ -33,7 +33,6 @@ from pillarwise.wording import counted
 
 _STOREY = 1.5  # pillar heights: outlines further apart are not floor and roof
 _FEET = (2.6, 4.0)  # a drawn width over that in the table, where feet were taken for metres
-_RELIEF = 0.1  # of the depth
 
 
 def read_plan(
@@ -58,7 +57,8 @@ def read_plan(
     with located(path.name):
         _check_against_table(survey, inventory, site)
     _take_from_drawing(survey, inventory, site)
-    return sheet, inventory, Drawn(survey.plan, survey.frame)
+    levels = survey.elevations.levels
+    return sheet, inventory, Drawn(survey.plan, survey.frame, np.where(levels == 0, np.nan, levels))
 
 
 def _in_words(entities: pd.DataFrame) -> str:
@@ -109,13 +109,6 @@ def _take_from_drawing(survey: Survey, inventory: Inventory, site: Site) -> None
         inventory.warnings.append(
             f"For {counted(int(taller.sum()), 'pillar')} floor and roof are drawn further apart than the "
             "height given; the drawn height is used."
-        )
-    depths = np.unique(_known(survey, inventory, site, "depth"))
-    relief = np.ptp(measured.levels[measured.levels != 0]) if measured.levels.any() else 0
-    if len(depths) == 1 and relief > _RELIEF * depths[0]:
-        inventory.warnings.append(
-            f"The pillars span {relief:.0f} m in elevation, yet all have a depth of {depths[0]:g} m. Give "
-            "each its own, unless that is the greatest."
         )
 
 

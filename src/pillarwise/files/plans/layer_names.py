@@ -50,8 +50,8 @@ _FOREIGN = _words(
     "lease|propert|claim|licen[cs]e|permit|tenement|concession|parcel|cadast|county|surface|topo|"
     "contour|building|house|title|border|frame|legend|geolog|fault|orebody|domain|defpoints|"
     "dimension|centre.?line|center.?line|station|bolt|mineral|muck|sump|stockpile|"
-    "ventil|equipment|conveyor|north.?arrow|brattice|bulkhead|cut.?off|ore.?(outline|limit|bound)",
-    "grid|roads?|dims?|pegs?|dykes?|dikes?|vent|grade",
+    "hazard.?zone|ventil|equipment|conveyor|north.?arrow|brattice|bulkhead|cut.?off|ore.?(outline|limit|bound)",
+    "grid|roads?|dims?|pegs?|dykes?|dikes?|vent|grade|assets?",
 )
 
 

@@ -1,4 +1,4 @@
-"""The rated plan as GeoJSON and DXF, in the drawing's own coordinates, for a mine's own software."""
+"""The rated plan and its hazard zones as GeoJSON and DXF, in the drawing's own coordinates."""
 
 import json
 import math
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import ezdxf
+import numpy as np
 import pandas as pd
 import shapely
 
@@ -29,10 +30,13 @@ _SHOWN = [
         "shed_stress",
         "cascade_step",
         "followers",
+        "p_collapse",
+        "p_collapse_with_arching",
         "action",
         "reason",
     ),
 ]
+ZONE, ASSET = "hazard zone", "asset"
 _COLOURS = {"critical": 1, "high": 30, "moderate": 2, "low": 5, NOT_ASSESSED: 8, REMOVED: 9}
 
 
@@ -45,13 +49,29 @@ def _rated(register: Register) -> tuple[pd.DataFrame, Any, Any]:
     return register.on_plan().filter([*_SHOWN, COMPUTED_PREFIX + "stress"]), shapes[:-1], shapes[-1]
 
 
+def _above(register: Register) -> tuple[list[dict[str, Any]], Any]:
+    """The hazard zones and then the assets: what is known of each, and its shape on the grid."""
+    drawn = register.map
+    assert drawn is not None
+    known = [
+        {"role": ZONE, "hazard": zone.risk, "probability": zone.probability} for zone in drawn.zones
+    ]
+    shapes = [zone.shape for zone in drawn.zones]
+    if drawn.assets is not None:
+        rows = register.tables["assets"].query("fault.isna()").drop(columns="fault")
+        known += [{"role": ASSET, **row} for row in records(rows)]
+        shapes += map(dict(zip(drawn.assets.ids, drawn.assets.shapes, strict=True)).get, rows["id"])
+    return known, shapely.orient_polygons(drawn.frame.level_to_grid(np.array(shapes, dtype=object)))
+
+
 def write_geojson(register: Register, path: Path) -> None:
     assert register.map is not None
     rows, outlines, boundary = _rated(register)
     frame = register.map.frame
+    known, above = _above(register)
     pairs = zip(
-        [{"role": "boundary"}, *records(rows)],
-        shapely.to_geojson(frame.grid_to_drawing([boundary, *outlines])),
+        [{"role": "boundary"}, *records(rows), *known],
+        shapely.to_geojson(frame.grid_to_drawing([boundary, *outlines, *above])),
         strict=True,
     )
     features = [
@@ -82,7 +102,8 @@ def _system_name(frame: Frame) -> str:
 
 
 def write_dxf(register: Register, path: Path) -> None:
-    """A layer for each risk, one for the names, one for the FoS and one for the boundary.
+    """A layer for each risk, one for the names, one for the FoS and one for the boundary; one for each
+    grade of hazard zone, and one for the assets.
 
     DXF has no degrees, so a plan that came in them is written on the grid that it was measured on.
     """
@@ -100,10 +121,20 @@ def write_dxf(register: Register, path: Path) -> None:
         document.layers.add(layer)
 
     def draw(shape: Any, layer: str) -> None:
-        for ring in shapely.get_rings(shapely.get_parts(shape)):
-            space.add_lwpolyline(ring.coords[:-1], close=True, dxfattribs={"layer": layer})
+        for part in shapely.get_parts(shape):
+            for ring in shapely.get_rings(part):
+                space.add_lwpolyline(ring.coords[:-1], close=True, dxfattribs={"layer": layer})
+            if part.geom_type == "LineString":
+                space.add_lwpolyline(part.coords, dxfattribs={"layer": layer})
+            elif part.geom_type == "Point":
+                space.add_point(part.coords[0], dxfattribs={"layer": layer})
 
     draw(boundary, "BOUNDARY")
+    for known, shape in zip(*_above(register), strict=True):
+        layer = f"HAZARD_ZONE_{known['hazard'].upper()}" if known["role"] == ZONE else "ASSETS"
+        if layer not in document.layers:
+            document.layers.add(layer, color=_COLOURS.get(known.get("hazard", ""), 4))
+        draw(shape, layer)
     points, sizes = (
         shapely.get_coordinates(shapely.point_on_surface(outlines)),
         shapely.area(outlines) ** 0.5 / 7,

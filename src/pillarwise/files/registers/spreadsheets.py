@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.register import FORMAT, NOT_ASSESSED, REMOVED, Register
 from pillarwise.assessment.site import Reading, Site
 from pillarwise.decisions import comparison
@@ -27,7 +28,10 @@ _NUMBER_FORMATS = {
     **dict.fromkeys(
         ["p_failure", "p_unstable", "p_stable", "model_p_failure", "model_p_stable"], _CHANCE
     ),
-    **dict.fromkeys(["probability", "low", "high", "chance"], _CHANCE),
+    **dict.fromkeys(["probability", "probability_with_arching", "low", "high", "chance"], _CHANCE),
+    **dict.fromkeys(["p_collapse", "p_collapse_with_arching", "p_subsidence"], _CHANCE),
+    **dict.fromkeys(["p_affected", "p_affected_with_arching"], _CHANCE),
+    **dict.fromkeys([f"{mode}_p_failure" for mode in MODES], _CHANCE),
     "fos": "0.00",
     "stress": "0.0",
     "strength": "0.0",

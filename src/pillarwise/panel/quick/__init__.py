@@ -5,6 +5,7 @@ Both of a roof's loads are made sparse beforehand: the tributary one by `heirs`,
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -71,13 +72,14 @@ class QuickRoof:
             "post_owners": owners,
             "neighbours": tributary.neighbours,
         }
-        network = kernels.Network(
+        arrays: dict[str, Any] = {
             **{
                 name: np.nan_to_num(np.array(part, float, order="C"))
                 for name, part in parts.items()
             },
             **{name: np.array(part, np.intp, order="C") for name, part in indices.items()},
-        )
+        }
+        network = kernels.Network(**arrays)
         no_elastic = np.isnan(lines.elastic)
         return QuickRoof(
             network, roof.missing, no_elastic | ~np.array([bearing.can_arch, bearing.arching])

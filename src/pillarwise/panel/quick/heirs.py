@@ -74,4 +74,4 @@ def _lots(patches: Patches, reach: Floats, walls: _Strips) -> tuple[Indices, Flo
         lot = pd.factorize(lot * (len(reach) + 2) + heir + 1)[0]
     sizes = np.bincount(lot)
     middle = np.argsort(lot, kind="stable")[np.cumsum(sizes) - sizes // 2 - 1]
-    return patches.owners[middle], np.bincount(lot, patches.areas), heirs[middle]
+    return patches.owners[middle], np.bincount(lot, patches.areas).astype(float), heirs[middle]

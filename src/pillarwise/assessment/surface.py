@@ -1,0 +1,145 @@
+"""The ground above a mine: how far it would move, where, how likely that is, and what stands there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from pillarwise.assessment.collapse import GOVERNING, Collapses, count_of, count_of_any, share_of
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.site import RISKS, Site
+from pillarwise.panel.cells import cells_of
+from pillarwise.panel.plan import Shapes
+from pillarwise.panel.subsidence import Void
+from pillarwise.progress import listener
+from pillarwise.rock.arrays import Floats, Indices, filled
+from pillarwise.rock.probability import LEAST
+
+_ALIKE_DEPTHS = 1.1  # cells within this factor in depth are drawn out together, by the deepest
+_ASSETS_AT_ONCE = 25
+
+
+@dataclass(frozen=True)
+class Zone:
+    """Ground that is within the angle of draw of a collapse at this `risk`, and of none at a higher one.
+
+    `probability` is that of the likeliest, and `shape` is in level coordinates.
+    """
+
+    risk: str
+    probability: float
+    shape: Any
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """For each asset: its `chances` (ways, assets) of being affected, and the depth [m] of any `sinkhole`
+    that could open near it. For each cell, the `weight` of the assets over it."""
+
+    chances: Floats
+    sinkhole: Floats
+    weight: Floats
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Everything runs over the cells of the `void`, one for each of the pillars at `rows`.
+
+    A cell draws in the ground up to its `reach` [m]. `caving` is the chance that its roof alone falls to
+    the surface, and `sinkhole` how deep a hole that could leave [m], or NaN.
+    """
+
+    rows: Indices
+    void: Void
+    reach: Floats
+    caving: Floats
+    sinkhole: Floats
+    collapses: Collapses | None
+    site: Site
+
+    @cached_property
+    def zones(self) -> list[Zone]:
+        """Worst first. There are none if collapses were not sampled."""
+        if self.collapses is None:
+            return []
+        chances = np.maximum(
+            share_of(count_of(self.collapses.subsides[GOVERNING, self.rows])), self.caving
+        )
+        levels = np.searchsorted(self.site.risk_limits, chances, side="right")
+        zones, worse = [], shapely.Polygon()
+        for level in np.unique(levels)[::-1]:
+            listener().pulse("Drawing the hazard zones")
+            drawn_in = self._drawn_in(np.flatnonzero(levels == level))
+            if not (own := drawn_in.difference(worse)).is_empty:
+                zones.append(Zone(RISKS[level], float(chances[levels == level].max()), own))
+            worse = worse.union(drawn_in)
+        return zones
+
+    def _drawn_in(self, cells: Indices) -> Any:
+        alike = (np.log(self.void.depths[cells]) / np.log(_ALIKE_DEPTHS)).round()
+        parts = [
+            shapely.union_all(self.void.cells[some]).buffer(self.reach[some].max(), quad_segs=8)
+            for some in (cells[alike == k] for k in np.unique(alike))
+        ]
+        return shapely.union_all(parts)
+
+    def exposure(self, shapes: Shapes, weights: Floats) -> Exposure:
+        """An asset weighs in full on the cells under it, and less and less out to their reach."""
+        chances, sinkhole = np.full((2, len(shapes)), LEAST), np.full(len(shapes), np.nan)
+        weight, cells = np.zeros(len(self.rows)), shapely.STRtree(self.void.cells)
+        subsides = None if self.collapses is None else self.collapses.subsides[:, self.rows]
+        for i in listener().track(range(len(shapes)), len(shapes), "Placing the assets"):
+            near = cells.query(
+                shapely.envelope(shapes[i]).buffer(self.reach.max() + 1, quad_segs=1).envelope
+            )
+            distances = shapely.distance(shapes[i], self.void.cells[near])
+            near, distances = (part[distances <= self.reach[near]] for part in (near, distances))
+            if len(near):
+                weight[near] += weights[i] * (1 - distances / self.reach[near].clip(1e-9))
+                sinkhole[i] = np.fmax.reduce(self.sinkhole[near])
+                if subsides is not None:
+                    chances[:, i] = share_of(count_of_any(subsides, near)).clip(
+                        self.caving[near].max()
+                    )
+        return Exposure(chances if subsides is not None else chances * np.nan, sinkhole, weight)
+
+
+def surface_of(evaluation: Evaluation) -> Surface | None:
+    """None without depths. The worst case closes the whole void, less any fill."""
+    mine, ratings = evaluation.mine, evaluation.ratings
+    rows = np.concatenate([placement.rows for placement in mine.placements])
+    pillars = ratings.pillars.take(rows)
+    if not pillars.given("depth").any():
+        return None
+    listener().pulse("Dividing the mined area")
+    in_seam = np.concatenate([cells_of(placement.plan) for placement in mine.placements])
+    cells = mine.frame.plan_to_level(in_seam)
+    rock = np.concatenate([placement.standing.areas for placement in mine.placements])
+    opened = (shapely.area(in_seam) - np.where(pillars.removed, 0, rock)).clip(0)
+    height, depth = pillars.layout.height, pillars.numbers["depth"]
+    empty = filled(height, np.nanmax(height)) - filled(pillars.numbers["fill_height"], 0.0)
+    closures = empty.clip(0) * opened / shapely.area(cells).clip(1e-9)
+    caving = _caving(ratings, mine.site)[rows]
+    return Surface(
+        rows=rows,
+        void=Void(cells, closures, filled(depth, np.nanmin(depth))),
+        reach=filled(depth, np.nanmax(depth)) * np.tan(np.radians(mine.site.angle_of_draw)),
+        caving=caving,
+        sinkhole=np.where(ratings.flagged("sinkhole")[rows], empty, np.nan),
+        collapses=evaluation.collapses,
+        site=mine.site,
+    )
+
+
+def _caving(ratings: Ratings, site: Site) -> Floats:
+    """A roof or crown that is not checked takes the least chance of the risk that it is held at."""
+    roof = ratings.checks.roof
+    reaches = ratings.flagged("sinkhole") | (ratings.loads.span > ratings.pillars.cover)
+    chance = np.maximum(roof.p_failure * reaches, ratings.checks.crown.p_failure)
+    for caution in ratings.cautions:
+        if caution.flag in ("shallow_cover", "crown_unchecked"):
+            chance = np.maximum(chance, caution.where * site.risk_limits[caution.least_risk - 1])
+    return chance
