@@ -74,7 +74,9 @@ class Doubt(ByPillar):
     def of(ratings: Ratings) -> "Doubt":
         spread = ratings.computed.spread.clip(max=_WIDEST_SPREAD)
         chance = np.maximum(ratings.p_own, ratings.checks.floor.p_failure).clip(max=1 - 1e-9)
-        return Doubt(ratings.loads.stress * np.exp(-ndtri(chance) * spread), spread)
+        medians = ratings.loads.stress * np.exp(-ndtri(chance) * spread)
+        # Far past its strength, a pillar's chance is too near 1 to say how far.
+        return Doubt(np.minimum(medians, ratings.strengths.governing), spread)
 
 
 def collapses_of(

@@ -8,6 +8,7 @@ import numpy as np
 
 from pillarwise.panel.elastic import Elastic
 from pillarwise.panel.shedding import Areas
+from pillarwise.progress import listener
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices, filled
 
 _SAME = 1.005  # a plan's concentration within this of the rooms' own is that, but for its sampling
@@ -110,6 +111,7 @@ class Roof:
         elastic = self.start.elastic
         met = self.start
         while not down.all() and (until is None or not down[until]):
+            listener().pulse(f"Following failures: {down.sum():,} pillars are down")
             met = self._stresses(down, residual, elastic).where(~down, met)
             failing = ~down & (met.governing > strength)
             crushing = down & ~crushed & (elastic > residual)

@@ -10,6 +10,7 @@ from scipy.sparse import csc_array
 
 from pillarwise.errors import InputError
 from pillarwise.panel.plan import Plan, Shapes
+from pillarwise.progress import listener
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.wording import setting
 
@@ -45,6 +46,7 @@ class Grid:
         origin, shape = low - margin, (ny, nx)
 
         def blurred(polygons: Shapes) -> Any:
+            listener().pulse("Laying the plan on a grid")
             shifted: Any = sum(
                 coverage(polygons, origin + cell * by, cell, shape) for by in _SHIFTS
             )

@@ -13,6 +13,8 @@ from pillarwise.rock.arrays import Flags, Floats
 
 TOLERANCE = 1e-4
 _MOST_ITERATIONS = 10_000  # a shallow mine with most pillars gone takes hundreds
+_BLOCK = 10_000  # cells: so many at a time stay in the processor's cache
+_SOLVING = "Solving the whole-mine loads"
 
 
 class Ground:
@@ -25,14 +27,13 @@ class Ground:
         self.shape, self.threads = (3 if ride else 1, *shape), threads
         self._spectra = {}
         for pair, quarter in influences(shape, cell, depth, ride).items():
-            whole = quarter
+            listener().pulse(_SOLVING)
+            whole = quarter.astype(np.float32)
             for axis, sign in enumerate(PARITY[pair]):  # padded to twice the grid: no wrap-around
                 mirror = sign * np.flip(np.delete(whole, 0, axis), axis)
                 whole = np.concatenate([whole, 0 * np.take(whole, [0], axis), mirror], axis)
             spectrum, odd = fft.rfft2(whole, workers=threads), np.prod(PARITY[pair]) < 0
-            self._spectra[pair] = (
-                spectrum.astype(np.complex64) if odd else spectrum.real.astype(np.float32)
-            )
+            self._spectra[pair] = spectrum if odd else spectrum.real.copy()
         ky, kx = (
             2 * np.pi * fft.fftfreq(shape[0], cell[0]),
             2 * np.pi * fft.rfftfreq(shape[1], cell[1]),
@@ -48,12 +49,15 @@ class Ground:
         waves = fft.fft(
             fft.rfft(displacement, 2 * nx, workers=self.threads), 2 * ny, axis=1, **options
         )
-        sums = np.zeros_like(waves)
-        for (i, j), spectrum in self._spectra.items():
-            sums[i] += spectrum * waves[j]
-            if i != j:
-                sums[j] += spectrum.conj() * waves[i]
-        return fft.irfft(fft.ifft(sums, axis=1, **options)[:, :ny], 2 * nx, **options)[..., :nx]
+        step = max(_BLOCK // nx, 1)
+        for rows in (slice(start, start + step) for start in range(0, 2 * ny, step)):
+            given = waves[:, rows].copy()
+            waves[:, rows] = 0
+            for (i, j), spectrum in self._spectra.items():
+                waves[i, rows] += spectrum[rows] * given[j]
+                if i != j:
+                    waves[j, rows] += spectrum[rows].conj() * given[i]
+        return fft.irfft(fft.ifft(waves, axis=1, **options)[:, :ny], 2 * nx, **options)[..., :nx]
 
     def solve(
         self,
@@ -86,7 +90,7 @@ class Ground:
         found, failure = cg(
             operator(lambda field: self.stresses(field) + springs * field), right.ravel(),
             None if start is None else start.ravel(), rtol=tolerance, maxiter=_MOST_ITERATIONS,
-            M=operator(guess), callback=lambda _: listener().pulse("Solving the whole-mine loads"),
+            M=operator(guess), callback=lambda _: listener().pulse(_SOLVING),
         )  # fmt: skip
         if failure or not np.isfinite(found).all():
             raise InputError(

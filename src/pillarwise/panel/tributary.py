@@ -8,14 +8,19 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import shapely
 
+from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.threads import thread_count
 
 _POINTS_A_GAP = 3  # along a wall, in a length equal to the gap in front of it
 _FINEST = 1 / 20  # of the usual gap: the least spacing of points, for rock that touches
 _MOST_POINTS = 2000  # round one pillar
+_MANY_POINTS, _FAR = 30_000, 10  # the second is in squares of half a pillar's ground
 _SPAN_PATCHES = 10_000
+_DIVIDING = "Finding the tributary areas"
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -66,8 +71,13 @@ class Tributary:
         from scipy.spatial import Delaunay
 
         count = len(outlines)
+        listener().pulse(_DIVIDING)
         walls, owners, origin = _wall_points(outlines, boundary, gaps)
-        triangles = Delaunay(walls).simplices
+        listener().pulse(_DIVIDING)
+        triangles = Delaunay(
+            walls, qhull_options="Qbb Qc Qz Q12 Q5"
+        ).simplices  # Q5 skips a slow check
+        listener().pulse(_DIVIDING)
         corners = (walls @ [1, 1j])[triangles]
         corner_owners = owners[triangles]
         to_next = np.roll(corners, -1, 1) - corners
@@ -133,7 +143,7 @@ class Tributary:
         candidates = np.append(self.beside(gone), False)[self.owners]
         if not candidates.any():
             return np.full(len(points), abutment), to_abutment
-        distances, found = _tree(self.walls[candidates]).query(points)
+        distances, found = _nearest(self.walls[candidates], points, self._square)
         rock = np.where(distances < to_abutment, self.owners[candidates][found], abutment)
         return rock, np.minimum(distances, to_abutment)
 
@@ -146,6 +156,10 @@ class Tributary:
             rock, distances = self.nearest(patches.points, patches.to_abutment, gone)
             np.maximum.at(spans, rock, 2 * distances)
         return spans[:-1]
+
+    @cached_property
+    def _square(self) -> float:
+        return float(np.median(np.ptp(self.boxes, axis=1).max(axis=1))) / 2
 
     @cached_property
     def _all_walls(self) -> Any:
@@ -183,6 +197,20 @@ class SectionTributary(Tributary):
             spans=np.maximum(places[first] - places[first - 1], places[last + 1] - places[last]),
             neighbours=facing[:, facing[1] < count],
         )
+
+
+def _nearest(walls: Floats, points: Floats, square: float) -> tuple[Floats, Indices]:
+    """A search from far off is slow, so among many points the far ones in a `square` share one."""
+    tree = _tree(walls)
+    if len(points) < _MANY_POINTS:
+        return tuple(tree.query(points))
+    x, y = np.ascontiguousarray((points // square).T, np.intp)
+    group = pd.factorize(x * (y.max() - y.min() + 1) + y)[0]
+    middles = np.transpose([np.bincount(group, axis) / np.bincount(group) for axis in points.T])
+    distances, found = (part[group] for part in tree.query(middles, workers=thread_count()))
+    near = distances < _FAR * square
+    distances[near], found[near] = tree.query(points[near], workers=thread_count())
+    return distances, found
 
 
 def _tree(points: Floats) -> Any:

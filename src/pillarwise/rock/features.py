@@ -35,6 +35,8 @@ CAUTIOUS = {
     "floor_cohesion": 0.1,
 }
 """Assumptions, in degrees and MPa: a smooth, clean joint; a weak foliation; and clay."""
+FILL_PLACED_AT = 0.9
+"""Of the pillar's strength without it. Fill that comes earlier does more, so this errs low."""
 _FOR_A_BLANK = CAUTIOUS | {
     "joints_per_pillar": 1.0,
     "fill_ucs": 0.0,

@@ -4,12 +4,10 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
+from pillarwise.rock.features import FILL_PLACED_AT
 from pillarwise.simulation.case import Case
 from pillarwise.simulation.proportions import SOUND, STRESSES, SUPPORT
 from pillarwise.simulation.solution import solve
-
-FILL_PLACED_AT = 0.9
-"""Of the pillar's strength without it. Fill that comes earlier does more, so this errs low."""
 
 _UCS = 100.0  # MPa. Strength is proportional to UCS, so any will do.
 

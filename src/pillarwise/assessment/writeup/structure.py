@@ -6,9 +6,8 @@ from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.sliding import DIP_SD, FRICTION_SD
 from pillarwise.rock.arrays import Flags
-from pillarwise.rock.features import CAUTIOUS, DEFECTS, DESCRIBES
+from pillarwise.rock.features import CAUTIOUS, DEFECTS, DESCRIBES, FILL_PLACED_AT
 from pillarwise.rock.quantities import COLUMNS
-from pillarwise.simulation.ratios import FILL_PLACED_AT
 from pillarwise.wording import counted, listed, those_that_apply
 
 

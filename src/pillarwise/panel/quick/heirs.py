@@ -8,13 +8,13 @@ import pandas as pd
 from pillarwise.panel.plan import Plan
 from pillarwise.panel.quick import kernels
 from pillarwise.panel.tributary import Patches, Tributary
-from pillarwise.progress import listener
 from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.threads import in_threads
 
-_PATCHES, _FEWEST_PATCHES, _USUAL_PATCHES, _MOST_PATCHES = 500_000, 34, 377, 4181
+_PATCHES, _FEWEST_PATCHES, _USUAL_PATCHES, _MOST_PATCHES = 400_000, 34, 233, 4181
 _HEIRS, _TELLING_HEIRS = 14, 3
 _REACH = 1.6  # times a pillar's widest opening and a usual width: about two rows of pillars
-_PILLARS_AT_ONCE = 2000
+_PATCHES_AT_ONCE = 25_000
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,15 @@ class Heirs:
         batches = [
             some
             for alike in (np.flatnonzero(counts == count) for count in np.unique(counts))
-            for some in np.array_split(alike, len(alike) // _PILLARS_AT_ONCE + 1)
+            for some in np.array_split(
+                alike, min(counts[alike].sum() // _PATCHES_AT_ONCE + 1, len(alike))
+            )
         ]
-        parts = [
-            _lots(tributary.patches(some, counts[some[0]]), reach, walls)
-            for some in listener().track(batches, len(batches), "Listing neighbours")
-        ]
+        parts = in_threads(
+            lambda some: _lots(tributary.patches(some, counts[some[0]]), reach, walls),
+            batches,
+            "Listing neighbours",
+        )
         owners, lots, heirs = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(owners, kind="stable")
         return Heirs(

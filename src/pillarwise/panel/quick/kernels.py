@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pillarwise.rock.arrays import Flags, Floats, Indices
-from pillarwise.solver.jit import kernel, routine
+from pillarwise.solver.jit import inline, kernel, routine
 
 NOBODY = -1
-_SETTLED = 0.002  # of a fallen pillar's own force: less than this is not passed on
-_FEW_DEEP = 200  # up to so many, the pillars deep in a collapse pass their force on step by step
+_SETTLED, _ROUGHLY_SETTLED = 0.005, 0.1  # of a fallen pillar's own force: less than this waits
+_FEW_DEEP = 100  # up to so many, the pillars deep in a collapse pass their force on step by step
+_MOST_POSTS = 100
+_REGROWTH = 1.2  # of a collapse, between two searches of its whole rim
 _LARGE = 30  # pillars: such a collapse is worth remembering
 
 
@@ -51,14 +53,17 @@ class Trial(NamedTuple):
 
 
 # The rows of a cascade's `work`, each with an element for every pillar and for the abutment.
-LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORCE = range(9)
-WORK_ROWS = 9
+LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORCE, ARRIVED = range(
+    10
+)
+WORK_ROWS = 10
 # And those of its `marks`. ORDER lists the pillars that are down, and its last element counts them.
+# The last of DEEP_BY_FORCE counts those too, and that of NEAREST has the count at the last full search.
 DOWN, ORDER, NEAREST, DEEP_BY_GROUND, DEEP_BY_FORCE, RIM = range(6)
 MARK_ROWS = 6
 
 
-@routine
+@inline
 def _fail(net: Network, trial: Trial, work: Floats, marks: Indices, i: int) -> None:
     marks[DOWN, i], marks[ORDER, marks[ORDER, -1]] = 1, i
     marks[ORDER, -1] += 1
@@ -83,7 +88,8 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
                 work[BORNE, _bearer(net, trial, marks, j, lot)] += net.lots[lot]
     for j in fallen:
         if marks[DEEP_BY_GROUND, j]:
-            work[LEFT_GROUND, j] = net.ground[j] * _passed_on(net, trial, work, marks, j)
+            passed_on = _passed_on(net, trial, work, marks, j) if any_bears else 1.0
+            work[LEFT_GROUND, j] = net.ground[j] * passed_on
             continue
         work[LEFT_GROUND, j], marks[DEEP_BY_GROUND, j] = 0.0, 1
         for lot in range(net.first_lot[j], net.first_lot[j + 1]):
@@ -99,7 +105,7 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
                 marks[DEEP_BY_GROUND, j] = 0
 
 
-@routine
+@inline
 def _bearer(net: Network, trial: Trial, marks: Indices, owner: int, lot: int) -> int:
     """The nearest rock to a lot that carries anything; the abutment's number if none is listed."""
     bearer, k = owner, 0
@@ -108,7 +114,7 @@ def _bearer(net: Network, trial: Trial, marks: Indices, owner: int, lot: int) ->
     return len(net.areas) if bearer == NOBODY else bearer
 
 
-@routine
+@inline
 def _passed_on(net: Network, trial: Trial, work: Floats, marks: Indices, j: int) -> float:
     """The share of the ground that lies on some rock which that does not keep from its heirs."""
     if not marks[DOWN, j] or trial.residual[j] <= 0:
@@ -125,9 +131,10 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
     """
     fallen = marks[ORDER, : marks[ORDER, -1]]
     wide, moved = marks[DEEP_BY_FORCE, -1] > _FEW_DEEP, False
+    settled = _ROUGHLY_SETTLED if wide else _SETTLED
     for j in fallen:
         force = work[PENDING, j]
-        if force <= _SETTLED * net.force[j]:
+        if force <= settled * net.force[j]:
             continue
         work[PENDING, j] = 0.0
         if wide and marks[DEEP_BY_FORCE, j]:
@@ -147,28 +154,86 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
 
 @routine
 def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices) -> bool:
-    """Give what is left over to the nearest rock that stands. Whether there was any."""
-    abutment, posts, found = len(net.areas), NOBODY, False
-    for j in marks[ORDER, : marks[ORDER, -1]]:
+    """Give what is left over to the nearest rock that stands. Whether there was any.
+
+    The whole rim is searched only now and then as a collapse grows; in between, what a rim pillar
+    had goes to one of its heirs. Force spreads from there, as it would have on its way.
+    """
+    fallen, posts, found = marks[ORDER, : marks[ORDER, -1]], NOBODY, False
+    afresh = len(fallen) > _REGROWTH * marks[NEAREST, -1]
+    for j in fallen:
         if work[LEFT_GROUND, j] + work[LEFT_FORCE, j] <= 0:
             continue
         if not found:
-            work[FAR_GROUND], work[FAR_SHED], found = 0.0, 0.0, True
-        if marks[NEAREST, j] == NOBODY or marks[DOWN, marks[NEAREST, j]]:
+            work[FAR_GROUND], work[FAR_SHED], work[ARRIVED], found = 0.0, 0.0, 0.0, True
+        nearest = marks[NEAREST, j]
+        if nearest != NOBODY and nearest < len(net.areas):
+            if afresh:
+                nearest = NOBODY
+            elif marks[DOWN, nearest]:
+                nearest = _nearer_heir(net, marks, j, nearest, NOBODY, np.inf)
+        if nearest == NOBODY:
             if posts == NOBODY:
                 posts = _list_rim(net, marks, rim)
-            nearest, least = abutment, net.to_abutment[j] ** 2
-            for post in rim[:posts]:
-                across, along = (
-                    net.posts[post, 0] - net.centres[j, 0],
-                    net.posts[post, 1] - net.centres[j, 1],
-                )
-                if across**2 + along**2 < least:
-                    nearest, least = net.post_owners[post], across**2 + along**2
-            marks[NEAREST, j] = nearest
-        work[FAR_GROUND, marks[NEAREST, j]] += work[LEFT_GROUND, j]
-        work[FAR_SHED, marks[NEAREST, j]] += work[LEFT_FORCE, j]
+            nearest = _nearest_on_rim(net, marks, j, rim[:posts])
+        marks[NEAREST, j] = nearest
+        work[FAR_GROUND, nearest] += work[LEFT_GROUND, j]
+        work[ARRIVED, nearest] += work[LEFT_FORCE, j]
+    if found:
+        marks[NEAREST, -1] = len(fallen) if afresh else marks[NEAREST, -1]
+        _spread_arrivals(net, work, marks)
     return found
+
+
+@inline
+def _nearest_on_rim(net: Network, marks: Indices, j: int, posts: Indices) -> int:
+    """Of a long rim only some posts are tried, and then the heirs of the nearest."""
+    nearest, least, step = len(net.areas), net.to_abutment[j] ** 2, len(posts) // _MOST_POSTS + 1
+    for k in range(j % step, len(posts), step):
+        square = _square(net.posts, posts[k], net.centres, j)
+        if square < least:
+            nearest, least = net.post_owners[posts[k]], square
+    if step == 1 or nearest == len(net.areas):
+        return nearest
+    return _nearer_heir(net, marks, j, nearest, nearest, least)
+
+
+@inline
+def _nearer_heir(net: Network, marks: Indices, j: int, of: int, nearest: int, least: float) -> int:
+    """The standing heir `of` a pillar that is nearest to j, if the square of that is under the `least`."""
+    lot = net.first_lot[of]
+    for k in range(net.heirs.shape[1]):
+        i = net.heirs[lot, k]
+        if i != NOBODY and i < len(net.areas) and not marks[DOWN, i]:
+            square = _square(net.centres, i, net.centres, j)
+            if square < least:
+                nearest, least = i, square
+    return len(net.areas) if nearest != NOBODY and net.to_abutment[j] ** 2 < least else nearest
+
+
+@inline
+def _square(points: Floats, i: int, others: Floats, j: int) -> float:
+    return float((points[i, 0] - others[j, 0]) ** 2 + (points[i, 1] - others[j, 1]) ** 2)
+
+
+@routine
+def _spread_arrivals(net: Network, work: Floats, marks: Indices) -> None:
+    """Among a rim pillar and its standing takers. It keeps as much as the nearest of them takes if they
+    are alike, and nearly all if it is much the larger."""
+    for j in range(len(net.areas)):
+        if work[ARRIVED, j] <= 0:
+            continue
+        entries = range(net.first_share[j], net.first_share[j + 1])
+        taken, kept = 0.0, 1e-9
+        for entry in entries:
+            i = net.takers[entry]
+            taken += net.shares[entry] * (1 - marks[DOWN, i])
+            kept = max(kept, net.shares[entry] * (net.areas[j] / net.areas[i]) ** 2)
+        work[FAR_SHED, j] += work[ARRIVED, j] * kept / (kept + taken)
+        for entry in entries:
+            work[FAR_SHED, net.takers[entry]] += (
+                work[ARRIVED, j] * net.shares[entry] / (kept + taken)
+            )
 
 
 @routine
@@ -207,18 +272,20 @@ def _follow(
     any_tributary, looked_at = False, marks[ORDER, -1]
     for counts in trial.tributary:
         any_tributary |= counts
-    failing = True
+    failing, moved, handing_on = True, True, False
     while marks[ORDER, -1] < len(net.areas):
         if failing and any_tributary:
             _share_ground(net, trial, work, marks)
-        moved = _share_force(net, work, marks)
+        else:  # the force is dear to share, so it waits while the ground alone fails pillars
+            moved = _share_force(net, work, marks)
+        # What is left over is dear too, so it waits until the rest fails no more.
+        if handing_on or not failing:
+            handing_on = _share_what_is_left(net, work, marks, rim)
+        was_idle = not (failing or moved)
         failing = _fail_overloaded(net, trial, work, marks)
-        if not (failing or moved):
-            if not _share_what_is_left(net, work, marks, rim):
-                break
-            failing = _fail_overloaded(net, trial, work, marks)
-            if not failing:
-                break
+        moved |= failing
+        if was_idle and not failing:
+            break
         for i in marks[ORDER, looked_at : marks[ORDER, -1]]:
             if stops[i] != NOBODY:
                 return int(stops[i])
@@ -235,7 +302,7 @@ def _start(net: Network, trial: Trial, work: Floats, marks: Indices, down: Flags
             _fail(net, trial, work, marks, i)
 
 
-@routine
+@inline
 def _root(groups: Indices, i: int) -> int:
     while groups[i] != i:
         groups[i] = groups[groups[i]]
@@ -318,7 +385,7 @@ class Losses(NamedTuple):
     first: Indices
 
 
-@routine
+@inline
 def _chance_of_failing(load: float, median: float, spread: float) -> float:
     return 0.5 * math.erfc(math.log(median / load) / spread / 2**0.5)
 

@@ -20,7 +20,7 @@ from pillarwise.threads import in_threads, thread_count
 
 SOLVES = 48
 _FAR_TAKERS = 24
-_CELLS_ACROSS = 2
+_CELLS_ACROSS = 1.5
 _GOLDEN = (5**0.5 - 1) / 2
 
 
