@@ -18,11 +18,14 @@ from pillarwise.panel.cascade import Cascade
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
 from pillarwise.threads import in_threads
 
-SAMPLES = 1000
+SAMPLES, _FEWEST_SAMPLES = 1000, 200
+_MOST_WORK = (
+    8e8  # pillars times rounds: if all the samples would take more, the fewest are repeated
+)
 WITH_ARCHING, GOVERNING = range(2)
 """The two ways of loading, along the first axis of every result."""
 _WIDEST_SPREAD = 3.0  # of ln(FoS)
-_AT_ONCE = 100_000  # strengths
+_AT_ONCE = 40_000  # strengths
 
 Bits = NDArray[np.uint8]
 """(ways, pillars, SAMPLES / 8): the samples in which something happens to each pillar."""
@@ -34,13 +37,19 @@ class Collapses:
 
     `largest` (ways, SAMPLES) is the size of the largest. A pillar is `in_large` where it falls in one of
     LARGE_COLLAPSE or more. It `subsides` where it is down in a group that would move the surface: one
-    that has that many pillars, or half of those on its plan, or is wider than its cover.
+    that has that many pillars, or half of those on its plan, or is wider than its cover. `samples` is how
+    many of the SAMPLES differ.
     """
 
     largest: Indices
     in_large: Bits
     subsides: Bits
+    samples: int
     seed: int
+
+    def share_of(self, count: Any) -> Any:
+        """Half a sample is added to a count, since none in a thousand is not never."""
+        return (count * self.samples / SAMPLES + 0.5) / (self.samples + 1)
 
     def caution(self, site: Site) -> Caution:
         likely = count_of(self.in_large[WITH_ARCHING]) >= site.risk_limits[0] * SAMPLES
@@ -55,11 +64,6 @@ def count_of(bits: Bits) -> Indices:
 def count_of_any(bits: Bits, rows: Flags | Indices) -> Indices:
     """By way, the samples in which it happens to any of some pillars."""
     return count_of(np.bitwise_or.reduce(bits[:, rows], axis=1))
-
-
-def share_of(count: Any) -> Any:
-    """Half a sample is added to a count, since none in a thousand is not never."""
-    return (count + 0.5) / (SAMPLES + 1)
 
 
 @dataclass(frozen=True)
@@ -83,16 +87,18 @@ def collapses_of(
     plans: Sequence[PlanLoading], cascades: Sequence[Cascade], ratings: Ratings, seed: int
 ) -> Collapses:
     doubt, several_mines = Doubt.of(ratings), bool(ratings.pillars.mines.any())
-    largest = np.zeros((2, SAMPLES), np.intp)
+    largest, samples = np.zeros((2, SAMPLES), np.intp), SAMPLES
     in_large, subsides = np.zeros((2, 2, len(ratings.pillars), SAMPLES // 8), np.uint8)
     for plan, today in zip(plans, cascades, strict=True):
         rows = plan.placement.rows
         errors = _Errors.of(plan.pillars, plan.site, seed, several_mines)
-        sizes, in_large[:, rows], subsides[:, rows] = _sampled(
-            plan, today, ratings.strengths.governing[rows], doubt.take(rows), errors
+        found = _sampled(plan, today, ratings.strengths.governing[rows], doubt.take(rows), errors)
+        drawn = found[0].shape[-1]
+        sizes, in_large[:, rows], subsides[:, rows] = (
+            np.tile(part, SAMPLES // drawn) for part in found
         )
-        largest = np.maximum(largest, sizes)
-    return Collapses(largest, in_large, subsides, seed)
+        largest, samples = np.maximum(largest, sizes), min(samples, drawn)
+    return Collapses(largest, in_large, subsides, samples, seed)
 
 
 def _sampled(
@@ -105,18 +111,24 @@ def _sampled(
     by_count = present / min(LARGE_COLLAPSE, max(present.sum() / 2, 1))
     by_width = np.nan_to_num(present * plan.placement.plan.tributary.areas / plan.pillars.cover**2)
 
-    def some(samples: Indices) -> tuple[Indices, Bits, Bits]:
+    def some(samples: Indices) -> tuple[Indices, Bits, Bits, int]:
         strengths = doubt.medians * np.exp(doubt.spread * errors.in_samples(samples))
         residuals = residual_stress(plan.pillars, strengths, plan.site)
-        groups = quick.collapses(strengths * scale, residuals, plan.failed)
+        groups, rounds = quick.collapses(strengths * scale, residuals, plan.failed)
         sizes, counts, widths = quick.totals(groups, np.array([standing, by_count, by_width]))
         events = (sizes >= LARGE_COLLAPSE) & standing, np.maximum(counts, widths) >= 1 - 1e-6
         large, subsides = (np.packbits(event, axis=1).transpose(0, 2, 1) for event in events)
-        return sizes.max(axis=2).astype(np.intp), large, subsides
+        return sizes.max(axis=2).astype(np.intp), large, subsides, rounds
 
-    step = 8 * max(_AT_ONCE // count // 8, 1)
-    batches = np.split(np.arange(SAMPLES), range(step, SAMPLES, step))
-    sizes, large, subsides = zip(*in_threads(some, batches, "Sampling collapses"), strict=True)
+    def between(first: int, last: int) -> list[tuple[Indices, Bits, Bits, int]]:
+        step = 8 * max(_AT_ONCE // count // 8, 1)
+        batches = np.split(np.arange(first, last), range(step, last - first, step))
+        return in_threads(some, batches, "Sampling collapses")
+
+    found = between(0, _FEWEST_SAMPLES)
+    if count * sum(rounds for *_, rounds in found) * SAMPLES / _FEWEST_SAMPLES <= _MOST_WORK:
+        found += between(_FEWEST_SAMPLES, SAMPLES)
+    sizes, large, subsides, _ = zip(*found, strict=True)
     return np.concatenate(sizes, -1), np.concatenate(large, -1), np.concatenate(subsides, -1)
 
 
@@ -137,9 +149,11 @@ class _Errors:
     def of(pillars: Pillars, site: Site, seed: int, several_mines: bool) -> "_Errors":
         mine = pillars.words["mine"] if several_mines else ""
         domains, names = pd.factorize(f"{seed}\n" + mine + "\n" + pillars.words["domain"])
-        strata = ndtri((np.arange(SAMPLES) + 0.5) / SAMPLES)
+        # Evenly spread over the normal distribution, and so is each run of the fewest samples.
+        strata = ndtri((np.arange(SAMPLES) + 0.5) / SAMPLES).reshape(_FEWEST_SAMPLES, -1)
+        randoms = map(np.random.default_rng, pd.util.hash_array(names))
         common = [
-            np.random.default_rng(key).permutation(strata) for key in pd.util.hash_array(names)
+            each.permuted(each.permuted(strata, axis=1), axis=0).T.ravel() for each in randoms
         ]
         keys = pd.util.hash_array(f"{seed}\n" + pillars.ids)
         return _Errors(np.transpose(common), domains, keys, site.plan.shared_error)

@@ -17,7 +17,7 @@ from pillarwise.assessment.rating import Ratings, rate
 from pillarwise.assessment.resistance import Resistance, resistance_of
 from pillarwise.assessment.scatter import allowances
 from pillarwise.assessment.simulator import Simulator
-from pillarwise.assessment.site import Site
+from pillarwise.assessment.site import LOW, Site
 from pillarwise.assessment.unknowns import with_gsi, with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.learning.model import Model
@@ -67,7 +67,10 @@ class Evaluation:
         """The ratings as they would be if the inspections moved none but their own pillars."""
         none = Factors.none(len(self.mine.pillars), self.mine.site)
         resistance = replace(self.ratings.resistance, factors=none)
-        return _rated(self.mine, resistance, self.plans, self.methods)[1]
+        cascades, ratings = _rated(self.mine, resistance, self.plans, self.methods)
+        if not (ratings.rated & (ratings.levels == LOW)).any():
+            return ratings  # no collapse could raise a risk
+        return _sampled(self.mine, self.plans, cascades, ratings, self.methods)[0]
 
 
 def evaluate(
@@ -85,7 +88,9 @@ def evaluate(
             raise InputError("calibration needs an observed state for some pillar")
         calibration = calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate)
     resistance = replace(resistance, factors=calibration.factors)
-    return Evaluation(mine, methods, calibration, plans, *_rated(mine, resistance, plans, methods))
+    cascades, ratings = _rated(mine, resistance, plans, methods)
+    ratings, collapses = _sampled(mine, plans, cascades, ratings, methods)
+    return Evaluation(mine, methods, calibration, plans, cascades, ratings, collapses)
 
 
 def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
@@ -156,7 +161,7 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
 
 def _rated(
     mine: Mine, resistance: Resistance, plans: "Sequence[PlanLoading]", methods: Methods
-) -> "tuple[tuple[Cascade, ...], Ratings, Collapses | None]":
+) -> "tuple[tuple[Cascade, ...], Ratings]":
     pillars = resistance.pillars
     strength = resistance.strengths(mine.site).governing
     cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
@@ -171,11 +176,21 @@ def _rated(
         clustered=slender_clusters(mine, pillars.slender),
         adrift=~positioned & np.isin(pillars.mines, shedding),
     )
-    ratings = rate(resistance, loads, surroundings, mine.site, methods.model)
+    return cascades, rate(resistance, loads, surroundings, mine.site, methods.model)
+
+
+def _sampled(
+    mine: Mine,
+    plans: "Sequence[PlanLoading]",
+    cascades: "Sequence[Cascade]",
+    ratings: Ratings,
+    methods: Methods,
+) -> "tuple[Ratings, Collapses | None]":
+    """The ratings once they allow for any likely collapse, and the samples that show it."""
     usual = 0 < mine.placed.sum() <= USUALLY_SAMPLED
     if not (usual if methods.sample is None else methods.sample):
-        return cascades, ratings, None
+        return ratings, None
     from pillarwise.assessment.collapse import collapses_of
 
     collapses = collapses_of(plans, cascades, ratings, methods.seed)
-    return cascades, ratings.with_caution(collapses.caution(mine.site)), collapses
+    return ratings.with_caution(collapses.caution(mine.site)), collapses

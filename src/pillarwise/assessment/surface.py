@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
-from pillarwise.assessment.collapse import GOVERNING, Collapses, count_of, count_of_any, share_of
+from pillarwise.assessment.collapse import GOVERNING, Collapses, count_of, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import RISKS, Site
@@ -66,7 +66,8 @@ class Surface:
         if self.collapses is None:
             return []
         chances = np.maximum(
-            share_of(count_of(self.collapses.subsides[GOVERNING, self.rows])), self.caving
+            self.collapses.share_of(count_of(self.collapses.subsides[GOVERNING, self.rows])),
+            self.caving,
         )
         levels = np.searchsorted(self.site.risk_limits, chances, side="right")
         zones, worse = [], shapely.Polygon()
@@ -100,8 +101,8 @@ class Surface:
             if len(near):
                 weight[near] += weights[i] * (1 - distances / self.reach[near].clip(1e-9))
                 sinkhole[i] = np.fmax.reduce(self.sinkhole[near])
-                if subsides is not None:
-                    chances[:, i] = share_of(count_of_any(subsides, near)).clip(
+                if self.collapses is not None and subsides is not None:
+                    chances[:, i] = self.collapses.share_of(count_of_any(subsides, near)).clip(
                         self.caving[near].max()
                     )
         return Exposure(chances if subsides is not None else chances * np.nan, sinkhole, weight)

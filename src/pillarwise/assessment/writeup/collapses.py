@@ -11,7 +11,6 @@ from pillarwise.assessment.collapse import (
     WITH_ARCHING,
     Collapses,
     count_of,
-    share_of,
 )
 from pillarwise.assessment.evaluation import MOST_SAMPLED, USUALLY_SAMPLED, Evaluation
 from pillarwise.assessment.key_pillars import Losses, losses_of
@@ -28,7 +27,7 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
     if (collapses := evaluation.collapses) is None:
         return _not_computed(evaluation, standing)
     losses, table = losses_of(evaluation), _by_size(collapses, standing)
-    chances = share_of(count_of(collapses.in_large))
+    chances = collapses.share_of(count_of(collapses.in_large))
     chances[:, ~evaluation.mine.placed | evaluation.mine.pillars.seen("failed")] = np.nan
     each = {"p_collapse": chances[GOVERNING], "p_collapse_with_arching": chances[WITH_ARCHING]}
     shared = evaluation.mine.site.plan.shared_error
@@ -42,7 +41,7 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
         findings=_findings(table),
         basis=[
-            f"Collapse probabilities come from {SAMPLES:,} samples of every pillar's strength, with "
+            f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, with "
             f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
             "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
             "credits arching, and the upper end is by the governing loads. Both may be high, since a "
@@ -77,8 +76,18 @@ def _by_size(collapses: Collapses, standing: int) -> pd.DataFrame:
     rows = []
     for size in (size for size in _SIZES if size <= standing):
         counts = (collapses.largest >= size).sum(axis=1)
-        low, high = share_interval(int(counts[GOVERNING]), SAMPLES)
-        rows.append((size, share_of(counts[GOVERNING]), low, high, share_of(counts[WITH_ARCHING])))
+        low, high = share_interval(
+            -(-counts[GOVERNING] * collapses.samples // SAMPLES), collapses.samples
+        )
+        rows.append(
+            (
+                size,
+                collapses.share_of(counts[GOVERNING]),
+                low,
+                high,
+                collapses.share_of(counts[WITH_ARCHING]),
+            )
+        )
     return pd.DataFrame(
         rows, columns=["at_least", "probability", "low", "high", "probability_with_arching"]
     )

@@ -8,7 +8,7 @@ from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.areas import Areas, areas_of
 from pillarwise.assessment.assets import Assets
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
-from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any, share_of
+from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.surface import Surface
@@ -46,7 +46,9 @@ def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> d
     if (collapses := evaluation.collapses) is None:
         return columns
     if max(len(placement.rows) for placement in evaluation.mine.placements) >= LARGE_COLLAPSE:
-        large = share_of(np.transpose([count_of_any(collapses.in_large, rows) for rows in members]))
+        large = collapses.share_of(
+            np.transpose([count_of_any(collapses.in_large, rows) for rows in members])
+        )
         columns |= {
             "probability": large[GOVERNING],
             "probability_with_arching": large[WITH_ARCHING],
@@ -54,7 +56,7 @@ def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> d
     if surface is not None:
         counts = np.array([count_of_any(collapses.subsides, rows)[GOVERNING] for rows in members])
         caving = pd.Series(surface.caving).groupby(areas.of_pillar[surface.rows]).max().to_numpy()
-        columns["p_subsidence"] = np.maximum(share_of(counts), caving)
+        columns["p_subsidence"] = np.maximum(collapses.share_of(counts), caving)
     return columns
 
 

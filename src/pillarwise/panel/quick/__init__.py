@@ -94,15 +94,16 @@ class QuickRoof:
         ratio = self.loads(today.down, residual) / today.stresses.governing
         return np.where(today.down, 1.0, filled(ratio, 1.0))
 
-    def collapses(self, strengths: Floats, residuals: Floats, failed: Flags) -> Indices:
+    def collapses(self, strengths: Floats, residuals: Floats, failed: Flags) -> tuple[Indices, int]:
         """For each row of strengths, a number that each group of adjoining fallen pillars shares, and
-        -1 for those that stand: (2, rows, pillars), with arching and then as the site rates."""
+        -1 for those that stand: (2, rows, pillars), with arching and then as the site rates. With it
+        comes the number of rounds, which measures the work."""
         groups = np.empty((2, *strengths.shape), np.intp)
         strengths, residuals = filled(strengths, 0.0), self._carried(residuals)
-        kernels.sample(
+        rounds = kernels.sample(
             self.network, strengths, residuals, self.tributary, self.missing | failed, groups
         )
-        return groups
+        return groups, rounds
 
     @staticmethod
     def totals(groups: Indices, values: Floats) -> Floats:

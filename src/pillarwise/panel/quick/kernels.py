@@ -57,16 +57,20 @@ LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORC
     10
 )
 WORK_ROWS = 10
-# And those of its `marks`. ORDER lists the pillars that are down, and its last element counts them.
-# The last of DEEP_BY_FORCE counts those too, and that of NEAREST has the count at the last full search.
+# And those of its `marks`. ORDER lists the pillars that are down.
 DOWN, ORDER, NEAREST, DEEP_BY_GROUND, DEEP_BY_FORCE, RIM = range(6)
 MARK_ROWS = 6
+# Counts, in places that the abutment does not need: of the pillars that are down, of those that are deep,
+# of those that were down at the last search of the rim, and of the rounds.
+FALLEN, DEEP, SEARCHED_AT, ROUNDS = (
+    (row, -1) for row in (ORDER, DEEP_BY_FORCE, NEAREST, DEEP_BY_GROUND)
+)
 
 
 @inline
 def _fail(net: Network, trial: Trial, work: Floats, marks: Indices, i: int) -> None:
-    marks[DOWN, i], marks[ORDER, marks[ORDER, -1]] = 1, i
-    marks[ORDER, -1] += 1
+    marks[DOWN, i], marks[ORDER, marks[FALLEN]] = 1, i
+    marks[FALLEN] += 1
     work[PENDING, i] = net.force[i] + work[SHED, i] - trial.residual[i] * net.areas[i]
 
 
@@ -76,7 +80,7 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
 
     A lot whose heirs are all down is left over. A pillar with only such lots is deep in a collapse.
     """
-    fallen = marks[ORDER, : marks[ORDER, -1]]
+    fallen = marks[ORDER, : marks[FALLEN]]
     work[GROUND] = 0.0
     any_bears = False
     for j in fallen:
@@ -129,8 +133,8 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
     In a wide collapse that would take thousands of sweeps, so the force that reaches a pillar with
     no standing taker near by is left over.
     """
-    fallen = marks[ORDER, : marks[ORDER, -1]]
-    wide, moved = marks[DEEP_BY_FORCE, -1] > _FEW_DEEP, False
+    fallen = marks[ORDER, : marks[FALLEN]]
+    wide, moved = marks[DEEP] > _FEW_DEEP, False
     settled = _ROUGHLY_SETTLED if wide else _SETTLED
     for j in fallen:
         force = work[PENDING, j]
@@ -148,7 +152,7 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
             standing += (1 - down) * (entry < net.first_far[j])
         if not standing and not marks[DEEP_BY_FORCE, j]:
             marks[DEEP_BY_FORCE, j] = 1
-            marks[DEEP_BY_FORCE, -1] += 1
+            marks[DEEP] += 1
     return moved
 
 
@@ -159,8 +163,8 @@ def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices
     The whole rim is searched only now and then as a collapse grows; in between, what a rim pillar
     had goes to one of its heirs. Force spreads from there, as it would have on its way.
     """
-    fallen, posts, found = marks[ORDER, : marks[ORDER, -1]], NOBODY, False
-    afresh = len(fallen) > _REGROWTH * marks[NEAREST, -1]
+    fallen, posts, found = marks[ORDER, : marks[FALLEN]], NOBODY, False
+    afresh = len(fallen) > _REGROWTH * marks[SEARCHED_AT]
     for j in fallen:
         if work[LEFT_GROUND, j] + work[LEFT_FORCE, j] <= 0:
             continue
@@ -180,7 +184,7 @@ def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices
         work[FAR_GROUND, nearest] += work[LEFT_GROUND, j]
         work[ARRIVED, nearest] += work[LEFT_FORCE, j]
     if found:
-        marks[NEAREST, -1] = len(fallen) if afresh else marks[NEAREST, -1]
+        marks[SEARCHED_AT] = len(fallen) if afresh else marks[SEARCHED_AT]
         _spread_arrivals(net, work, marks)
     return found
 
@@ -253,7 +257,7 @@ def _list_rim(net: Network, marks: Indices, rim: Indices) -> int:
 
 @routine
 def _fail_overloaded(net: Network, trial: Trial, work: Floats, marks: Indices) -> bool:
-    before = marks[ORDER, -1]
+    before = marks[FALLEN]
     for i in range(len(net.areas)):
         ground = net.by_ground[0, i] + net.by_ground[1, i] * (work[GROUND, i] + work[FAR_GROUND, i])
         force = net.by_force[0, i] + net.by_force[1, i] * (work[SHED, i] + work[FAR_SHED, i])
@@ -261,7 +265,7 @@ def _fail_overloaded(net: Network, trial: Trial, work: Floats, marks: Indices) -
     for i in range(len(net.areas)):
         if work[LOAD, i] > trial.strength[i] and not marks[DOWN, i]:
             _fail(net, trial, work, marks, i)
-    return bool(marks[ORDER, -1] > before)
+    return bool(marks[FALLEN] > before)
 
 
 @routine
@@ -269,11 +273,12 @@ def _follow(
     net: Network, trial: Trial, work: Floats, marks: Indices, rim: Indices, stops: Indices
 ) -> int:
     """Fail pillars until the rest bear their loads, or one falls whose `stops` is set: that is returned."""
-    any_tributary, looked_at = False, marks[ORDER, -1]
+    any_tributary, looked_at = False, marks[FALLEN]
     for counts in trial.tributary:
         any_tributary |= counts
     failing, moved, handing_on = True, True, False
-    while marks[ORDER, -1] < len(net.areas):
+    while marks[FALLEN] < len(net.areas):
+        marks[ROUNDS] += 1
         if failing and any_tributary:
             _share_ground(net, trial, work, marks)
         else:  # the force is dear to share, so it waits while the ground alone fails pillars
@@ -286,10 +291,10 @@ def _follow(
         moved |= failing
         if was_idle and not failing:
             break
-        for i in marks[ORDER, looked_at : marks[ORDER, -1]]:
+        for i in marks[ORDER, looked_at : marks[FALLEN]]:
             if stops[i] != NOBODY:
                 return int(stops[i])
-        looked_at = marks[ORDER, -1]
+        looked_at = marks[FALLEN]
     return NOBODY
 
 
@@ -319,7 +324,7 @@ def _number_groups(net: Network, marks: Indices, groups: Indices) -> None:
         one, other = net.neighbours[0, pair], net.neighbours[1, pair]
         if marks[DOWN, one] and marks[DOWN, other]:
             groups[_root(groups, other)] = _root(groups, one)
-    for i in marks[ORDER, : marks[ORDER, -1]]:
+    for i in marks[ORDER, : marks[FALLEN]]:
         groups[i] = _root(groups, i)
 
 
@@ -339,11 +344,13 @@ def sample(
     tributary: Flags,
     down: Flags,
     groups: Indices,
-) -> None:
+) -> int:
     """For each row of `strengths`, follow the cascade by each row of `tributary` in turn.
 
-    Each goes on from the last, so it fails no fewer. `groups` is (stages, samples, pillars).
+    Each goes on from the last, so it fails no fewer. `groups` is (stages, samples, pillars). Returns
+    the rounds that it took.
     """
+    rounds = 0
     work, marks = (
         np.empty((WORK_ROWS, len(down) + 1)),
         np.empty((MARK_ROWS, len(down) + 1), np.intp),
@@ -356,6 +363,8 @@ def sample(
                 _start(net, trial, work, marks, down)
             _follow(net, trial, work, marks, rim, no_stops)
             _number_groups(net, marks, groups[stage, row])
+        rounds += marks[ROUNDS]
+    return rounds
 
 
 @kernel
@@ -424,7 +433,7 @@ def lose_each(
                 losses.expected[first],
             )
             continue
-        losses.followers[j], expected = marks[ORDER, -1] - today[1][ORDER, -1] - 1, 0.0
+        losses.followers[j], expected = marks[FALLEN] - today[1][FALLEN] - 1, 0.0
         for i in range(len(chances)):
             if marks[DOWN, i]:
                 expected += 1
