@@ -1,8 +1,10 @@
 """How many threads a command may use, and sharing jobs among them."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from typing import TypeVar
 
 from pillarwise.errors import InputError
@@ -29,6 +31,22 @@ def in_threads(job: Callable[[Item], Answer], items: Sequence[Item], label: str)
         return list(listener().track(pool.map(job, items), len(items), label))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def waited_for(job: Callable[[], Answer], label: str) -> Answer:
+    """A job that is long calls to a library, which no stop can reach. A stop leaves it to run out."""
+    answer: Future[Answer] = Future()
+
+    def run() -> None:
+        try:
+            answer.set_result(job())
+        except BaseException as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    while not wait([answer], timeout=0.2).done:
+        listener().pulse(label)
+    return answer.result()
 
 
 def cap_libraries() -> None:

@@ -110,12 +110,13 @@ def _sampled(
     # A group moves the surface once either of these sums to 1 over it.
     by_count = present / min(LARGE_COLLAPSE, max(present.sum() / 2, 1))
     by_width = np.nan_to_num(present * plan.placement.plan.tributary.areas / plan.pillars.cover**2)
+    values = np.column_stack([standing, by_count, by_width])
 
     def some(samples: Indices) -> tuple[Indices, Bits, Bits, int]:
         strengths = doubt.medians * np.exp(doubt.spread * errors.in_samples(samples))
         residuals = residual_stress(plan.pillars, strengths, plan.site)
-        groups, rounds = quick.collapses(strengths * scale, residuals, plan.failed)
-        sizes, counts, widths = quick.totals(groups, np.array([standing, by_count, by_width]))
+        totals, rounds = quick.collapses(strengths * scale, residuals, plan.failed, values)
+        sizes, counts, widths = np.moveaxis(totals, -1, 0)
         events = (sizes >= LARGE_COLLAPSE) & standing, np.maximum(counts, widths) >= 1 - 1e-6
         large, subsides = (np.packbits(event, axis=1).transpose(0, 2, 1) for event in events)
         return sizes.max(axis=2).astype(np.intp), large, subsides, rounds

@@ -16,6 +16,7 @@ from pillarwise.assessment.unknowns import domain_gsi, stated_gsi
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Indices, Words, filled
 from pillarwise.rock.quantities import COLUMNS
+from pillarwise.threads import waited_for
 from pillarwise.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -174,7 +175,7 @@ def _placements(
         return ()
     from pillarwise.assessment.positions import place_by_position
 
-    positions = place_by_position(pillars)
+    positions = waited_for(lambda: place_by_position(pillars), "Placing the pillars")
     overlapping = np.isin(np.arange(len(pillars)), list(positions.faults))
     inventory.fault(overlapping, "x", positions.faults.__getitem__)
     inventory.warnings += positions.warnings

@@ -7,6 +7,7 @@ import numpy as np
 from pillarwise.assessment.collapse import Doubt
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.plan_loading import residual_stress
+from pillarwise.panel.quick.losses import each_lost
 from pillarwise.rock.arrays import Floats
 
 
@@ -27,7 +28,12 @@ def losses_of(evaluation: Evaluation) -> Losses:
         strength = ratings.strengths.governing[rows]
         residual = residual_stress(plan.pillars, strength, plan.site)
         scale = plan.quick.scale_to(today, residual)
-        followers[rows], added[rows] = plan.quick.each_lost(
-            today.down, strength * scale, residual, doubt.medians[rows] * scale, doubt.spread[rows]
+        followers[rows], added[rows] = each_lost(
+            plan.quick,
+            today.down,
+            strength * scale,
+            residual,
+            doubt.medians[rows] * scale,
+            doubt.spread[rows],
         )
     return Losses(followers, added)

@@ -10,6 +10,7 @@ from pillarwise.errors import InputError
 from pillarwise.panel.kernels import PARITY, influences, wave_stiffness
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.threads import waited_for
 
 TOLERANCE = 1e-4
 _MOST_ITERATIONS = 10_000  # a shallow mine with most pillars gone takes hundreds
@@ -26,7 +27,8 @@ class Ground:
     ) -> None:  # fmt: skip
         self.shape, self.threads = (3 if ride else 1, *shape), threads
         self._spectra = {}
-        for pair, quarter in influences(shape, cell, depth, ride).items():
+        quarters = waited_for(lambda: influences(shape, cell, depth, ride), _SOLVING)
+        for pair, quarter in quarters.items():
             listener().pulse(_SOLVING)
             whole = quarter.astype(np.float32)
             for axis, sign in enumerate(PARITY[pair]):  # padded to twice the grid: no wrap-around
@@ -49,6 +51,7 @@ class Ground:
         waves = fft.fft(
             fft.rfft(displacement, 2 * nx, workers=self.threads), 2 * ny, axis=1, **options
         )
+        listener().pulse(_SOLVING)
         step = max(_BLOCK // nx, 1)
         for rows in (slice(start, start + step) for start in range(0, 2 * ny, step)):
             given = waves[:, rows].copy()
@@ -84,13 +87,14 @@ class Ground:
             return LinearOperator((right.size, right.size), product, dtype=np.float32)
 
         def guess(field: Any) -> Any:
+            listener().pulse(_SOLVING)
             waves = fft.rfft2(field, workers=self.threads) * softness
             return fft.irfft2(waves, self.shape[1:], workers=self.threads, overwrite_x=True)
 
         found, failure = cg(
             operator(lambda field: self.stresses(field) + springs * field), right.ravel(),
             None if start is None else start.ravel(), rtol=tolerance, maxiter=_MOST_ITERATIONS,
-            M=operator(guess), callback=lambda _: listener().pulse(_SOLVING),
+            M=operator(guess),
         )  # fmt: skip
         if failure or not np.isfinite(found).all():
             raise InputError(

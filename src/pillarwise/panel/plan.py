@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pillarwise.panel.tributary import SectionTributary, Tributary
 from pillarwise.rock.arrays import Flags, Floats, Indices
+from pillarwise.threads import waited_for
 
 Shapes: TypeAlias = NDArray[Any]
 """An array of Shapely geometries."""
@@ -71,7 +72,10 @@ class Plan:
     def tributary(self) -> Tributary:
         if self.section is not None:
             return SectionTributary.along(self.section, self.outlines, self.boundary)
-        return Tributary.of(self.outlines, self.boundary, self.gaps)
+        return waited_for(
+            lambda: Tributary.of(self.outlines, self.boundary, self.gaps),
+            "Finding the tributary areas",
+        )
 
     @cached_property
     def spans(self) -> Floats:

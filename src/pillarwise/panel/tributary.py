@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.threads import thread_count
 
@@ -20,7 +19,6 @@ _FINEST = 1 / 20  # of the usual gap: the least spacing of points, for rock that
 _MOST_POINTS = 2000  # round one pillar
 _MANY_POINTS, _FAR = 30_000, 10  # the second is in squares of half a pillar's ground
 _SPAN_PATCHES = 10_000
-_DIVIDING = "Finding the tributary areas"
 _GOLDEN = (5**0.5 - 1) / 2
 
 
@@ -71,13 +69,10 @@ class Tributary:
         from scipy.spatial import Delaunay
 
         count = len(outlines)
-        listener().pulse(_DIVIDING)
         walls, owners, origin = _wall_points(outlines, boundary, gaps)
-        listener().pulse(_DIVIDING)
         triangles = Delaunay(
             walls, qhull_options="Qbb Qc Qz Q12 Q5"
         ).simplices  # Q5 skips a slow check
-        listener().pulse(_DIVIDING)
         corners = (walls @ [1, 1j])[triangles]
         corner_owners = owners[triangles]
         to_next = np.roll(corners, -1, 1) - corners

@@ -11,13 +11,37 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba.core import event
 
+from pillarwise.progress import listener
 from pillarwise.solver import lanes
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would let the compiler drop the checks for NaN.
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+
+
+class _Compiling(event.Listener):
+    """Says why a first run is slow, and lets it be stopped between two functions."""
+
+    said = False
+
+    def on_start(self, compiled: Any) -> None:
+        if not compiled.data["dispatcher"].py_func.__module__.startswith("pillarwise"):
+            return
+        if not self.said:
+            listener().notice(
+                "Compiling for this machine. That takes some seconds, and is done once."
+            )
+        self.said = True
+        listener().pulse("Compiling")
+
+    def on_end(self, compiled: Any) -> None:
+        """Nothing need be said."""
+
+
+event.register("numba:compile", _Compiling())
 
 
 def inline(function: Function) -> Function:

@@ -1,5 +1,8 @@
 """What a register says of collapses: their chance in the mine and in each area, and the key pillars."""
 
+import math
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
 
@@ -13,9 +16,11 @@ from pillarwise.assessment.collapse import (
     count_of,
 )
 from pillarwise.assessment.evaluation import MOST_SAMPLED, USUALLY_SAMPLED, Evaluation
-from pillarwise.assessment.key_pillars import Losses, losses_of
 from pillarwise.learning.metrics import share_interval
 from pillarwise.wording import option, percent, percent_range, those_that_apply
+
+if TYPE_CHECKING:
+    from pillarwise.assessment.key_pillars import Losses
 
 _SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
 _SMALL_COLLAPSE = 3
@@ -26,6 +31,8 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
     standing = max(int((~plan.missing & ~plan.failed).sum()) for plan in evaluation.plans)
     if (collapses := evaluation.collapses) is None:
         return _not_computed(evaluation, standing)
+    from pillarwise.assessment.key_pillars import losses_of
+
     losses, table = losses_of(evaluation), _by_size(collapses, standing)
     chances = collapses.share_of(count_of(collapses.in_large))
     chances[:, ~evaluation.mine.placed | evaluation.mine.pillars.seen("failed")] = np.nan
@@ -41,8 +48,8 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
         findings=_findings(table),
         basis=[
-            f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, with "
-            f"{shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
+            f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
+            f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
             "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
             "credits arching, and the upper end is by the governing loads. Both may be high, since a "
             "formula's scatter already holds the variation within a panel."
@@ -64,7 +71,7 @@ def _not_computed(evaluation: Evaluation, standing: int) -> Addendum:
     )
 
 
-def _key_pillars(evaluation: Evaluation, losses: Losses) -> pd.DataFrame:
+def _key_pillars(evaluation: Evaluation, losses: "Losses") -> pd.DataFrame:
     """Those whose loss fails another pillar, or is expected to."""
     keys = pd.DataFrame({"id": evaluation.mine.pillars.ids, **vars(losses)})
     keys = keys[(losses.followers > 0) | (losses.added_failures >= 1)].astype({"followers": int})
@@ -76,18 +83,10 @@ def _by_size(collapses: Collapses, standing: int) -> pd.DataFrame:
     rows = []
     for size in (size for size in _SIZES if size <= standing):
         counts = (collapses.largest >= size).sum(axis=1)
-        low, high = share_interval(
-            -(-counts[GOVERNING] * collapses.samples // SAMPLES), collapses.samples
-        )
-        rows.append(
-            (
-                size,
-                collapses.share_of(counts[GOVERNING]),
-                low,
-                high,
-                collapses.share_of(counts[WITH_ARCHING]),
-            )
-        )
+        distinct = math.ceil(counts[GOVERNING] * collapses.samples / SAMPLES)
+        low, high = share_interval(distinct, collapses.samples)
+        chances = collapses.share_of(counts)
+        rows.append((size, chances[GOVERNING], low, high, chances[WITH_ARCHING]))
     return pd.DataFrame(
         rows, columns=["at_least", "probability", "low", "high", "probability_with_arching"]
     )

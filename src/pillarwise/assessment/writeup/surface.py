@@ -73,7 +73,7 @@ def _area_findings(table: pd.DataFrame, site: Site) -> list[str]:
         likely := table[table["p_subsidence"] >= site.risk_limits[0]]
     ):
         texts.append(
-            f"The ground above could then sink by {likely['subsidence'].max():.2f} m or more."
+            f"If a whole area gave way, the ground above could sink by {likely['subsidence'].max():.2f} m."
         )
     return texts
 

@@ -29,6 +29,7 @@ from pillarwise.files.tables.pillars import inventory_of, read_table
 from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Row, Sheet, TableLike
 from pillarwise.rock.arrays import Floats, filled
+from pillarwise.threads import waited_for
 from pillarwise.wording import counted
 
 _STOREY = 1.5  # pillar heights: outlines further apart are not floor and roof
@@ -41,8 +42,8 @@ def read_plan(
     """A row for each outline, and then one, which is a fault, for each feature or row without one."""
     files, source = plan_files(path)
     with located(path.name):
-        drawing = read_drawing(files, site.reading)
-        survey = survey_of(drawing, site.plan)
+        drawing = waited_for(lambda: read_drawing(files, site.reading), "Reading the plan")
+        survey = waited_for(lambda: survey_of(drawing, site.plan), "Finding the pillars")
     table = None if properties is None else without_results(read_table(properties, site.reading))
     sheet = _own_sheet(survey) if table is None else _joined(survey, table, site, drawing.warnings)
     sheet.source = source | {

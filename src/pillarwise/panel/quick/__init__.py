@@ -18,12 +18,7 @@ from pillarwise.panel.quick.heirs import Heirs
 from pillarwise.panel.quick.pieces import pieces_of
 from pillarwise.panel.quick.relief import Shares, shares_of
 from pillarwise.panel.seam import Workings
-from pillarwise.progress import listener
-from pillarwise.rock import probability
-from pillarwise.rock.arrays import Flags, Floats, Indices, filled
-
-_REMEMBERED = 256  # large collapses
-_LOSSES_AT_ONCE = 50
+from pillarwise.rock.arrays import Flags, Floats, filled
 
 
 @dataclass(frozen=True)
@@ -87,67 +82,50 @@ class QuickRoof:
 
     def loads(self, down: Flags, residual: Floats, arching: bool = False) -> Floats:
         """The stress on each standing pillar, if no more fail."""
-        return self._settled(down, residual, arching)[0][kernels.LOAD, :-1]
+        return self.settled(down, residual, arching).work[kernels.LOAD, :-1]
 
     def scale_to(self, today: Cascade, residual: Floats) -> Floats:
         """A factor on strength by which each standing pillar has, here, the FoS that it has `today`."""
         ratio = self.loads(today.down, residual) / today.stresses.governing
         return np.where(today.down, 1.0, filled(ratio, 1.0))
 
-    def collapses(self, strengths: Floats, residuals: Floats, failed: Flags) -> tuple[Indices, int]:
-        """For each row of strengths, a number that each group of adjoining fallen pillars shares, and
-        -1 for those that stand: (2, rows, pillars), with arching and then as the site rates. With it
-        comes the number of rounds, which measures the work."""
-        groups = np.empty((2, *strengths.shape), np.intp)
-        strengths, residuals = filled(strengths, 0.0), self._carried(residuals)
-        rounds = kernels.sample(
-            self.network, strengths, residuals, self.tributary, self.missing | failed, groups
-        )
-        return groups, rounds
+    def collapses(
+        self, strengths: Floats, residuals: Floats, failed: Flags, values: Floats
+    ) -> tuple[Floats, int]:
+        """For each row of strengths, the sums of `values` (pillars, kinds) over the group of adjoining
+        fallen pillars that each pillar is in, or 0; and the number of rounds, which measures the work.
 
-    @staticmethod
-    def totals(groups: Indices, values: Floats) -> Floats:
-        """For each row of `values`, its sum over the group that each pillar is in; 0 where that stands."""
-        totals = np.zeros((len(values), *groups.shape))
-        flat = groups.reshape(-1, groups.shape[-1])
-        kernels.sum_groups(flat, values, totals.reshape(len(values), *flat.shape))
-        return totals
+        The sums are (2, rows, pillars, kinds): with arching, and then as the site rates. The second goes on
+        from the first, so it fails no fewer.
+        """
+        totals, rounds = np.zeros((2, len(strengths), *values.shape)), 0
+        down, no_stops = np.flatnonzero(self.missing | failed), np.zeros(len(failed), dtype=bool)
+        in_rows = map(np.ascontiguousarray, (filled(strengths, 0.0), self.carried(residuals)))
+        pairs = zip(*in_rows, strict=True)
+        for row, (strength, residual) in enumerate(pairs):
+            state = self._blank()
+            for way, lost in enumerate([down, down[:0]]):
+                trial = kernels.Trial(strength, residual, self.tributary[way])
+                kernels.follow(self.network, trial, state, lost, no_stops)
+                kernels.sum_groups(self.network.neighbours, state, values, totals[way, row])
+            rounds += int(state.marks[kernels.ROUNDS])
+        return totals, rounds
 
-    def each_lost(
-        self, down: Flags, strength: Floats, residual: Floats, medians: Floats, spread: Floats
-    ) -> tuple[Floats, Floats]:
-        """For each pillar that is not `down`: how many others fail if it is lost, and what that adds to
-        the expected number of others that fail, whose strengths scatter about their `medians`."""
-        today, count = self._settled(down, residual), len(down)
-        loads, spread = today[0][kernels.LOAD, :-1], filled(spread, 1.0)
-        margins = np.divide(medians, loads, out=np.ones(count), where=~down)
-        chances = np.where(down, 1.0, probability.below(1.0, margins, spread))
-        losses = kernels.Losses(
-            followers=np.full(count, np.nan),
-            expected=np.full(count, np.nan),
-            leads_to=np.full(count, kernels.NOBODY),
-            members=np.zeros((_REMEMBERED, count), dtype=bool),
-            first=np.full(_REMEMBERED, kernels.NOBODY),
-        )
-        # Rounding must not fail a pillar that stands today.
-        trial = self._trial(np.fmax(strength, loads * (1 + 1e-9)), residual)
-        standing = np.flatnonzero(~down)
-        batches = np.array_split(standing, len(standing) // _LOSSES_AT_ONCE + 1)
-        for some in listener().track(batches, len(batches), "Finding key pillars"):
-            kernels.lose_each(self.network, trial, today, (medians, spread, chances), some, losses)
-        return losses.followers, losses.expected - chances.sum() - (1 - chances)
+    def settled(self, down: Flags, residual: Floats, arching: bool = False) -> kernels.State:
+        """With some pillars down, and no more failing."""
+        state, count = self._blank(), len(down)
+        tributary = self.tributary[0 if arching else 1]
+        trial = kernels.Trial(np.full(count, np.inf), self.carried(residual), tributary)
+        lost = np.flatnonzero(self.missing | down)
+        kernels.follow(self.network, trial, state, lost, np.zeros(count, dtype=bool))
+        return state
 
-    def _settled(
-        self, down: Flags, residual: Floats, arching: bool = False
-    ) -> tuple[Floats, Indices]:
-        work = np.empty((kernels.WORK_ROWS, len(down) + 1))
-        marks = np.empty((kernels.MARK_ROWS, len(down) + 1), np.intp)
-        trial = self._trial(np.full(len(down), np.inf), residual, arching)
-        kernels.settle(self.network, trial, self.missing | down, work, marks)
-        return work, marks
-
-    def _trial(self, strength: Floats, residual: Floats, arching: bool = False) -> kernels.Trial:
-        return kernels.Trial(strength, self._carried(residual), self.tributary[0 if arching else 1])
-
-    def _carried(self, residual: Floats) -> Floats:
+    def carried(self, residual: Floats) -> Floats:
         return np.where(self.missing, 0.0, filled(residual, 0.0))
+
+    def _blank(self) -> kernels.State:
+        places = len(self.missing) + 1
+        marks = np.zeros((kernels.MARK_ROWS, places), np.intp)
+        marks[kernels.NEAREST, :-1] = kernels.NOBODY
+        rim = np.empty(len(self.network.posts), np.intp)
+        return kernels.State(np.zeros((kernels.WORK_ROWS, places)), marks, rim)

@@ -70,8 +70,9 @@ def _in_strips(tributary: Tributary, width: float) -> _Strips:
 
 def _lots(patches: Patches, reach: Floats, walls: _Strips) -> tuple[Indices, Floats, Indices]:
     """Each lot's owner, its area, and the heirs of its middle patch."""
-    heirs = np.empty((len(patches.areas), _HEIRS + 1), np.intp)
-    kernels.list_heirs(patches.points, patches.owners, reach[patches.owners], walls, heirs)
+    heirs = np.full((len(patches.areas), _HEIRS + 1), kernels.NOBODY)
+    room = np.full(len(reach) + 1, np.inf), np.empty(len(reach) + 1, np.intp)
+    kernels.list_heirs(patches.points, patches.owners, reach[patches.owners], walls, heirs, *room)
     lot = patches.owners
     for heir in heirs[:, :_TELLING_HEIRS].T:
         lot = pd.factorize(lot * (len(reach) + 2) + heir + 1)[0]

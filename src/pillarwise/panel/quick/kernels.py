@@ -17,7 +17,6 @@ _SETTLED, _ROUGHLY_SETTLED = 0.005, 0.1  # of a fallen pillar's own force: less 
 _FEW_DEEP = 100  # up to so many, the pillars deep in a collapse pass their force on step by step
 _MOST_POSTS = 100
 _REGROWTH = 1.2  # of a collapse, between two searches of its whole rim
-_LARGE = 30  # pillars: such a collapse is worth remembering
 
 
 class Network(NamedTuple):
@@ -52,7 +51,15 @@ class Trial(NamedTuple):
     tributary: Flags
 
 
-# The rows of a cascade's `work`, each with an element for every pillar and for the abutment.
+class State(NamedTuple):
+    """A cascade under way. `rim` is room for a list of posts."""
+
+    work: Floats
+    marks: Indices
+    rim: Indices
+
+
+# The rows of its `work`, each with an element for every pillar and for the abutment.
 LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORCE, ARRIVED = range(
     10
 )
@@ -65,6 +72,13 @@ MARK_ROWS = 6
 FALLEN, DEEP, SEARCHED_AT, ROUNDS = (
     (row, -1) for row in (ORDER, DEEP_BY_FORCE, NEAREST, DEEP_BY_GROUND)
 )
+
+
+@inline
+def _clear(row: Floats) -> None:
+    """A loop compiles much sooner than an assignment to a slice."""
+    for i in range(len(row)):
+        row[i] = 0.0
 
 
 @inline
@@ -81,7 +95,7 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
     A lot whose heirs are all down is left over. A pillar with only such lots is deep in a collapse.
     """
     fallen = marks[ORDER, : marks[FALLEN]]
-    work[GROUND] = 0.0
+    _clear(work[GROUND])
     any_bears = False
     for j in fallen:
         work[BORNE, j] = net.ground[j]
@@ -169,7 +183,9 @@ def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices
         if work[LEFT_GROUND, j] + work[LEFT_FORCE, j] <= 0:
             continue
         if not found:
-            work[FAR_GROUND], work[FAR_SHED], work[ARRIVED], found = 0.0, 0.0, 0.0, True
+            found = True
+            for row in (FAR_GROUND, FAR_SHED, ARRIVED):
+                _clear(work[row])
         nearest = marks[NEAREST, j]
         if nearest != NOBODY and nearest < len(net.areas):
             if afresh:
@@ -243,7 +259,8 @@ def _spread_arrivals(net: Network, work: Floats, marks: Indices) -> None:
 @routine
 def _list_rim(net: Network, marks: Indices, rim: Indices) -> int:
     """List the posts of the standing pillars that face a fallen one, and count them."""
-    marks[RIM] = 0
+    for i in range(len(net.areas)):
+        marks[RIM, i] = 0
     for pair in range(net.neighbours.shape[1]):
         one, other = net.neighbours[0, pair], net.neighbours[1, pair]
         if marks[DOWN, one] != marks[DOWN, other]:
@@ -268,11 +285,15 @@ def _fail_overloaded(net: Network, trial: Trial, work: Floats, marks: Indices) -
     return bool(marks[FALLEN] > before)
 
 
-@routine
-def _follow(
-    net: Network, trial: Trial, work: Floats, marks: Indices, rim: Indices, stops: Indices
-) -> int:
-    """Fail pillars until the rest bear their loads, or one falls whose `stops` is set: that is returned."""
+@kernel
+def follow(net: Network, trial: Trial, state: State, lost: Indices, stops: Flags) -> int:
+    """Take some pillars as `lost`, and fail others until the rest bear their loads.
+
+    It ends early once one of the `stops` falls, and returns that; or else NOBODY.
+    """
+    work, marks, rim = state
+    for i in lost:
+        _fail(net, trial, work, marks, i)
     any_tributary, looked_at = False, marks[FALLEN]
     for counts in trial.tributary:
         any_tributary |= counts
@@ -292,19 +313,10 @@ def _follow(
         if was_idle and not failing:
             break
         for i in marks[ORDER, looked_at : marks[FALLEN]]:
-            if stops[i] != NOBODY:
-                return int(stops[i])
+            if stops[i]:
+                return int(i)
         looked_at = marks[FALLEN]
     return NOBODY
-
-
-@routine
-def _start(net: Network, trial: Trial, work: Floats, marks: Indices, down: Flags) -> None:
-    work[:], marks[:] = 0.0, 0
-    marks[NEAREST] = NOBODY
-    for i in range(len(down)):
-        if down[i]:
-            _fail(net, trial, work, marks, i)
 
 
 @inline
@@ -315,153 +327,40 @@ def _root(groups: Indices, i: int) -> int:
     return i
 
 
-@routine
-def _number_groups(net: Network, marks: Indices, groups: Indices) -> None:
-    """Give fallen pillars that adjoin the number of one of them, by union-find."""
-    for i in range(len(groups)):
-        groups[i] = i if marks[DOWN, i] else NOBODY
-    for pair in range(net.neighbours.shape[1]):
-        one, other = net.neighbours[0, pair], net.neighbours[1, pair]
+@kernel
+def sum_groups(neighbours: Indices, state: State, values: Floats, totals: Floats) -> None:
+    """Add to each fallen pillar's `totals` the sums of `values` over its group, found by union-find.
+
+    Both are (pillars, kinds), and `totals` starts at 0. The rim's marks are used for the groups.
+    """
+    marks = state.marks
+    fallen, groups = marks[ORDER, : marks[FALLEN]], marks[RIM]
+    for i in fallen:
+        groups[i] = i
+    for pair in range(neighbours.shape[1]):
+        one, other = neighbours[0, pair], neighbours[1, pair]
         if marks[DOWN, one] and marks[DOWN, other]:
             groups[_root(groups, other)] = _root(groups, one)
-    for i in marks[ORDER, : marks[FALLEN]]:
-        groups[i] = _root(groups, i)
-
-
-@kernel
-def settle(net: Network, trial: Trial, down: Flags, work: Floats, marks: Indices) -> None:
-    """Leave in `work` and `marks` the end of the cascade that starts with some pillars `down`."""
-    _start(net, trial, work, marks, down)
-    rim = np.empty(len(net.post_owners), np.intp)
-    _follow(net, trial, work, marks, rim, np.full(len(down), NOBODY))
-
-
-@kernel
-def sample(
-    net: Network,
-    strengths: Floats,
-    residuals: Floats,
-    tributary: Flags,
-    down: Flags,
-    groups: Indices,
-) -> int:
-    """For each row of `strengths`, follow the cascade by each row of `tributary` in turn.
-
-    Each goes on from the last, so it fails no fewer. `groups` is (stages, samples, pillars). Returns
-    the rounds that it took.
-    """
-    rounds = 0
-    work, marks = (
-        np.empty((WORK_ROWS, len(down) + 1)),
-        np.empty((MARK_ROWS, len(down) + 1), np.intp),
-    )
-    rim, no_stops = np.empty(len(net.post_owners), np.intp), np.full(len(down), NOBODY)
-    for row in range(len(strengths)):
-        for stage in range(len(tributary)):
-            trial = Trial(strengths[row], residuals[row], tributary[stage])
-            if stage == 0:
-                _start(net, trial, work, marks, down)
-            _follow(net, trial, work, marks, rim, no_stops)
-            _number_groups(net, marks, groups[stage, row])
-        rounds += marks[ROUNDS]
-    return rounds
-
-
-@kernel
-def sum_groups(groups: Indices, values: Floats, totals: Floats) -> None:
-    """`totals` is (values, rows of `groups`, pillars), and starts at 0."""
-    for k in range(len(values)):
-        for row in range(len(groups)):
-            for i in range(groups.shape[1]):
-                if groups[row, i] != NOBODY:
-                    totals[k, row, groups[row, i]] += values[k, i]
-            for i in range(groups.shape[1]):
-                if groups[row, i] != NOBODY:
-                    totals[k, row, i] = totals[k, row, groups[row, i]]
-
-
-class Losses(NamedTuple):
-    """For each pillar, the `followers` of its loss, and the `expected` number down after it.
-
-    Large collapses are remembered: `leads_to` numbers the one that a pillar's loss brings, `members`
-    (collapses, pillars) marks who falls in each, and `first` is the pillar that it was found from.
-    """
-
-    followers: Floats
-    expected: Floats
-    leads_to: Indices
-    members: Flags
-    first: Indices
-
-
-@inline
-def _chance_of_failing(load: float, median: float, spread: float) -> float:
-    return 0.5 * math.erfc(math.log(median / load) / spread / 2**0.5)
-
-
-@kernel
-def lose_each(
-    net: Network, trial: Trial, today: tuple[Floats, Indices], doubt: tuple[Floats, Floats, Floats],
-    pillars: Indices, losses: Losses,
-) -> None:  # fmt: skip
-    """Lose each of some `pillars` from the work and marks of `today`.
-
-    `doubt` is each pillar's median strength, its spread, and its chance of failing today. If a loss
-    fails a pillar whose own loss would bring this one down, the two end in the same collapse.
-    """
-    work, marks = today[0].copy(), today[1].copy()
-    medians, spread, chances = doubt
-    rim, stops = np.empty(len(net.post_owners), np.intp), np.empty(len(chances), np.intp)
-    for j in pillars:
-        for row in range(WORK_ROWS):
-            for i in range(work.shape[1]):
-                work[row, i] = today[0][row, i]
-        for row in range(MARK_ROWS):
-            for i in range(work.shape[1]):
-                marks[row, i] = today[1][row, i]
-        for i in range(len(stops)):
-            known = losses.leads_to[i]
-            stops[i] = known if known != NOBODY and losses.members[known, j] else NOBODY
-        residual, trial.residual[j] = trial.residual[j], 0.0
-        _fail(net, trial, work, marks, j)
-        known = _follow(net, trial, work, marks, rim, stops)
-        trial.residual[j] = residual
-        if known != NOBODY:
-            first, losses.leads_to[j] = losses.first[known], known
-            losses.followers[j], losses.expected[j] = (
-                losses.followers[first],
-                losses.expected[first],
-            )
-            continue
-        losses.followers[j], expected = marks[FALLEN] - today[1][FALLEN] - 1, 0.0
-        for i in range(len(chances)):
-            if marks[DOWN, i]:
-                expected += 1
-            elif work[LOAD, i] > today[0][LOAD, i]:
-                expected += _chance_of_failing(work[LOAD, i], medians[i], spread[i])
-            else:
-                expected += chances[i]
-        losses.expected[j] = expected
-        free = losses.first.argmin()
-        if losses.followers[j] >= _LARGE and losses.first[free] == NOBODY:
-            losses.leads_to[j], losses.first[free] = free, j
-            for i in range(len(chances)):
-                losses.members[free, i] = marks[DOWN, i]
+    for kind in range(values.shape[1]):
+        for i in fallen:
+            totals[_root(groups, i), kind] += values[i, kind]
+        for i in fallen:
+            totals[i, kind] = totals[_root(groups, i), kind]
 
 
 @kernel
 def list_heirs(
     points: Floats, owners: Indices, reach: Floats, walls: tuple[Floats, Indices, Floats, float, float],
-    heirs: Indices,
+    heirs: Indices, squares: Floats, near: Indices,
 ) -> None:  # fmt: skip
     """For each point, the other rock within its `reach`, nearest first, as far as the abutment.
 
     `walls` are points and their owners, in the order of a key: the number of their strip along x times
-    a height, plus y. The keys, the strips' width and that height follow.
+    a height, plus y. The keys, the strips' width and that height follow. `heirs` starts as NOBODY.
+    `squares`, which starts infinite, and `near` are room to work in, for each pillar and the abutment.
     """
     places, rock, keys, width, height = walls
-    abutment = rock.max()
-    squares, near = np.full(abutment + 1, np.inf), np.empty(abutment + 1, np.intp)
+    abutment = len(squares) - 1
     for p in range(len(points)):
         x, y, count = points[p, 0], points[p, 1], 0
         for strip in range(math.floor((x - reach[p]) / width), int((x + reach[p]) / width) + 1):
@@ -479,7 +378,6 @@ def list_heirs(
                     count += squares[i] == np.inf
                     squares[i] = square
                 wall += 1
-        heirs[p] = NOBODY
         for k in range(min(count, heirs.shape[1] - 1)):
             for other in range(k + 1, count):
                 if squares[near[other]] < squares[near[k]]:
