@@ -149,8 +149,8 @@ def _asset_findings(table: pd.DataFrame, evaluation: Evaluation, any_in_reach: b
     if len(exposed):
         texts.append(
             f"On the surface, {listed(exposed['id'].tolist())} could be affected, with a chance of up to "
-            f"{percent(exposed['p_affected'].max())} and up to {exposed['subsidence'].max():.2f} m of "
-            "subsidence."
+            f"{percent(exposed['p_affected'].max())}. If all the workings closed, "
+            f"subsidence there would reach {exposed['subsidence'].max():.2f} m."
         )
     elif evaluation.collapses is None:
         texts.append("The chance that each asset is affected was not computed.")
