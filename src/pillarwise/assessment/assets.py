@@ -1,7 +1,9 @@
 """What stands on the surface above a mine: buildings, roads, pipelines and the like."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+
+import numpy as np
 
 from pillarwise.panel.plan import Shapes
 from pillarwise.rock.arrays import Floats, Words
@@ -22,3 +24,7 @@ class Assets:
     source: Mapping[str, str]
     understood: str
     warnings: tuple[str, ...]
+
+    def shapes_of(self, ids: Iterable[str]) -> Shapes:
+        by_id = dict(zip(self.ids, self.shapes, strict=True))
+        return np.array([by_id[name] for name in ids], dtype=object)

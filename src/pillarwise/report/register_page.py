@@ -51,7 +51,13 @@ def plan_data(register: Register) -> dict[str, Any] | None:
     import shapely
 
     size = float(np.median(shapely.area(drawn.outlines))) ** 0.5
-    shapes = shapely.simplify([*drawn.outlines, *drawn.boundaries], size / 100)
+    zones = drawn.zones[::-1]
+    above = (
+        drawn.frame.grid_to_plan(drawn.frame.level_to_grid([zone.shape for zone in zones]))
+        if zones
+        else []
+    )
+    shapes = shapely.simplify([*drawn.outlines, *drawn.boundaries, *above], size / 100)
     parts, owners = shapely.get_parts(shapely.orient_polygons(shapes), return_index=True)
     rings, part = shapely.get_rings(parts, return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
@@ -66,7 +72,11 @@ def plan_data(register: Register) -> dict[str, Any] | None:
         **{name: _compact(rows[name]) for name in _ON_PLAN},
         "removed": (rows["risk"] == REMOVED).tolist(),
         "outlines": outlines[:count],
-        "boundaries": outlines[count:],
+        "boundaries": outlines[count : len(shapes) - len(zones)],
+        "zones": [
+            {"name": f"{zone.risk} hazard", "colour": RISK_COLOURS[zone.risk], "outline": outline}
+            for zone, outline in zip(zones, outlines[len(shapes) - len(zones) :], strict=True)
+        ],
         "mines": drawn.names,
         "mine": drawn.plans,
         "centres": shapely.get_coordinates(shapely.centroid(drawn.outlines)).round(2).T.tolist(),

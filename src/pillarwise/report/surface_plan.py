@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import shapely
 
+from pillarwise.assessment.assets import Assets
 from pillarwise.assessment.register import Register
 from pillarwise.report.pages import INK, Figure, figure, plain
 from pillarwise.wording import chance
@@ -27,23 +29,26 @@ def surface_plan(register: Register) -> dict[str, Figure]:
     traces.append(_lines(drawn.frame.plan_to_level(drawn.boundaries), "workings", width=1.2))
     if len(drawn.outlines) <= _MOST_PILLARS:
         pillars = drawn.frame.plan_to_level(drawn.outlines)
-        traces.append(_lines(pillars, "pillars", width=0.4, showlegend=False))
-    if register.evaluation.mine.assets is not None:
-        traces += _assets(register)
+        traces.append(_lines(pillars, "pillars", width=0.4, colour="#8794a0", showlegend=False))
+    labels: list[dict[str, Any]] = []
+    if drawn.assets is not None:
+        marks, labels = _assets(drawn.assets, register.tables["assets"].query("fault.isna()"))
+        traces += marks
     west, south, east, north = shapely.total_bounds([zone.shape for zone in zones])
     margin = 0.08 * max(east - west, north - south)
-    axis = {"showgrid": False, "zeroline": False, "tickformat": ","}
+    axis = {"showgrid": False, "zeroline": False, "tickformat": ",", "constrain": "domain"}
     across = axis | {"title": "x, m", "range": [west - margin, east + margin]}
     up = axis | {"title": "y, m", "range": [south - margin, north + margin], "scaleanchor": "x"}
-    return {"Hazard zones": figure(traces, across, up, height=560, showlegend=True)}
+    return {
+        "Hazard zones": figure(traces, across, up, height=560, showlegend=True, annotations=labels)
+    }
 
 
-def _assets(register: Register) -> list[dict[str, Any]]:
-    """The most exposed are named."""
-    assets = register.evaluation.mine.assets
-    assert assets is not None
-    rows = register.tables["assets"].query("fault.isna()")
-    shapes = np.array([*map(dict(zip(assets.ids, assets.shapes, strict=True)).get, rows["id"])])
+def _assets(
+    assets: Assets, rows: pd.DataFrame
+) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Their traces, and labels for the most exposed."""
+    shapes = assets.shapes_of(rows["id"])
     x, y = shapely.get_coordinates(shapely.point_on_surface(shapes)).round(1).T.tolist()
     names = list(map(plain, rows["id"]))
     is_point = shapely.get_dimensions(shapes) == 0
@@ -51,17 +56,24 @@ def _assets(register: Register) -> list[dict[str, Any]]:
         "x": x,
         "y": y,
         "name": "assets",
-        "mode": "markers+text",
-        "text": names[:_MOST_NAMES] + [""] * (len(names) - _MOST_NAMES),
-        "textposition": "top center",
-        "textfont": {"size": 10, "color": _ASSET},
+        "mode": "markers",
         "hovertext": [
             f"{name}: {chance(p)}" for name, p in zip(names, rows["p_affected"], strict=True)
         ],
         "hoverinfo": "text",
         "marker": {"color": _ASSET, "symbol": "square", "size": np.where(is_point, 7, 3).tolist()},
     }
-    return [_lines(shapes[~is_point], "assets", colour=_ASSET, width=2, showlegend=False), markers]
+    style = {
+        "font": {"size": 10, "color": _ASSET},
+        "bgcolor": "#ffffffd0",
+        "showarrow": False,
+        "yshift": 14,
+    }
+    labels = [
+        style | {"x": x[i], "y": y[i], "text": name} for i, name in enumerate(names[:_MOST_NAMES])
+    ]
+    outlines = _lines(shapes[~is_point], "assets", colour=_ASSET, width=2, showlegend=False)
+    return [outlines, markers], labels
 
 
 def _lines(shapes: Any, name: str, width: float, colour: str = INK, **more: Any) -> dict[str, Any]:

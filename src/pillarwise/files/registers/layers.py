@@ -60,7 +60,7 @@ def _above(register: Register) -> tuple[list[dict[str, Any]], Any]:
     if drawn.assets is not None:
         rows = register.tables["assets"].query("fault.isna()").drop(columns="fault")
         known += [{"role": ASSET, **row} for row in records(rows)]
-        shapes += map(dict(zip(drawn.assets.ids, drawn.assets.shapes, strict=True)).get, rows["id"])
+        shapes += list(drawn.assets.shapes_of(rows["id"]))
     return known, shapely.orient_polygons(drawn.frame.level_to_grid(np.array(shapes, dtype=object)))
 
 

@@ -9,6 +9,7 @@ function showPlan(plan, onPick, before) {
   mine.replaceChildren(...plan.mines.map((name, k) => new Option(name || "unnamed", k, false, k === chosen)));
   element("choosing").hidden = plan.mines.length < 2;
   moved.hidden = !before;
+  element("zoning").hidden = !plan.zones.length;
   if (element("colouring").selectedOptions[0].hidden) element("colouring").value = "risk";
   let marked = -1;
   const RAMP = ["#e3eef8", "#ffe08a", "#f08a3c", "#b2182b", "#4a0010"], UNKNOWN = ["not assessed", "#fff"];
@@ -61,10 +62,11 @@ function showPlan(plan, onPick, before) {
     const used = classes.filter((trace) => trace.x.length);
     const keys = used.map(({ name, fillcolor }) => ({ name, x: [null], y: [null], mode: "markers", marker: { symbol: name === UNKNOWN[0] ? "square-x" : "square", size: 13, color: fillcolor, line: { width: 1 } } }));
     const outlined = !shown.includes(marked) ? [] : [shape(plan.outlines[marked], { fill: "none", showlegend: false, line: { color: "#0a58ca", width: 3 } })];
+    const zones = (element("zones").checked ? plan.zones : []).map(({ name, colour, outline }) => shape(outline, { name, fillcolor: `${colour}50`, line: { color: colour, width: 1.5 } }));
     return drawFigure(element("plan"), {
-      data: [shape(plan.boundaries[mine.selectedIndex], { fillcolor: "#fff", showlegend: false }), ...used, ...keys, ...outlined, ...(x.length <= 20000 ? [picks] : [])],
+      data: [shape(plan.boundaries[mine.selectedIndex], { fillcolor: "#fff", showlegend: false }), ...zones, ...used, ...keys, ...outlined, ...(x.length <= 20000 ? [picks] : [])],
       layout: {
-        height: 480, margin: { l: 50, r: 10, t: 30, b: 40 }, plot_bgcolor: "#b9c2ca", hovermode: "closest", uirevision: String([mine.selectedIndex, plan.centres[0][0]]),
+        height: 480, margin: { l: 50, r: 10, t: 30, b: 40 }, plot_bgcolor: "#b9c2ca", hovermode: "closest", uirevision: String([mine.selectedIndex, plan.centres[0][0], zones.length]),
         font: { family: "system-ui, sans-serif", size: 13 }, legend: { orientation: "h", y: 1.01, yanchor: "bottom", itemclick: false, itemdoubleclick: false }, showlegend: true,
         xaxis: { ...axis, title: { text: "x, m (grey is solid rock)" } }, yaxis: { ...axis, title: { text: "y, m" }, scaleanchor: "x" },
       },
@@ -74,7 +76,7 @@ function showPlan(plan, onPick, before) {
   markOnPlan = (id) => { marked = plan.id.indexOf(id); mine.selectedIndex = plan.mine[marked] ?? mine.selectedIndex; draw(); };
   slider.max = lastStep;
   slider.value = Math.min(1, lastStep);
-  element("colouring").onchange = mine.onchange = slider.oninput = draw;
+  element("colouring").onchange = element("zones").onchange = mine.onchange = slider.oninput = draw;
   draw().then((box) => {
     box.removeAllListeners("plotly_click");
     if (onPick) box.on("plotly_click", ({ points }) => onPick(plan.id[points[0].customdata]));

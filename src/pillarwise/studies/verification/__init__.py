@@ -8,6 +8,7 @@ from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
 from pillarwise.report.document import Document, Section
 from pillarwise.studies.verification import (
+    ground,
     joint_table,
     one_zone,
     panel_in_3d,
@@ -23,7 +24,7 @@ SUITES = (
     one_zone.checks, plasticity.checks, pillars.statics, pillars.other_programs, pillars.calibration,
     pillars.knobs, structure.joints, structure.fabric, structure.bands, structure.dipping,
     structure.outlines, structure.finer_zones, random_cases.checks, panels.closed_forms, panels.layouts,
-    panels.cascades, panel_in_3d.checks,
+    panels.cascades, panel_in_3d.checks, ground.roofs_and_troughs, ground.floors, ground.collapses,
 )  # fmt: skip
 
 

@@ -55,10 +55,18 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
     )
 
 
-def footing_pressure(size: float) -> float:
-    """The limit pressure [MPa] under a rough strip 6 m wide, on ground with cohesion 0.1 MPa alone."""
+def footing_pressure(size: float, thickness: float | None = None, friction: float = 0) -> float:
+    """The limit pressure [MPa] under a rough strip 6 m wide, on weightless ground of cohesion 0.1 MPa.
+
+    With a `thickness`, that is a layer on rough, rigid rock. It dilates at its `friction`.
+    """
     x, z = graded(20, size, 20, 1), -graded(10, size, 5, 1)[::-1]
-    rock = _material(200, 100, Strength(0.1, 0, 1e3))
+    if thickness is not None:
+        x, z = (
+            graded(20, size, 5, 1),
+            np.linspace(-thickness, 0, max(round(thickness / size), 8) + 1),
+        )
+    rock = _material(200, 100, Strength(0.1, friction, 1e3), friction)
     mesh = Mesh(
         (x, np.array([0.0, 1.0]), z), [Box((0, 0, 0), (len(x) - 1, 1, len(z) - 1), rock)], True
     )
@@ -68,7 +76,7 @@ def footing_pressure(size: float) -> float:
     body.fix(across == 0, 0)
     body.fix(footing | (across == x[-1]) | (up == z[0]), 0, 2)
     body.measure_at(footing)
-    body.increment[2, footing] = -0.125 / 25
+    body.increment[2, footing] = -0.125 * (1 + friction / 5) / 25
     for _ in range(25):
         body.balance(residual_goal(1e-5, 40.0, rock), 5000)
     return body.reaction / (3 + size / 2)  # the step in velocity lies within the next zone
