@@ -1,4 +1,4 @@
-"""Roofs, floors, stope pillars and the site's formula, on made-up pillars. `verify` has the other programs."""
+"""Roofs, floors, stope pillars and the site's formula, on made-up pillars. `verify` has more."""
 
 import math
 
@@ -183,7 +183,7 @@ def test_a_crown_that_cannot_be_checked_is_not_low(lack):
     assert (thin["risk"], thick["risk"], thin["checks"]) == ("high", "moderate", {})
 
 
-def test_a_steep_pillar_just_under_the_surface_is_a_crown_unless_its_kind_is_given():
+def test_a_steep_pillar_just_under_the_surface_is_a_crown_though_it_is_called_a_sill():
     steep = {
         "shape": "rib",
         "width": 3,
@@ -194,7 +194,21 @@ def test_a_steep_pillar_just_under_the_surface_is_a_crown_unless_its_kind_is_giv
         "gsi": 40,
     }
     assert rated(**steep, stress=None)["p_failure"] > 0.99
-    assert rated(**steep, stress=None, kind="sill")["checks"] == {}
+    assert rated(**steep, stress=None, kind="sill")["p_failure"] > 0.99
+    assert rated(**steep | {"depth": 50}, stress=None, kind="sill")["checks"] == {}
+
+
+def test_a_crown_is_no_thicker_than_its_cover_and_no_better_than_its_poorest_rating():
+    sound = CROWN | {"width": 25, "q": 60}
+    assert rated(**sound)["risk"] == "low"
+    assert rated(**sound, least_cover=2)["fos"] == rated(**sound | {"width": 2})["fos"]
+    assert rated(**sound, rmr=20)["risk"] == "critical"
+    assert rated(**sound, depth=3)["risk"] == "moderate"
+
+
+def test_more_rock_cover_than_depth_is_a_fault():
+    table = pd.DataFrame([SOUND | {"Overburden": 20, "Rock cover": 150}])
+    assert "more than its depth of 20 m" in pillarwise.assess(table).not_assessed["reason"][0]
 
 
 def test_the_sites_formula_by_domain():

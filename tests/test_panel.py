@@ -1,5 +1,7 @@
 """Whole-mine loads and cascades, on made-up panels. `verify` has the closed forms."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -239,7 +241,9 @@ def test_collapse_samples_meet_the_closed_forms_for_shared_and_for_independent_e
 def test_the_finding_gives_the_chance_of_a_large_collapse_and_never_a_zero():
     likely, unlikely = (pillarwise.assess(panel(5, 5, ucs=ucs)) for ucs in (20, 100))
     weak = pillarwise.assess(panel(5, 5, ucs=np.where(np.arange(25) < 10, 8, 200)))
-    assert "5 or more adjoining pillars is over 99 %, and of 12 or more, under" in weak.finding
+    assert re.search(
+        r"5 or more adjoining pillars is over 99 %.*, and of 12 or more, under", weak.finding
+    )
     chance = likely.tables["collapse"].set_index("at_least")["probability"][12]
     assert (likely.pillars["p_failure"] < 0.01).all()
     assert f"12 or more adjoining pillars is {100 * chance:.0f} %" in likely.findings[0]

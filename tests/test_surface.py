@@ -42,10 +42,10 @@ def square(tmp_path):
         ({"id": f"{x},{y}"}, shapely.Point(x, y).buffer(2.5, cap_style="square"))
         for x, y in corners
     ]
+    moved = [(known, shapely.affinity.translate(shape, 5e3, 5e3)) for known, shape in shapes]
     features = [
-        {"type": "Feature", "properties": known, "geometry": shapely.affinity.translate(s, 5e3, 5e3).__geo_interface__}
-        for known, s in shapes
-    ]  # fmt: skip
+        {"type": "Feature", "properties": k, "geometry": s.__geo_interface__} for k, s in moved
+    ]
     path = tmp_path / "square.geojson"
     path.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
     return path
@@ -178,10 +178,8 @@ def test_the_hill_from_the_command_to_its_layers_and_back(cli, tmp_path):
     assets = {asset["id"]: asset for asset in result.json["assets"]}
     assert assets["School"]["p_affected"] > 0.01 > assets["Cottage 1"]["p_affected"]
     features = json.loads((tmp_path / "register.geojson").read_text())["features"]
-    shapes = {
-        each["properties"].get("hazard", each["properties"].get("id")): shapely.geometry.shape(each["geometry"])
-        for each in features
-    }  # fmt: skip
+    names = [each["properties"].get("hazard", each["properties"].get("id")) for each in features]
+    shapes = dict(zip(names, map(shapely.geometry.shape, features), strict=True))
     assert shapes["moderate"].contains(shapes["School"])
     assert shapes["low"].contains(shapes["Cottage 1"])
     assert not shapes["moderate"].union(shapes["low"]).intersects(shapes["Hill Farm"])
@@ -196,3 +194,45 @@ def test_the_hill_from_the_command_to_its_layers_and_back(cli, tmp_path):
             tmp_path / layer, properties=tmp_path / "register.csv", cascades=False
         )
         assert np.allclose(by_id(again)["fos"], fos, rtol=1e-3)
+
+
+def test_an_asset_that_is_far_astray_is_a_fault_and_not_safe():
+    found = assets_of(panel(), points(house=(42, 42), swapped=(5e6, 4e5)))
+    assert "km from the workings" in found["fault"]["swapped"]
+    assert np.isnan(found["p_affected"]["swapped"])
+
+
+def test_a_crown_puts_its_chance_on_what_stands_over_it():
+    usual = {
+        "x": 0,
+        "y": 0,
+        "height": 15,
+        "length": 40,
+        "room_width": 30,
+        "ucs": 150,
+        "q": 2,
+        "stress": 9,
+    }
+    rows = [{"kind": "crown", "width": 8, "depth": 8}, {"kind": "sill", "width": 20, "depth": 60}]
+    register = pillarwise.assess(
+        pd.DataFrame([usual | row for row in rows]), assets=points(house=(10, 0), barn=(100, 0))
+    )
+    crown, found = by_id(register).iloc[0], register.tables["assets"].set_index("id")
+    assert found["p_affected"]["house"] == crown["crown_p_failure"] > 0.5
+    assert found["sinkhole"]["house"] >= 15
+    assert found["p_affected"]["barn"] < 1e-4
+
+
+def test_the_elevations_of_a_table_give_its_dip_unless_they_are_only_rough():
+    table = panel(ucs=60)
+    dipping = table.assign(elevation=table["x"] * math.tan(math.radians(30)))
+    typed = by_id(pillarwise.assess(table.assign(dip=30), cascades=False))
+    assert np.allclose(by_id(pillarwise.assess(dipping, cascades=False))["fos"], typed["fos"])
+    rough = table.assign(elevation=np.random.default_rng(0).normal(100, 1.5, len(table)))
+    assert (by_id(pillarwise.assess(rough, cascades=False))["dip"] == 0).all()
+
+
+def test_the_register_of_a_dipping_mine_does_not_stand_in_for_its_plan(tmp_path):
+    pillarwise.assess(panel(3, 3, dip=20, ucs=90), out=tmp_path, pages=0)
+    with pytest.raises(pillarwise.InputError, match="plane of the seam"):
+        pillarwise.assess(tmp_path / "register.csv", assets=points(house=(1, 1)))

@@ -15,7 +15,7 @@ _BARRIER = 8  # times the area of the median pillar
 
 @dataclass(frozen=True)
 class Areas:
-    """`of_pillar` is a position in `names`, or -1 for a pillar that is on no plan."""
+    """`of_pillar` is a position in `names`, or -1 for a pillar that is on no plan and no crown."""
 
     of_pillar: Indices
     names: Words
@@ -27,7 +27,8 @@ def areas_of(mine: Mine) -> Areas:
     parts = np.full(len(pillars), "", dtype=object)
     for placement in mine.placements:
         parts[placement.rows] = _parts(placement.plan, pillars.take(placement.rows))
-    rows, words = np.flatnonzero(mine.placed), pillars.words
+    parts[mine.lone_crowns] = "crown " + pillars.ids[mine.lone_crowns]
+    rows, words = np.flatnonzero(mine.placed | mine.lone_crowns), pillars.words
     unnamed = rows[~pillars.given("panel")[rows]]
     for _, alike in pd.Series(unnamed).groupby(pillars.domains[unnamed]):
         if len(set(parts[alike])) == 1:  # its domain is name enough

@@ -47,6 +47,11 @@ class Collapses:
     samples: int
     seed: int
 
+    @staticmethod
+    def none(count: int) -> "Collapses":
+        in_large, subsides = np.zeros((2, 2, count, SAMPLES // 8), np.uint8)
+        return Collapses(np.zeros((2, SAMPLES), np.intp), in_large, subsides, SAMPLES, 0)
+
     def share_of(self, count: Any) -> Any:
         """Half a sample is added to a count, since none in a thousand is not never."""
         return (count * self.samples / SAMPLES + 0.5) / (self.samples + 1)
@@ -87,8 +92,8 @@ def collapses_of(
     plans: Sequence[PlanLoading], cascades: Sequence[Cascade], ratings: Ratings, seed: int
 ) -> Collapses:
     doubt, several_mines = Doubt.of(ratings), bool(ratings.pillars.mines.any())
-    largest, samples = np.zeros((2, SAMPLES), np.intp), SAMPLES
-    in_large, subsides = np.zeros((2, 2, len(ratings.pillars), SAMPLES // 8), np.uint8)
+    none = Collapses.none(len(ratings.pillars))
+    largest, in_large, subsides, samples = none.largest, none.in_large, none.subsides, SAMPLES
     for plan, today in zip(plans, cascades, strict=True):
         rows = plan.placement.rows
         errors = _Errors.of(plan.pillars, plan.site, seed, several_mines)

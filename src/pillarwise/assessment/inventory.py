@@ -109,6 +109,7 @@ def settle(inventory: Inventory, site: Site) -> None:
     _apply_defaults(inventory, site)
     _settle_stopes(inventory, unknown_dip)
     _check_ratio(inventory)
+    _check_cover(inventory)
     _settle_shape(inventory)
     for name, where, cause in features.contradictions(
         inventory.numbers, sizes_of(inventory.numbers)[2]
@@ -208,12 +209,12 @@ def _settle_stopes(inventory: Inventory, unknown_dip: Flags) -> None:
             f"90 degrees in stopes and 0 elsewhere (default; {unknown_dip.sum()} of {len(kind)} rows)"
         )
     at_surface = given["depth"] <= _CROWN_DEPTH * sizes_of(given)[0]
-    if (crowns := (kind == "") & (given["dip"] >= STEEP_ENOUGH) & at_surface).any():
+    if (crowns := np.isin(kind, ["", "sill"]) & (given["dip"] >= STEEP_ENOUGH) & at_surface).any():
         kind[crowns] = "crown"
         inventory.headings.setdefault("kind", "dip and depth")
         inventory.warnings.append(
             "Taken as crowns, since they are steep and just under the surface: "
-            f"{listed(inventory.words['id'][crowns])}. Give their kind if they are not."
+            f"{listed(inventory.words['id'][crowns])}. Check their kind and depth."
         )
 
 
@@ -226,6 +227,15 @@ def _check_ratio(inventory: Inventory) -> None:
             f"w/h is given as {ratio[i]:g}, but width {width[i]:g} m over height "
             f"{height[i]:g} m is {width[i] / height[i]:.2f}"
         ),
+    )
+
+
+def _check_cover(inventory: Inventory) -> None:
+    cover, depth = inventory.numbers["least_cover"], inventory.numbers["depth"]
+    inventory.fault(
+        (cover > depth * (1 + 1e-6)) & (inventory.words["kind"] != "crown"),
+        "least_cover",
+        lambda i: f"{cover[i]:g} m of rock is more than its depth of {depth[i]:g} m, soil and all",
     )
 
 

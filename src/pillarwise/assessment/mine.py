@@ -49,7 +49,15 @@ class Mine:
     @property
     def frame(self) -> "Frame":
         """The way from its plans back to the drawing."""
-        return self.placements[0].frame
+        from pillarwise.panel.frame import Frame
+
+        return self.placements[0].frame if self.placements else Frame()
+
+    @property
+    def lone_crowns(self) -> Flags:
+        """Those that have a position, and are on no plan."""
+        pillars = self.pillars
+        return pillars.is_kind("crown") & pillars.given("x") & pillars.given("y") & ~self.placed
 
     @property
     def placed(self) -> Flags:

@@ -45,7 +45,8 @@ def place_by_position(pillars: Pillars) -> Positions:
     """Lengths lie along y, unless they only fit along x. Ribs in a straight row lie across it."""
     sized = with_worst_values(pillars)
     given = sized.numbers
-    usable = np.isfinite(given["x"] + given["y"] + sized.layout.width)
+    stacked = pillars.is_kind("sill", "crown")  # they lie over one another, and share no roof
+    usable = np.isfinite(given["x"] + given["y"] + sized.layout.width) & ~stacked
     if usable.sum() > MAX_PILLARS:
         raise InputError(
             f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_opt_out()}"
@@ -76,9 +77,9 @@ def place_by_position(pillars: Pillars) -> Positions:
         if (~best.misfits).sum() > 1:
             placements.append(TablePlacement.of(rows[~best.misfits], best.along, pillars))
     warnings = []
-    if not usable.all():
+    if not (usable | stacked).all():
         warnings.append(
-            f"The plan leaves out {listed(pillars.ids[~usable])}, for want of a position."
+            f"The plan leaves out {listed(pillars.ids[~usable & ~stacked])}, for want of a position."
         )
     if alone := [pillars.ids[rows[0]] for rows in districts if len(rows) == 1]:
         warnings.append(f"The plan leaves out {listed(alone)}, far from any other pillar.")

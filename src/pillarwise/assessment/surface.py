@@ -9,8 +9,11 @@ import shapely
 
 from pillarwise.assessment.collapse import GOVERNING, Collapses, count_of, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.placement import Placement
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.site import RISKS, Site
+from pillarwise.assessment.site import HIGH, RISKS, Site
 from pillarwise.panel.cells import cells_of
 from pillarwise.panel.plan import Shapes
 from pillarwise.panel.subsidence import Void
@@ -111,28 +114,44 @@ class Surface:
 def surface_of(evaluation: Evaluation) -> Surface | None:
     """None without depths. The worst case closes the whole void, less any fill."""
     mine, ratings = evaluation.mine, evaluation.ratings
-    rows = np.concatenate([placement.rows for placement in mine.placements])
+    rows = np.concatenate(
+        [*(each.rows for each in mine.placements), np.flatnonzero(mine.lone_crowns)]
+    )
     pillars = ratings.pillars.take(rows)
     if not pillars.given("depth").any():
         return None
-    listener().pulse("Dividing the mined area")
-    in_seam = np.concatenate([cells_of(placement.plan) for placement in mine.placements])
-    cells = mine.frame.plan_to_level(in_seam)
-    rock = np.concatenate([placement.standing.areas for placement in mine.placements])
-    opened = (shapely.area(in_seam) - np.where(pillars.removed, 0, rock)).clip(0)
     height, depth = pillars.layout.height, pillars.numbers["depth"]
-    empty = filled(height, np.nanmax(height)) - filled(pillars.numbers["fill_height"], 0.0)
-    closures = empty.clip(0) * opened / shapely.area(cells).clip(1e-9)
-    caving = _caving(ratings, mine.site)[rows]
+    empty = (filled(height, np.nanmax(height)) - filled(pillars.numbers["fill_height"], 0.0)).clip(
+        0
+    )
+    parts = [_of_plan(placement, mine) for placement in mine.placements]
+    parts.append(_of_crowns(ratings.pillars.take(mine.lone_crowns)))
+    cells, opened = map(np.concatenate, zip(*parts, strict=True))
+    closures = empty * opened / shapely.area(cells).clip(1e-9)
     return Surface(
         rows=rows,
         void=Void(cells, closures, filled(depth, np.nanmin(depth))),
         reach=filled(depth, np.nanmax(depth)) * np.tan(np.radians(mine.site.angle_of_draw)),
-        caving=caving,
-        sinkhole=np.where(ratings.flagged("sinkhole")[rows], empty, np.nan),
-        collapses=evaluation.collapses,
+        caving=_caving(ratings, mine.site)[rows],
+        sinkhole=np.where(ratings.flagged("sinkhole")[rows], np.fmax(empty, closures), np.nan),
+        collapses=evaluation.collapses if mine.placements else Collapses.none(len(mine.pillars)),
         site=mine.site,
     )
+
+
+def _of_plan(placement: Placement, mine: Mine) -> tuple[Shapes, Floats]:
+    """The cells in level coordinates, and the area of each that is mined [m2], in the seam."""
+    in_seam = cells_of(placement.plan)
+    rock = np.where(mine.pillars.removed[placement.rows], 0, placement.standing.areas)
+    return mine.frame.plan_to_level(in_seam), (shapely.area(in_seam) - rock).clip(0)
+
+
+def _of_crowns(crowns: Pillars) -> tuple[Shapes, Floats]:
+    """The same for the stope under each crown. Its strike is not known, so its cell is a disc."""
+    given, span = crowns.numbers, filled(crowns.layout.height, 1.0)
+    strike = np.where(np.isfinite(given["length"]), given["length"], span)
+    discs = shapely.buffer(shapely.points(given["x"], given["y"]), np.hypot(span, strike) / 2)
+    return discs, strike * filled(given["room_width"], span)
 
 
 def _caving(ratings: Ratings, site: Site) -> Floats:
@@ -143,4 +162,6 @@ def _caving(ratings: Ratings, site: Site) -> Floats:
     for caution in ratings.cautions:
         if caution.flag in ("shallow_cover", "crown_unchecked"):
             chance = np.maximum(chance, caution.where * site.risk_limits[caution.least_risk - 1])
-    return chance
+    # A crown that could not be assessed must not pass for a sound one.
+    unrated = ratings.pillars.is_kind("crown") & ~ratings.rated
+    return np.where(unrated, np.fmax(chance, site.risk_limits[HIGH - 1]), chance)

@@ -11,7 +11,7 @@ from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, filled
 from pillarwise.rock.layout import sizes_of
-from pillarwise.rock.quantities import COLUMNS
+from pillarwise.rock.quantities import COLUMNS, STOPE_KINDS
 from pillarwise.wording import counted, listed, setting, those_that_apply
 
 _ROUND = 8  # places in the rooms round a pillar
@@ -21,7 +21,10 @@ _ALIKE = 0.1  # of a depth
 @dataclass(frozen=True)
 class Footings:
     """The `places` (pillars, 1 + _ROUND, 2) at which the ground matters, in level coordinates: each
-    pillar's centre, and then its rooms. They are NaN for a pillar with no position."""
+    pillar's centre, and then its rooms. They are NaN for a pillar with no position.
+
+    `heights` are those of the void over each elevation, which is that of a stope pillar's underside.
+    """
 
     places: Floats
     elevations: Floats
@@ -53,7 +56,10 @@ class Footings:
                 "a terrain needs the pillars' elevations. Draw the plan at its levels, add a column "
                 f"elevation, or give one for all {setting('defaults')}"
             )
-        return Footings(places, elevations, heights)
+        kinds = np.where(
+            inventory.given("kind"), inventory.words["kind"], site.defaults.get("kind", "")
+        )
+        return Footings(places, elevations, np.where(np.isin(kinds, STOPE_KINDS), 0, heights))
 
 
 def _on_plan(drawn: Drawn) -> Floats:

@@ -56,7 +56,8 @@ _TABLES = {
     "assets": (
         "Assets on the surface",
         "Each one's chance of being affected, and its worst movement: subsidence in m, and tilt and strain "
-        "in mm/m. Sinkhole is the depth of one that could open, and distance is to the workings, both in m.",
+        "in mm/m. Sinkhole is the depth of one that could open, and distance is to the workings, both in m. "
+        "The elastic trough reaches past the angle of draw, so an asset beyond may still show movement.",
     ),
     "scenarios": (
         "Ageing",

@@ -15,8 +15,12 @@ from pillarwise.files.surface.assets import read_assets
 from pillarwise.files.surface.coordinates import apart
 from pillarwise.files.surface.terrain import read_ground_levels
 from pillarwise.files.tables.meanings import meanings_of
+from pillarwise.files.tables.reread import REREAD
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.panel.frame import Frame
+
+_LEVEL = 3.0  # degrees
+_NEAR, _STRAY = 200.0, 20_000.0  # m from the workings
 
 
 def mine_under(
@@ -29,6 +33,11 @@ def mine_under(
 ) -> Mine:
     """The mine that was read, with its depths from any terrain and with any assets above it."""
     frame = _frame_of(cells, drawn, site)
+    if drawn is None and REREAD in cells.form and (inventory.numbers["dip"] > _LEVEL).any():
+        raise InputError(
+            "in the register of a dipping mine, x and y may be in the plane of the seam, and so not under "
+            "the same ground. Give the terrain and the assets with the mine's own plan or table"
+        )
     if terrain is not None:
         _add_terrain(inventory, drawn, terrain, frame, site)
     mine = mine_of(inventory, site, drawn)
@@ -61,19 +70,29 @@ def _add_terrain(
 
 def _with_assets(mine: Mine, source: TableLike, frame: Frame) -> Mine:
     """Assets that are all further from the workings than those are wide or deep are refused."""
-    depths = mine.pillars.numbers["depth"][mine.placed]
-    if not mine.placements:
-        raise InputError("assets need a plan, or a table of two or more pillars with x and y")
+    given, crowns = mine.pillars.numbers, mine.lone_crowns
+    depths = given["depth"][mine.placed | crowns]
+    if not len(depths):
+        raise InputError(
+            "assets need a plan; or x and y for a crown or for two or more pillars, with whole_mine left on"
+        )
     if np.isnan(depths).all():
         raise InputError("assets need the pillars' depths, or a terrain")
     assets = read_assets(source, frame, replace(mine.site.reading, sheet=None))
     if len(assets.faults) == len(assets.ids):
         raise InputError(f"none of the assets can be placed: {next(iter(assets.faults.values()))}")
-    workings = mine.frame.plan_to_level([each.plan.boundary for each in mine.placements])
-    bounds = shapely.total_bounds(workings)
-    reach = max(np.hypot(*(bounds[2:] - bounds[:2])), 2 * np.nanmax(depths))
-    if not shapely.STRtree(assets.shapes).query(workings, "dwithin", reach).size:
-        raise apart("the assets", tuple(shapely.total_bounds(assets.shapes)), tuple(bounds))
+    shapes = [each.plan.boundary for each in mine.placements]
+    shapes += list(shapely.points(given["x"][crowns], given["y"][crowns]))
+    workings = shapely.union_all(mine.frame.plan_to_level(shapes))
+    distances = shapely.distance(assets.shapes, workings.envelope)
+    if np.nanmin(distances) > max(workings.envelope.length / 2, 2 * np.nanmax(depths), _NEAR):
+        raise apart("the assets", tuple(shapely.total_bounds(assets.shapes)), workings.bounds)
+    strays = {
+        i: f"it lies {distances[i] / 1000:,.0f} km from the workings. Check its coordinates"
+        for i in np.flatnonzero(distances > _STRAY).tolist()
+    }
+    shapes_left = np.where(distances > _STRAY, np.array(None), assets.shapes)
+    assets = replace(assets, shapes=shapes_left, faults={**assets.faults, **strays})
     account = replace(
         mine.account,
         source={**mine.account.source, **{f"assets_{k}": v for k, v in assets.source.items()}},

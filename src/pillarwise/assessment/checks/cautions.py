@@ -50,6 +50,9 @@ def _of_unchecked_roof(
 def _of_unchecked_crown(check: Check, pillars: Pillars) -> Iterator[Caution]:
     """As with a roof, it is worse where the span is wider than the rock over it is thick."""
     thin = pillars.layout.height > thickness_of(pillars)
+    text = "It is over twice as thick as it is deep. If its depth is to its underside, give least_cover."
+    in_the_air = thickness_of(pillars) > 2 * pillars.numbers["depth"]
+    yield Caution("crown_unchecked", check.ran & in_the_air, text, MODERATE)
     causes = {
         "Its crown is not checked without q, rmr or gsi.": check.lacking["q"],
         f"Its crown is not checked: Carter's method holds from a dip of {STEEP_ENOUGH:g} degrees. Over "

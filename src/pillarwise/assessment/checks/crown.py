@@ -8,10 +8,15 @@ from pillarwise.rock import crown
 from pillarwise.rock.arrays import Floats, filled, taken
 from pillarwise.rock.hoek_brown import q_from_gsi
 
+_CORRELATION = (
+    3  # Q may be so many times what a GSI or RMR stands for; past that, the poorer counts
+)
+
 
 def crown_check(pillars: Pillars) -> Check:
     applies, numbers = pillars.is_kind("crown"), pillars.numbers
-    quality = filled(numbers["q"], q_from_gsi(numbers["gsi"]))
+    by_gsi = q_from_gsi(numbers["gsi"])
+    quality = filled(np.minimum(numbers["q"], _CORRELATION * by_gsi), filled(numbers["q"], by_gsi))
     rows = applies & (numbers["dip"] >= crown.STEEP_ENOUGH) & ~np.isnan(quality)
     given = taken(numbers, rows)
     scaled = crown.scaled_span(
@@ -31,5 +36,6 @@ def crown_check(pillars: Pillars) -> Check:
 
 
 def thickness_of(pillars: Pillars) -> Floats:
-    """The width as it is given, even if the crown is thicker than it is long."""
-    return filled(pillars.numbers["width"], pillars.layout.width)
+    """The width as it is given, even if that is more than the length; but no more than the rock there is."""
+    given = pillars.numbers
+    return np.fmin(filled(given["width"], pillars.layout.width), given["least_cover"])

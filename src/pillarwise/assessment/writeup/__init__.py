@@ -1,6 +1,7 @@
 """From an evaluation to its register: the same results, as tables and words. Nothing here rates."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,9 @@ from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import DAMAGED
 from pillarwise.wording import agreeing, counted, listed, those_that_apply
 
+if TYPE_CHECKING:
+    from pillarwise.assessment.surface import Surface
+
 
 def register_of(
     evaluation: Evaluation,
@@ -36,16 +40,16 @@ def register_of(
     """`preface` opens the findings. They go on with who must keep away, any large collapse, any
     contradiction with the inspections, the count of each risk, and what the `addenda` found."""
     mine, ratings = evaluation.mine, evaluation.ratings
-    own, plan_map = [_of_groups(evaluation), checks_addendum(evaluation)], None
-    if evaluation.plans:
-        plan_map, on_plan = _of_plans(evaluation)
-        own += on_plan
+    own, plan_map, surface = [_of_groups(evaluation), checks_addendum(evaluation)], None, None
+    if evaluation.plans or mine.assets is not None:
+        plan_map, surface, of_the_ground = _of_the_ground(evaluation)
+        own += of_the_ground
     own.append(inspections_addendum(evaluation))
     everything = joined([*own, *addenda])
     pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
     notes = _notes(mine, taken=pillars.columns)
-    unchecked = basis.not_checked(evaluation, plan_map is not None and plan_map.surface is not None)
+    unchecked = basis.not_checked(evaluation, surface is not None)
     seed = None if evaluation.collapses is None else evaluation.collapses.seed
     return Register(
         pillars=_with_notes(pillars, notes),
@@ -72,21 +76,23 @@ def register_of(
     )
 
 
-def _of_plans(evaluation: Evaluation) -> tuple[Map, list[Addendum]]:
-    """The surface is left out with the collapses, unless there are assets on it."""
+def _of_the_ground(evaluation: Evaluation) -> "tuple[Map | None, Surface | None, list[Addendum]]":
+    """The plans and the surface. That is left out with the collapses, unless there are assets on it."""
     from pillarwise.assessment.surface import surface_of
     from pillarwise.assessment.writeup.collapses import collapses_addendum
     from pillarwise.assessment.writeup.plans import loads_addendum, map_of
     from pillarwise.assessment.writeup.surface import areas_addendum, assets_addendum
 
-    addenda = [loads_addendum(evaluation), collapses_addendum(evaluation)]
+    addenda = (
+        [loads_addendum(evaluation), collapses_addendum(evaluation)] if evaluation.plans else []
+    )
     surface, assets = None, evaluation.mine.assets
     if evaluation.collapses is not None or assets is not None:
         surface = surface_of(evaluation)
         addenda.append(areas_addendum(evaluation, surface))
     if surface is not None and assets is not None:
         addenda.append(assets_addendum(evaluation, surface, assets))
-    return map_of(evaluation, surface), addenda
+    return map_of(evaluation, surface) if evaluation.plans else None, surface, addenda
 
 
 def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:

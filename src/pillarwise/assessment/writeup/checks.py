@@ -155,7 +155,8 @@ def _basis(ratings: Ratings, site: Site) -> list[str]:
         (
             ratings.flagged("sinkhole").any(),
             f"Fallen rock is assumed to bulk by {site.bulking:.0%}, so a fall may reach the surface through "
-            f"{3 / site.bulking:.3g} times the height of the void.",
+            f"{3 / site.bulking:.3g} times the height of the void. Without a least_cover, the depth is "
+            "taken to be all rock, over the roof.",
         ),
         (
             ratings.flagged("shallow_cover").any(),

@@ -43,9 +43,9 @@ def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> d
     members = [rows.to_numpy() for _, rows in pd.Series(placed).groupby(areas.of_pillar[placed])]
     present = ~evaluation.mine.pillars.removed
     columns = {"pillars": np.array([present[rows].sum() for rows in members])}
-    if (collapses := evaluation.collapses) is None:
+    if (collapses := evaluation.collapses if surface is None else surface.collapses) is None:
         return columns
-    if max(len(placement.rows) for placement in evaluation.mine.placements) >= LARGE_COLLAPSE:
+    if any(len(placement.rows) >= LARGE_COLLAPSE for placement in evaluation.mine.placements):
         large = collapses.share_of(
             np.transpose([count_of_any(collapses.in_large, rows) for rows in members])
         )
@@ -72,9 +72,10 @@ def _area_findings(table: pd.DataFrame, site: Site) -> list[str]:
     if "p_subsidence" in table and len(
         likely := table[table["p_subsidence"] >= site.risk_limits[0]]
     ):
-        texts.append(
-            f"If a whole area gave way, the ground above could sink by {likely['subsidence'].max():.2f} m."
-        )
+        deepest = likely.nlargest(1, "subsidence").iloc[0]
+        place = f"area '{deepest['area']}'" if len(table) > 1 else "the workings"
+        sinking = f"the ground above could sink by {deepest['subsidence']:.2f} m"
+        texts.append(f"If all of {place} gave way, {sinking}.")
     return texts
 
 
@@ -148,11 +149,11 @@ def _asset_findings(table: pd.DataFrame, evaluation: Evaluation, any_in_reach: b
     texts = []
     if len(exposed):
         texts.append(
-            f"On the surface, {listed(exposed['id'].tolist())} could be affected, with a chance of up to "
+            f"On the surface, {listed(exposed['id'].tolist())} could be affected; the highest chance is "
             f"{percent(exposed['p_affected'].max())}. If all the workings closed, "
             f"subsidence there would reach {exposed['subsidence'].max():.2f} m."
         )
-    elif evaluation.collapses is None:
+    elif table["p_affected"].isna().all():
         texts.append("The chance that each asset is affected was not computed.")
     elif any_in_reach:
         limit = percent(evaluation.mine.site.risk_limits[0])

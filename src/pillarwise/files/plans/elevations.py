@@ -20,6 +20,7 @@ from pillarwise.wording import setting
 _LEVEL = 3.0  # degrees: a gentler slope is that of a floor that drains
 _STEEPEST = 75.0  # degrees: beyond, a plan view no longer shows a pillar's size
 _NEIGHBOURS = 9
+_MISFIT = 0.5  # of the spread in elevation, that a plane may leave
 _STAGGERED = 0.25  # of the pillars
 
 
@@ -117,6 +118,26 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
     return Elevations(
         levels, np.where(steep, dips.round(1), np.nan), np.maximum(spans, steps)
     ), frame
+
+
+def dips_among(points: Floats) -> Floats:
+    """The dip [degrees] of the floor through each of some points (count, 3) and its neighbours.
+
+    It is NaN where the seam is level, and everywhere if the points lie in no one seam.
+    """
+    from scipy.spatial import KDTree
+
+    count, points = len(points), points - points.mean(0)
+    near = KDTree(points[:, :2]).query(points[:, :2], list(range(1, min(count, _NEIGHBOURS) + 1)))[
+        1
+    ]
+    slopes = _slopes(_moments(points, np.arange(count), count)[near].sum(1))
+    offsets = points[near] - points[near].mean(1, keepdims=True)
+    misfit = (offsets[..., 2] - (offsets[..., :2] * slopes[:, None]).sum(2)).std(1)
+    dips = np.degrees(np.arctan(np.hypot(*slopes.T))).round(1)
+    in_a_seam = misfit < _MISFIT * offsets[..., 2].std(1)
+    dipping = in_a_seam & (dips >= _LEVEL) & (dips <= _STEEPEST)
+    return np.where(dipping & (count > 3) & (dipping.mean() > _STAGGERED), dips, np.nan)
 
 
 def _floor_and_roof(pillar: Outline) -> bool:

@@ -65,7 +65,7 @@ def read_assets(assets: TableLike, frame: Frame, reading: Reading) -> Assets:
         names = zip(_own_names(sheet), _texts(shapes, labels, placement), spare_names, strict=True)
         ids = _distinct([own or text or spare for own, text, spare in names], warnings)
         consequences = _consequences(sheet, ids, reading, warnings)
-    warnings += [*placement.warnings, *_strays(shapes, ids)]
+    warnings += placement.warnings
     return Assets(
         ids=ids,
         shapes=shapes,
@@ -169,15 +169,3 @@ def _consequences(sheet: Sheet, ids: Words, reading: Reading, warnings: list[str
     if causes := [f"'{ids[i]}' ({cause})" for i, cause in sorted(column.faults.items())]:
         warnings.append(f"the consequence is taken as not given for {listed(causes)}.")
     return column.values
-
-
-def _strays(shapes: Shapes, ids: Words) -> list[str]:
-    """A slip in a coordinate would otherwise pass for an asset that is well clear of the mine."""
-    corners = shapely.bounds(shapes)[:, :2]
-    if np.isnan(corners).all():
-        return []
-    far = np.hypot(*(corners - np.nanmedian(corners, axis=0)).T) > _STRAY
-    if not far.any():
-        return []
-    names = listed([f"'{name}'" for name in ids[far]])
-    return [f"check the coordinates of {names}, over {_STRAY / 1000:g} km from the others."]

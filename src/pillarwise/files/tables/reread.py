@@ -11,6 +11,7 @@ from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks
 from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.arrays import Flags, Floats
 
+REREAD = "a register, whose computed cells are computed afresh"
 _SIGNS = {"risk", "p_failure", "fos", "tributary_stress", "strength", "reason"}
 _ENOUGH_SIGNS = 4
 _RESULTS = re.compile(
@@ -37,7 +38,7 @@ def without_results(sheet: Sheet) -> Sheet:
             if inputs is cells or any(map(text_of, inputs)):
                 headings.append(heading)
                 columns.append(inputs)
-    form = f"{sheet.form}; a register, whose computed cells are computed afresh"
+    form = f"{sheet.form}; {REREAD}"
     return replace(sheet, headings=headings, columns=columns, form=form, others={})
 
 
