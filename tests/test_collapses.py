@@ -123,3 +123,30 @@ def test_each_stage_reports_and_can_be_stopped(stage):
 
     with heard_by(Stopping()), pytest.raises(KeyboardInterrupt):
         pillarwise.assess(panel(4, 4))
+
+
+def test_the_loss_of_the_twelfth_pillar_lowers_no_risk():
+    table = panel(4, 3, stress=50, ucs=175).drop(columns="depth")
+    assert set(pillarwise.assess(table).pillars["risk"]) == {"moderate"}
+    assert "low" not in set(pillarwise.assess(table, without="0-0").pillars["risk"])
+
+
+def test_pillars_that_are_unrated_or_unplaced_get_no_all_clear():
+    table = panel(8, 7, ucs=60.0).assign(panel=lambda t: np.where(t["x"] < 50, "W", "E"))
+    house = pd.DataFrame({"id": ["house"], "x": [90], "y": [42]})
+    blank = pillarwise.assess(table.assign(ucs=table["ucs"].where(table["x"] < 50)), assets=house)
+    assert np.isnan(blank.tables["areas"].set_index("area")["probability"]["E"])
+    assert blank.tables["assets"]["p_affected"][0] >= 0.1
+    unplaced = pillarwise.assess(table.assign(x=table["x"].where(table["x"] > 20)), assets=house)
+    for register, count in [(blank, 28), (unplaced, 14)]:
+        assert f"no knowledge of {count} pillars" in register.finding
+        assert "No asset" not in register.finding
+
+
+def test_a_failure_amid_a_wide_extraction_moves_the_surface():
+    table = panel(9, 9, depth=55, ucs=200.0)
+    middle = table.query("20 < x < 90 and 20 < y < 90")["id"]
+    table.loc[table["id"] == "4-4", "ucs"] = 10
+    register = pillarwise.assess(table, without=list(middle[middle != "4-4"]))
+    assert "may cave to the surface" in register.finding
+    assert register.tables["areas"]["p_subsidence"][0] > 0.99

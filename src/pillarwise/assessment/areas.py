@@ -40,7 +40,8 @@ def areas_of(mine: Mine) -> Areas:
             np.where(pillars.given("panel"), "", parts),
         ]
     )[:, rows]
-    rest = "the rest" if (labels != "").any() else "whole mine"
+    rest = "whole mine" if len(rows) == len(pillars) else "the plan"
+    rest = "the rest" if (labels != "").any() else rest
     named = [", ".join(filter(None, label)) or rest for label in labels.T.tolist()]
     of_pillar = np.full(len(pillars), -1)
     of_pillar[rows], names = pd.factorize(np.array(named, dtype=object))

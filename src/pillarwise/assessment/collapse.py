@@ -36,7 +36,7 @@ class Collapses:
     """A collapse is a group of adjoining pillars that fail, besides those that are down already.
 
     `largest` (ways, SAMPLES) is the size of the largest. A pillar is `in_large` where it falls in one of
-    LARGE_COLLAPSE or more. It `subsides` where it is down in a group that would move the surface: one
+    LARGE_COLLAPSE or more, or of all that stand on its plan. It `subsides` where it is down in a group that would move the surface: one
     that has that many pillars, or half of those on its plan, or is wider than its cover. `samples` is how
     many of the SAMPLES differ.
     """
@@ -58,7 +58,7 @@ class Collapses:
 
     def caution(self, site: Site) -> Caution:
         likely = count_of(self.in_large[WITH_ARCHING]) >= site.risk_limits[0] * SAMPLES
-        text = f"It may fall in a collapse of {LARGE_COLLAPSE} or more pillars, even with arching."
+        text = "It may fall in a large collapse, even with arching."
         return Caution("collapse_likely", likely, text, MODERATE)
 
 
@@ -106,23 +106,35 @@ def collapses_of(
     return Collapses(largest, in_large, subsides, samples, seed)
 
 
+def shares_to_subside(plan: PlanLoading) -> tuple[Floats, Floats]:
+    """What each pillar adds to the count, and to the width, of a group that is down."""
+    present = ~plan.pillars.removed
+    by_count = present / np.clip(present.sum() / 2, 1, LARGE_COLLAPSE)
+    return by_count, np.nan_to_num(plan.placement.plan.tributary.areas / plan.pillars.cover**2)
+
+
+def moves_the_surface(counts: Floats, widths: Floats) -> Flags:
+    """From the sums of those. Where pillars were only taken away, it is the roof that decides."""
+    return (counts > 0) & (np.maximum(counts, widths) >= 1 - 1e-6)
+
+
 def _sampled(
     plan: PlanLoading, today: Cascade, strength: Floats, doubt: Doubt, errors: "_Errors"
 ) -> tuple[Indices, Bits, Bits]:
     quick, count = plan.quick, len(strength)
     scale = quick.scale_to(today, residual_stress(plan.pillars, strength, plan.site))
-    standing, present = ~(plan.missing | plan.failed), ~plan.pillars.removed
-    # A group moves the surface once either of these sums to 1 over it.
-    by_count = present / min(LARGE_COLLAPSE, max(present.sum() / 2, 1))
-    by_width = np.nan_to_num(present * plan.placement.plan.tributary.areas / plan.pillars.cover**2)
-    values = np.column_stack([standing, by_count, by_width])
+    standing = ~(plan.missing | plan.failed)
+    large_size, values = (
+        np.clip(standing.sum(), 1, LARGE_COLLAPSE),
+        np.column_stack([standing, *shares_to_subside(plan)]),
+    )
 
     def some(samples: Indices) -> tuple[Indices, Bits, Bits, int]:
         strengths = doubt.medians * np.exp(doubt.spread * errors.in_samples(samples))
         residuals = residual_stress(plan.pillars, strengths, plan.site)
         totals, rounds = quick.collapses(strengths * scale, residuals, plan.failed, values)
         sizes, counts, widths = np.moveaxis(totals, -1, 0)
-        events = (sizes >= LARGE_COLLAPSE) & standing, np.maximum(counts, widths) >= 1 - 1e-6
+        events = (sizes >= large_size) & standing, moves_the_surface(counts, widths)
         large, subsides = (np.packbits(event, axis=1).transpose(0, 2, 1) for event in events)
         return sizes.max(axis=2).astype(np.intp), large, subsides, rounds
 

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 import shapely
 
-from pillarwise.assessment.collapse import GOVERNING, Collapses, count_of, count_of_any
+from pillarwise.assessment.collapse import (
+    GOVERNING,
+    Collapses,
+    count_of,
+    count_of_any,
+    moves_the_surface,
+    shares_to_subside,
+)
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
@@ -18,7 +25,7 @@ from pillarwise.panel.cells import cells_of
 from pillarwise.panel.plan import Shapes
 from pillarwise.panel.subsidence import Void
 from pillarwise.progress import listener
-from pillarwise.rock.arrays import Floats, Indices, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 from pillarwise.rock.probability import LEAST
 
 _ALIKE_DEPTHS = 1.1  # cells within this factor in depth are drawn out together, by the deepest
@@ -52,13 +59,15 @@ class Surface:
     """Everything runs over the cells of the `void`, one for each of the pillars at `rows`.
 
     A cell draws in the ground up to its `reach` [m]. `caving` is the chance that its roof alone falls to
-    the surface, and `sinkhole` how deep a hole that could leave [m], or NaN.
+    the surface, and `sinkhole` how deep a hole that could leave [m], or NaN. Over pillars that are `unknown`,
+    `caving` is at least that of a high risk (safety rule 3).
     """
 
     rows: Indices
     void: Void
     reach: Floats
     caving: Floats
+    unknown: Flags
     sinkhole: Floats
     collapses: Collapses | None
     site: Site
@@ -128,11 +137,15 @@ def surface_of(evaluation: Evaluation) -> Surface | None:
     parts.append(_of_crowns(ratings.pillars.take(mine.lone_crowns)))
     cells, opened = map(np.concatenate, zip(*parts, strict=True))
     closures = empty * opened / shapely.area(cells).clip(1e-9)
+    unknown = _unknown(evaluation)
     return Surface(
         rows=rows,
         void=Void(cells, closures, filled(depth, np.nanmin(depth))),
         reach=filled(depth, np.nanmax(depth)) * np.tan(np.radians(mine.site.angle_of_draw)),
-        caving=_caving(ratings, mine.site)[rows],
+        caving=np.fmax(_caving(ratings, mine.site), unknown * mine.site.risk_limits[HIGH - 1])[
+            rows
+        ],
+        unknown=unknown[rows],
         sinkhole=np.where(ratings.flagged("sinkhole")[rows], np.fmax(empty, closures), np.nan),
         collapses=evaluation.collapses if mine.placements else Collapses.none(len(mine.pillars)),
         site=mine.site,
@@ -162,6 +175,17 @@ def _caving(ratings: Ratings, site: Site) -> Floats:
     for caution in ratings.cautions:
         if caution.flag in ("shallow_cover", "crown_unchecked"):
             chance = np.maximum(chance, caution.where * site.risk_limits[caution.least_risk - 1])
-    # A crown that could not be assessed must not pass for a sound one.
-    unrated = ratings.pillars.is_kind("crown") & ~ratings.rated
-    return np.where(unrated, np.fmax(chance, site.risk_limits[HIGH - 1]), chance)
+    return chance
+
+
+def _unknown(evaluation: Evaluation) -> Flags:
+    """The unrated crowns, and the unrated pillars that would move the surface if they fell together."""
+    ratings = evaluation.ratings
+    unrated = ~ratings.rated & ~ratings.pillars.removed
+    unknown = unrated & ratings.pillars.is_kind("crown")
+    for plan in evaluation.plans:
+        if (theirs := unrated[plan.placement.rows]).any():
+            groups = plan.placement.plan.groups(theirs) + 1
+            sums = (np.bincount(groups, shares)[groups] for shares in shares_to_subside(plan))
+            unknown[plan.placement.rows] |= theirs & moves_the_surface(*sums)
+    return unknown

@@ -17,7 +17,8 @@ from pillarwise.assessment.collapse import (
 )
 from pillarwise.assessment.evaluation import MOST_SAMPLED, USUALLY_SAMPLED, Evaluation
 from pillarwise.learning.metrics import share_interval
-from pillarwise.wording import option, percent, percent_range, those_that_apply
+from pillarwise.rock.arrays import Flags
+from pillarwise.wording import counted, option, percent, percent_range, those_that_apply
 
 if TYPE_CHECKING:
     from pillarwise.assessment.key_pillars import Losses
@@ -39,14 +40,14 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
     each = {"p_collapse": chances[GOVERNING], "p_collapse_with_arching": chances[WITH_ARCHING]}
     shared = evaluation.mine.site.plan.shared_error
     return Addendum(
-        columns={"followers": losses.followers, **(each if standing >= LARGE_COLLAPSE else {})},
+        columns={"followers": losses.followers, **each},
         remarks=[
             Caution(
                 "key_pillar", losses.followers > 0, "A key pillar: if it is lost, others follow."
             )
         ],
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
-        findings=_findings(table),
+        findings=_findings(table) + _reservation(evaluation, table),
         basis=[
             f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
             f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
@@ -55,6 +56,22 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
             "formula's scatter already holds the variation within a panel."
         ],
     )
+
+
+def left_out(evaluation: Evaluation) -> Flags:
+    """The pillars that the samples do not know: the unrated, and those that have no place."""
+    mine = evaluation.mine
+    known = evaluation.ratings.rated & (mine.placed | mine.lone_crowns)
+    return ~known & ~mine.pillars.removed
+
+
+def _reservation(evaluation: Evaluation, table: pd.DataFrame) -> list[str]:
+    count = int(left_out(evaluation).sum())
+    text = (
+        f"The chances of a collapse rest on no knowledge of {counted(count, 'pillar')} that could not be "
+        "assessed or placed, and may be far too low."
+    )
+    return those_that_apply((count and len(table), text))
 
 
 def _not_computed(evaluation: Evaluation, standing: int) -> Addendum:

@@ -12,6 +12,7 @@ from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.surface import Surface
+from pillarwise.assessment.writeup.collapses import left_out
 from pillarwise.panel.subsidence import Movement, greatest_by_area, worst_on
 from pillarwise.rock.arrays import Floats, filled
 from pillarwise.wording import counted, listed, percent, percent_range, those_that_apply
@@ -45,10 +46,13 @@ def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> d
     columns = {"pillars": np.array([present[rows].sum() for rows in members])}
     if (collapses := evaluation.collapses if surface is None else surface.collapses) is None:
         return columns
-    if any(len(placement.rows) >= LARGE_COLLAPSE for placement in evaluation.mine.placements):
+    if evaluation.plans:
         large = collapses.share_of(
             np.transpose([count_of_any(collapses.in_large, rows) for rows in members])
         )
+        # What stands in for many unrated pillars says nothing of them.
+        unrated = np.array([(present & ~evaluation.ratings.rated)[rows].sum() for rows in members])
+        large[:, unrated >= np.clip(columns["pillars"] / 2, 1, LARGE_COLLAPSE)] = np.nan
         columns |= {
             "probability": large[GOVERNING],
             "probability_with_arching": large[WITH_ARCHING],
@@ -88,7 +92,8 @@ def _basis(evaluation: Evaluation) -> list[str]:
         f"{evaluation.mine.site.angle_of_draw:g} degrees, and are graded like risk. The surface moves if "
         f"{LARGE_COLLAPSE} adjoining pillars are down, or half of a smaller mine, or a group that is wider "
         "than its cover; or if a roof falls under thin cover. A roof that is not checked counts only "
-        "where its rooms raise the risk, with the least probability of that risk.",
+        "where its rooms raise the risk, with the least probability of that risk. Ground over a group of "
+        "unrated pillars is at high risk at least.",
     ]
 
 
@@ -155,7 +160,7 @@ def _asset_findings(table: pd.DataFrame, evaluation: Evaluation, any_in_reach: b
         )
     elif table["p_affected"].isna().all():
         texts.append("The chance that each asset is affected was not computed.")
-    elif any_in_reach:
+    elif any_in_reach and not left_out(evaluation).any():
         limit = percent(evaluation.mine.site.risk_limits[0])
         texts.append(
             f"No asset that was placed has a chance of {limit} of being affected by a collapse."
