@@ -1,4 +1,4 @@
-"""Whole-mine loads against the count of pillars and a dense solve, and the what-ifs.
+"""Whole-mine loads against the count of pillars and a dense solve.
 
 python benchmarks/panel.py
 """
@@ -6,11 +6,9 @@ python benchmarks/panel.py
 import resource
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import solve
 from timing import timed
 
-import pillarwise
 from pillarwise.panel.ground import Ground
 from pillarwise.panel.kernels import influences
 from pillarwise.panel.seam import Seam
@@ -43,14 +41,4 @@ runs = [
 print(
     f"10,000 cells: {ours:.4f} s against {theirs:.1f} s for dense Cholesky alone, {theirs / ours:.0f} times "
     f"faster, within {np.abs(closure.ravel() - exact).max() / exact.max():.3%}"
-)
-
-y, x = 14 * np.indices((20, 20)).reshape(2, -1)
-mine = pd.DataFrame(
-    {"x": x, "y": y, "width": 6, "height": 4, "room_width": 8, "depth": 72, "ucs": 28}
-)
-seconds, register = timed(lambda: pillarwise.assess(mine))
-chance = register.tables["collapse"].set_index("at_least")["probability"][12]
-print(
-    f"400 pillars, with key pillars and 1,000 collapse samples (P(12 or more) {chance}): {seconds:.1f} s"
 )

@@ -36,9 +36,9 @@ class Collapses:
     """A collapse is a group of adjoining pillars that fail, besides those that are down already.
 
     `largest` (ways, SAMPLES) is the size of the largest. A pillar is `in_large` where it falls in one of
-    LARGE_COLLAPSE or more, or of all that stand on its plan. It `subsides` where it is down in a group that would move the surface: one
-    that has that many pillars, or half of those on its plan, or is wider than its cover. `samples` is how
-    many of the SAMPLES differ.
+    LARGE_COLLAPSE or more, or of all that stand on its plan. It `subsides` where it is down in a group that
+    would move the surface: one that has that many pillars, or half of those on its plan, or is wider than
+    its cover. `samples` is how many of the SAMPLES differ.
     """
 
     largest: Indices

@@ -49,9 +49,9 @@ _TABLES = {
     ),
     "areas": (
         "Each area, and the ground above it",
-        "The probability of a collapse of twelve or more, or of all that stand, that takes in some of its pillars; that of any "
-        "fall there that moves the surface; and the greatest movement if the whole area closes. Subsidence "
-        "is in m, and tilt and strain in mm/m.",
+        "The probability of a collapse of twelve or more, or of all that stand, that takes in some of its "
+        "pillars; that of any fall there that moves the surface; and the greatest movement if the whole "
+        "area closes. Subsidence is in m, and tilt and strain in mm/m.",
     ),
     "assets": (
         "Assets on the surface",
