@@ -186,6 +186,9 @@ def _unknown(evaluation: Evaluation) -> Flags:
     for plan in evaluation.plans:
         if (theirs := unrated[plan.placement.rows]).any():
             groups = plan.placement.plan.groups(theirs) + 1
-            sums = (np.bincount(groups, shares)[groups] for shares in shares_to_subside(plan))
+            sums = (
+                np.bincount(groups, shares).astype(float)[groups]
+                for shares in shares_to_subside(plan)
+            )
             unknown[plan.placement.rows] |= theirs & moves_the_surface(*sums)
     return unknown

@@ -1,5 +1,7 @@
 """The `pillarwise` command: parse, call a workflow, render."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -23,10 +25,18 @@ class _CommandLine(Interface):
         return "--" + name.replace("_", "-")
 
 
+def _collect_less() -> None:
+    """The libraries are many objects that all stay in use. To search them for garbage, as they load and
+    again at exit, takes a sixth of a small job."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             cap_libraries()
+            _collect_less()
             with heard_by(ProgressBars()), spoken_for(_CommandLine()):
                 return super().invoke(ctx)
         except InputError as error:
