@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from pillarwise.cli.assess import assess, design
+from pillarwise.cli.assess import assess
+from pillarwise.cli.design import design
 from pillarwise.cli.learn import explain, predict, train
 from pillarwise.cli.serve import examples, serve
 from pillarwise.cli.simulate import simulate

@@ -1,4 +1,4 @@
-"""`pillarwise assess` and `design`."""
+"""`pillarwise assess`."""
 
 import sys
 from pathlib import Path
@@ -8,7 +8,6 @@ import click
 
 from pillarwise.cli import options
 from pillarwise.cli.terminal import print_json, print_sections, print_table, say
-from pillarwise.rock.quantities import DESIGN_KEYS
 from pillarwise.wording import chance
 
 if TYPE_CHECKING:
@@ -19,18 +18,8 @@ if TYPE_CHECKING:
 @click.argument("table", metavar="INPUT", type=options.PATH)
 @options.site
 @options.properties
-@click.option(
-    "--terrain",
-    type=options.PATH,
-    metavar="FILE",
-    help="Ground levels, for depths: points, contours or a GeoTIFF.",
-)
-@click.option(
-    "--assets",
-    type=options.PATH,
-    metavar="FILE",
-    help="What stands above: a plan layer, or a table of id, x and y.",
-)
+@options.terrain
+@options.assets
 @click.option("--sheet", metavar="NAME", help="Sheet of the workbook to read.")
 @click.option(
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."
@@ -121,21 +110,3 @@ def _print_register(register: "Register", top: int) -> None:
     counts = ", ".join(f"{count} {risk}" for risk, count in register.counts.items())
     say("\n".join(["\nFinding:", *register.findings]), "bold")
     say(f"\n{counts}; {len(skipped)} not assessed.", "bold")
-
-
-@click.command()
-@click.option("--target-fos", type=float, metavar="F", help="Least factor of safety.")
-@click.option(
-    "--target-p-failure", type=float, metavar="P", help="Greatest probability of failure."
-)
-@options.site
-@options.simulate
-@options.out_folder("report.html, with a chart over depth and width, and result.json")
-@options.as_json
-@options.quantity_flags(DESIGN_KEYS)
-def design(as_json: bool, **choices: Any) -> None:
-    """The least width, and so the greatest extraction, that meets a target."""
-    from pillarwise.cli.terminal import print_document
-    from pillarwise.workflows.design import design
-
-    print_document(design(**choices), as_json, choices["out"])

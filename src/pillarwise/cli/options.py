@@ -37,6 +37,18 @@ site = click.option(
 properties = click.option(
     "--properties", type=PATH, metavar="TABLE", help="Table to join to a plan by id."
 )
+terrain = click.option(
+    "--terrain",
+    type=PATH,
+    metavar="FILE",
+    help="Ground levels, for depths: points, contours or a GeoTIFF.",
+)
+assets = click.option(
+    "--assets",
+    type=PATH,
+    metavar="FILE",
+    help="What stands above: a plan layer, or a table of id, x and y.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Random seed."
 )

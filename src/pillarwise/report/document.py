@@ -26,11 +26,15 @@ class Section:
 
 @dataclass
 class Document:
-    """`facts` go into JSON as they are. Each of them, and each table, is also an attribute."""
+    """`facts` go into JSON as they are. Each of them, and each table, is also an attribute.
+
+    The page of one that is `to_sign` ends with a block for that.
+    """
 
     title: str
     sections: list[Section]
     facts: dict[str, Any] = field(default_factory=dict)
+    to_sign: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         tables = {

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
-from pillarwise.assessment.intake import mine_of
 from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.register import Register
 from pillarwise.assessment.simulator import Simulator
@@ -28,7 +27,7 @@ from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.learning.model import Model
 from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.wording import listed
-from pillarwise.workflows.reading import read_input
+from pillarwise.workflows.reading import mine_read, read_input
 
 OUTPUTS = ("register.csv", "register.xlsx", "report.html", *OF_A_REGISTER)
 PAGES = 3
@@ -74,12 +73,7 @@ def assess(
     if earlier is not None:
         carry_damage(inventory, earlier)
 
-    if terrain is None and assets is None:
-        mine = mine_of(inventory, rules, drawn)
-    else:
-        from pillarwise.workflows.surface import mine_under
-
-        mine = mine_under(terrain, assets, cells, inventory, drawn, rules)
+    mine = mine_read(cells, inventory, drawn, rules, terrain, assets)
     names = [without] if isinstance(without, str) else list(without)
     edited = edits.without(mine, names) if names else None
     today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate, cascades, seed))

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pillarwise.assessment.intake import Drawn
+from pillarwise.assessment.intake import Drawn, mine_of
 from pillarwise.assessment.inventory import Inventory
+from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.files.plans.formats import is_plan
@@ -15,6 +16,32 @@ from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.rock.quantities import STOPE_KINDS
 from pillarwise.wording import counted
+
+
+def read_mine(
+    table: TableLike,
+    site: Site,
+    properties: TableLike | None = None,
+    terrain: TableLike | None = None,
+    assets: TableLike | None = None,
+) -> Mine:
+    return mine_read(*read_input(table, properties, site), site, terrain, assets)
+
+
+def mine_read(
+    cells: Sheet,
+    inventory: Inventory,
+    drawn: Drawn | None,
+    site: Site,
+    terrain: TableLike | None,
+    assets: TableLike | None,
+) -> Mine:
+    """From what `read_input` gives."""
+    if terrain is None and assets is None:
+        return mine_of(inventory, site, drawn)
+    from pillarwise.workflows.surface import mine_under
+
+    return mine_under(terrain, assets, cells, inventory, drawn, site)
 
 
 def read_input(

@@ -18,7 +18,7 @@ from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.wording import agreeing, counted, those_that_apply
 
 
-def map_of(evaluation: Evaluation, surface: Surface | None) -> Map:
+def map_of(evaluation: Evaluation, surface: Surface | None = None) -> Map:
     """The districts of one mine are drawn together."""
     placements, pillars = evaluation.mine.placements, evaluation.mine.pillars
     plans, _ = pd.factorize(np.array([pillars.mines[each.rows[0]] for each in placements]))

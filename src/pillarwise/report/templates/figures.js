@@ -8,8 +8,29 @@ function drawFigure(box, { data, layout }) {
 
 function drawFigures(root) {
   for (const box of root.querySelectorAll(".figure")) {
-    drawFigure(box, JSON.parse(box.querySelector("script").textContent));
+    const figure = JSON.parse(box.querySelector("script").textContent);
+    drawFigure(box, figure);
+    if (figure.steps?.length) addStepper(box, figure);
   }
+}
+
+// Each step adds its points to one trace. The last but one trace outlines the step that is shown.
+function addStepper(box, { data, steps }) {
+  const controls = Object.assign(document.createElement("label"), { className: "controls" });
+  const slider = Object.assign(document.createElement("input"), { type: "range", min: 0, max: steps.length, value: steps.length });
+  const caption = document.createElement("output");
+  controls.append("Step", slider, caption);
+  box.before(controls);
+  const traces = [...new Set(steps.map((step) => step.trace))];
+  slider.oninput = () => {
+    const done = steps.slice(0, slider.value), last = done.at(-1);
+    const along = (axis) => [
+      ...traces.map((trace) => [null, ...done.filter((step) => step.trace === trace).flatMap((step) => step.points[axis])]),
+      last?.points[axis] ?? [],
+    ];
+    caption.value = `${done.length} of ${steps.length}: ${last?.caption ?? "as it is today"}`;
+    Plotly.restyle(box, { x: along(0), y: along(1) }, [...traces, data.length - 2]);
+  };
 }
 
 // The width that fits between the margins of both A4 and Letter.
