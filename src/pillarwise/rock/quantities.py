@@ -11,6 +11,8 @@ DAMAGED = STATES[1:]
 STOPE_KINDS = ("stope_rib", "sill", "crown")
 """The kinds of pillar in a steep orebody."""
 
+_YES, _NO = ("y", "true", "1", "x"), ("n", "false", "0", "none")
+
 # fmt: off
 _PILLAR = [
     Q("width", "Least width of the pillar", "m", 0.1, 500,
@@ -124,11 +126,17 @@ _INVENTORY = [
       ("large discontinuity factor",)),
     Q("weak_band", "Whether a weak band or parting crosses the pillar", kind="choice",
       aliases=("weak bands", "weak layer", "weak parting", "clay band", "clay parting"),
-      words={"yes": ("y", "true", "1", "x", "present"), "no": ("n", "false", "0", "none")}),
+      words={"yes": (*_YES, "present"), "no": _NO}),
     Q("observed", "State seen on inspection", kind="choice",
       aliases=("observed state", "observed condition", "observed stability", "stability level"),
       words={"stable": (), "unstable": ("instable",), "failed": ("failure", "collapsed")}),
     Q("consequence", "Weight of a failure, for ranking", "", 1e-9, 1e12),
+    Q("grade", "Value in a tonne of the pillar, in any unit, for recovery", "", 0, 1e9, ("ore grade",)),
+    Q("keep", "Whether the pillar must stay, in a recovery", kind="choice",
+      aliases=("stay", "must stay", "to stay", "retain", "protected", "permanent", "do not mine"),
+      words={"yes": (*_YES, "keep", "stay"), "no": _NO}),
+    Q("treated", "Whether its fill or confinement came after it was observed", kind="choice",
+      words={"yes": _YES, "no": _NO}),
     Q("residual_stress",
       "Mean stress that the pillar still carries once failed; by its w/h if absent", "MPa",
       0, 2000, ("residual load", "residual strength")),

@@ -35,7 +35,7 @@ _OPTIONAL = [
     *("gsi", "rmr", "q", "mi", "disturbance", "ldf", "weak_band", "residual_stress"),
     *STRUCTURE,
     *ROOF,
-    *("surveyed", "earlier_width", "earlier_surveyed"),
+    *("grade", "keep", "treated", "surveyed", "earlier_width", "earlier_surveyed"),
     *(f"{name}_sd" for name in SCATTERED),
 ]
 
