@@ -68,6 +68,7 @@ def reference():
             "### `[inspection]`",
             table(sites.INSPECTION_KEYS),
         ),
+        *("### `[remediation]`", table(sites.REMEDY_KEYS)),
         *("### `[plan]`", table(sites.PLAN_KEYS), "### `[[scenario]]`", table(sites.SCENARIO_KEYS)),
         "## Keys of a study file",
         table(STUDY_KEYS),

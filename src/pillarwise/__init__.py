@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pillarwise.workflows.explain import explain
     from pillarwise.workflows.montecarlo import montecarlo
     from pillarwise.workflows.predict import predict
+    from pillarwise.workflows.remediate import remediate
     from pillarwise.workflows.simulate import simulate
     from pillarwise.workflows.sweep import sweep
     from pillarwise.workflows.train import train
@@ -23,6 +24,7 @@ __all__ = [
     "explain",
     "montecarlo",
     "predict",
+    "remediate",
     "simulate",
     "sweep",
     "train",

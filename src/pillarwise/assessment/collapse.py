@@ -96,7 +96,7 @@ def collapses_of(
     largest, in_large, subsides, samples = none.largest, none.in_large, none.subsides, SAMPLES
     for plan, today in zip(plans, cascades, strict=True):
         rows = plan.placement.rows
-        errors = _Errors.of(plan.pillars, plan.site, seed, several_mines)
+        errors = Errors.of(plan.pillars, plan.site, seed, several_mines)
         found = _sampled(plan, today, ratings.strengths.governing[rows], doubt.take(rows), errors)
         drawn = found[0].shape[-1]
         sizes, in_large[:, rows], subsides[:, rows] = (
@@ -119,7 +119,7 @@ def moves_the_surface(counts: Floats, widths: Floats) -> Flags:
 
 
 def _sampled(
-    plan: PlanLoading, today: Cascade, strength: Floats, doubt: Doubt, errors: "_Errors"
+    plan: PlanLoading, today: Cascade, strength: Floats, doubt: Doubt, errors: "Errors"
 ) -> tuple[Indices, Bits, Bits]:
     quick, count = plan.quick, len(strength)
     scale = quick.scale_to(today, residual_stress(plan.pillars, strength, plan.site))
@@ -151,7 +151,7 @@ def _sampled(
 
 
 @dataclass(frozen=True)
-class _Errors:
+class Errors:
     """Standard normal errors, with a part that is `common` (SAMPLES, domains) and one of each pillar's own.
 
     They follow from the seed and the names alone. So a pillar keeps its errors when rows are sorted or
@@ -164,7 +164,7 @@ class _Errors:
     shared: float
 
     @staticmethod
-    def of(pillars: Pillars, site: Site, seed: int, several_mines: bool) -> "_Errors":
+    def of(pillars: Pillars, site: Site, seed: int, several_mines: bool) -> "Errors":
         mine = pillars.words["mine"] if several_mines else ""
         domains, names = pd.factorize(f"{seed}\n" + mine + "\n" + pillars.words["domain"])
         # Evenly spread over the normal distribution, and so is each run of the fewest samples.
@@ -174,7 +174,7 @@ class _Errors:
             each.permuted(each.permuted(strata, axis=1), axis=0).T.ravel() for each in randoms
         ]
         keys = pd.util.hash_array(f"{seed}\n" + pillars.ids)
-        return _Errors(np.transpose(common), domains, keys, site.plan.shared_error)
+        return Errors(np.transpose(common), domains, keys, site.plan.shared_error)
 
     def in_samples(self, samples: Indices) -> Floats:
         steps = samples[:, None].astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)

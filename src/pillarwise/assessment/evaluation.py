@@ -143,7 +143,10 @@ def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
 
 
 def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: Site) -> Inspections:
-    """Damage counts even in a row that is not rated, by its stand-in values; stability does not."""
+    """Damage counts even in a row that is not rated, by its stand-in values; stability does not.
+
+    Support that came after an inspection has no part in what was seen.
+    """
     pillars = resistance.pillars
     states = pd.Index(STATES).get_indexer(pd.Index(pillars.words["observed"]))
     states[(pillars.incomplete | pillars.faulty) & (states == 0)] = -1
@@ -154,7 +157,8 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
             stress[rows], weights[rows] = plan.inspected_loads(), plan.event_shares()
     joint_factor, further_sd = allowances(pillars, site)
     further_sd = np.hypot(further_sd, resistance.structure.error_sd)
-    log_fos = np.log(resistance.strengths(site).governing / stress * joint_factor)
+    as_seen = np.where(pillars.words["treated"] == "yes", resistance.structure.credit, 1.0)
+    log_fos = np.log(resistance.strengths(site).governing / as_seen / stress * joint_factor)
     states[np.isnan(log_fos)] = -1
     return Inspections(log_fos, further_sd, states, weights)
 

@@ -62,6 +62,26 @@ class Scenario:
 
 
 @dataclass(frozen=True)
+class Remedies:
+    """The measures of a remediation, and their unit costs; `files/settings/sites.py` says what each is."""
+
+    cemented_ucs: float = 5.0
+    concrete_ucs: float = 20.0
+    confinement: float = 0.3
+    highest_fill: float = 0.9
+    repose: float = 35.0
+    loose_cost: float | None = None
+    cemented_cost: float | None = None
+    concrete_cost: float | None = None
+    confinement_cost: float | None = None
+    wall_cost: float | None = None
+
+    @property
+    def priced(self) -> bool:
+        return any((self.loose_cost, self.cemented_cost, self.concrete_cost, self.confinement_cost))
+
+
+@dataclass(frozen=True)
 class SiteFormula:
     """Strength is k w^a / h^b, in m and MPa. It has either `k`, or `k_ucs` as a share of the UCS."""
 
@@ -104,5 +124,6 @@ class Site:
     defaults: Mapping[str, float | str] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
     plan: PlanRules = field(default_factory=PlanRules)
+    remedies: Remedies = field(default_factory=Remedies)
     inspection: Mapping[str, float] = field(default_factory=dict)
     scenarios: tuple[Scenario, ...] = ()

@@ -9,6 +9,7 @@ import click
 from pillarwise.cli.assess import assess
 from pillarwise.cli.design import design
 from pillarwise.cli.learn import explain, predict, train
+from pillarwise.cli.remediate import remediate
 from pillarwise.cli.serve import examples, serve
 from pillarwise.cli.simulate import simulate
 from pillarwise.cli.studies import reproduce, verify
@@ -52,6 +53,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         assess,
+        remediate,
         design,
         simulate,
         sweep,

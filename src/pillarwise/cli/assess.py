@@ -25,9 +25,7 @@ if TYPE_CHECKING:
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."
 )
 @options.simulate
-@click.option(
-    "--calibrate", is_flag=True, help="Calibrate fully to the observed states, good news included."
-)
+@options.calibrate
 @click.option(
     "--cascades/--no-cascades",
     default=None,

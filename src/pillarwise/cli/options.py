@@ -49,6 +49,9 @@ assets = click.option(
     metavar="FILE",
     help="What stands above: a plan layer, or a table of id, x and y.",
 )
+calibrate = click.option(
+    "--calibrate", is_flag=True, help="Calibrate fully to the observed states, good news included."
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Random seed."
 )

@@ -97,13 +97,17 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
     return table if ratings.rated.all() else table[ratings.rated]
 
 
+def weights_of(pillars: pd.DataFrame) -> pd.Series:
+    """Each one's consequence. Unknown is not light."""
+    if "consequence" in pillars and pillars["consequence"].notna().any():
+        return pillars["consequence"].fillna(pillars["consequence"].max())
+    return pd.Series(1.0, pillars.index)
+
+
 def ranked(pillars: pd.DataFrame) -> pd.DataFrame:
     """Worst first: by risk, then p_failure times any consequence, then FoS."""
-    weight = pd.Series(1.0, pillars.index)
-    if "consequence" in pillars and pillars["consequence"].notna().any():
-        weight = pillars["consequence"].fillna(pillars["consequence"].max())  # unknown is not light
     level = pd.Categorical(pillars["risk"], RISKS).codes
-    order = np.lexsort((pillars["fos"], -pillars["p_failure"] * weight, -level))
+    order = np.lexsort((pillars["fos"], -pillars["p_failure"] * weights_of(pillars), -level))
     return pillars.take(order)
 
 

@@ -164,14 +164,28 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
         table = Sheet(
             ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
         )
-    place = places_of(names)
+    place, own = places_of(names), _own_sheet(survey)
+    whole = (
+        "treated" in given
+    )  # it is what `remediate` wrote: all that is known, by the plan's own ids
     matches = [
         next((place[k] for label in labels for k in (label, matching(label)) if k in place), None)
         for labels in _labels(survey)
     ]
+    if whole:
+        matches = [place.get(str(name), i) for name, i in zip(own.columns[0], matches, strict=True)]
+        stated = {"", *map(str.casefold, table.headings)}
+        left = [
+            j
+            for j, heading in enumerate(own.headings)
+            if j == 0 or not (interpret(heading, mapped) or heading.casefold() in stated)
+        ]
+        own = replace(
+            own, headings=[own.headings[j] for j in left], columns=[own.columns[j] for j in left]
+        )
     if all(i is None for i in matches):
         raise InputError(f"no id of the table, such as '{names[0]}', labels a pillar on the plan")
-    own, extra = _own_sheet(survey), sorted(set(range(len(names))) - set(matches))
+    extra = sorted(set(range(len(names))) - set(matches))
     order, padding = [*matches, *extra], [""] * len(extra)
 
     kept = [j for j in range(len(table.headings)) if j not in named]
@@ -181,7 +195,10 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
         raise InputError(f"both the plan and the table give {', '.join(twice)}; take it out of one")
     parts = {k: pillar.part for k, pillar in enumerate(survey.pillars)}
     ids = [
-        own.columns[0][k] if i is None else names[i] + parts.get(k, "") for k, i in enumerate(order)
+        own.columns[0][k]
+        if i is None or names[i] == own.columns[0][k]
+        else names[i] + parts.get(k, "")
+        for k, i in enumerate(order)
     ]
     faults = own.faults | {k: table.faults[i] for k, i in enumerate(order) if i in table.faults}
     faults |= {

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
-from pillarwise.assessment.site import RISKS, PlanRules, Reading, Scenario, Site
+from pillarwise.assessment.site import RISKS, PlanRules, Reading, Remedies, Scenario, Site
 from pillarwise.errors import InputError, did_you_mean, located
 from pillarwise.files.disk import PathLike
 from pillarwise.files.settings.documents import section, toml_document
@@ -87,6 +87,20 @@ PLAN_KEYS = by_name(
       default=PlanRules.shared_error),
     Q("cell", "Size of the grid's cells; chosen for the plan if absent", "m", 0.02, 50),
 )
+REMEDY_KEYS = by_name(
+    Q("cemented_ucs", "Strength of cemented fill", "MPa", 0.05, 50, default=Remedies.cemented_ucs),
+    Q("concrete_ucs", "Strength of concrete fill", "MPa", 0.05, 50, default=Remedies.concrete_ucs),
+    Q("confinement", "Pressure that bolts or straps put on the walls", "MPa", 0.001, 5,
+      default=Remedies.confinement),
+    Q("highest_fill", "Share of a pillar's height that fill can reach", "fraction", 0.2, 1,
+      default=Remedies.highest_fill),
+    Q("repose", "Angle at which fill spreads", "degrees", 10, 90, default=Remedies.repose),
+    Q("loose_cost", "Cost of a cubic metre of loose fill", "", 1e-6, 1e9),
+    Q("cemented_cost", "Likewise of cemented fill", "", 1e-6, 1e9),
+    Q("concrete_cost", "Likewise of concrete", "", 1e-6, 1e9),
+    Q("confinement_cost", "Cost of confining a square metre of a pillar's wall", "", 1e-6, 1e9),
+    Q("wall_cost", "Cost of a square metre of wall to hold fill", "", 1e-6, 1e9),
+)
 SCENARIO_KEYS = by_name(
     Q("name", "Name of the scenario", kind="text"),
     Q("years", "The years from today to report, as a list", "", 0, 1000),
@@ -110,6 +124,7 @@ _SECTIONS = {
     "risk": RISK_KEYS,
     "inspection": INSPECTION_KEYS,
     "plan": PLAN_KEYS,
+    "remediation": REMEDY_KEYS,
 }
 
 
@@ -154,6 +169,7 @@ def read_site(source: SiteLike) -> Site:
             defaults=parts["defaults"],
             reading=reading,
             plan=PlanRules(**parts["plan"]),
+            remedies=_remedies(parts["remediation"]),
             inspection=parts["inspection"],
             scenarios=scenarios,
             **keys,
@@ -161,6 +177,20 @@ def read_site(source: SiteLike) -> Site:
         if not site.residual_none_up_to < site.residual_full_from:
             raise InputError("residual_none_up_to must be under residual_full_from")
         return site
+
+
+def _remedies(given: Mapping[str, float]) -> Remedies:
+    remedies = Remedies(**given)
+    prices = [
+        given[name] for name in ("loose_cost", "cemented_cost", "concrete_cost") if name in given
+    ]
+    if prices != sorted(prices) or remedies.cemented_ucs > remedies.concrete_ucs:
+        raise InputError(
+            "[remediation]: costs and strengths must not fall from loose to cemented to concrete"
+        )
+    if remedies.wall_cost and not remedies.cemented_cost:
+        raise InputError("[remediation]: wall_cost needs cemented_cost, to be weighed against")
+    return remedies
 
 
 def _date(text: str) -> date:

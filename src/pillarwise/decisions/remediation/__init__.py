@@ -1,0 +1,160 @@
+"""Which pillars to fill or confine, in what order, and for how much less risk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.site import HIGH
+from pillarwise.decisions.remediation.costs import Costs
+from pillarwise.decisions.remediation.effects import Effects
+from pillarwise.decisions.remediation.measures import CONCRETE, LOOSE, Catalogue
+from pillarwise.decisions.remediation.risk import QuickRisk, Stakes, filled_share, risk_of
+from pillarwise.decisions.remediation.search import Shopping, cheapest, gains_of, purchases
+from pillarwise.progress import listener
+from pillarwise.rock.arrays import Flags, Floats, Indices
+
+_CONFIRMATIONS = 4
+_NEARLY_AS_GOOD = 1.02  # times the least chance that can be had
+_CURVE = 16  # points
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A `p_failure` for every pillar to meet, or a `budget`, or both."""
+
+    p_failure: float | None = None
+    budget: float | None = None
+
+
+@dataclass(frozen=True)
+class Remediation:
+    """The measure of each pillar in a `choice`, and the treated ones in `order`.
+
+    `after` is the whole evaluation that confirms it. `curve` is (points, 3): the steps done, their cost,
+    and the risk then. Its ends are by whole evaluations, and the rest by the quick cascades. `needed` is
+    the cost of meeting the target, where the budget falls short of that.
+    """
+
+    costs: Costs
+    choice: Indices
+    order: Indices
+    after: Evaluation
+    curve: Floats
+    needed: float | None
+
+
+@dataclass(frozen=True)
+class Planner:
+    today: Evaluation
+    stakes: Stakes
+    costs: Costs
+    risk: QuickRisk
+
+    @staticmethod
+    def of(today: Evaluation, stakes: Stakes) -> "Planner":
+        catalogue = Catalogue.of(today.mine.site.remedies)
+        costs, height = Costs.of(today, catalogue), today.ratings.pillars.layout.height[:, None]
+        left = stakes.left(np.fmax(costs.heights / height, filled_share(today)[:, None]))
+        return Planner(
+            today, stakes, costs, QuickRisk.of(today, Effects.of(today, catalogue), left)
+        )
+
+    def plan(self, goal: Goal) -> Remediation:
+        offered, needed = self.offered(goal.p_failure or self.today.mine.site.risk_limits[0]), None
+        if goal.p_failure is not None:
+            choice, after = self._to_target(goal.p_failure, offered)
+            if goal.budget is not None and self.costs.total(choice) > goal.budget:
+                needed = self.costs.total(choice)
+        if goal.budget is not None and (goal.p_failure is None or needed):
+            choice = Shopping(self.costs, self.risk, offered, goal.budget).best(
+                self.today.methods.seed
+            )
+            after = self.confirmed(choice)
+        order, spent = self._in_order(choice)
+        return Remediation(
+            self.costs, choice, order, after, self._curve(choice, order, spent, after), needed
+        )
+
+    def confirmed(self, choice: Indices) -> Evaluation:
+        return (
+            self.today.what_if(self.costs.catalogue.treated(self.today.mine, choice))
+            if choice.any()
+            else self.today
+        )
+
+    def offered(self, limit: float) -> Flags:
+        """Where cost is volume, concrete would always win. So it is kept for where nothing else will do."""
+        possible, concrete = self.risk.effects.possible, self.costs.fills == CONCRETE
+        if self.costs.catalogue.remedies.priced:
+            return possible
+        does_without = (possible & ~concrete & (self._chances <= limit)).any(axis=1)
+        return np.asarray(possible & ~(does_without[:, None] & concrete))
+
+    @property
+    def _chances(self) -> Floats:
+        """The part of p_failure that support can lower. Only an inspection can clear a pillar that is seen
+        to be unstable, so it is strengthened as if that were its computed chance."""
+        effects, limit = self.risk.effects, self.today.mine.site.risk_limits[HIGH - 1]
+        by_damage = ndtr(
+            ndtri(limit) - np.log(effects.strength / effects.strength[:, :1]) / effects.spread
+        )
+        unstable = self.today.ratings.pillars.seen("unstable")[:, None]
+        return np.where(unstable, np.maximum(effects.computed, by_damage), effects.computed)
+
+    def enough(self, target: float, offered: Flags) -> Flags:
+        """The measures that meet a target; or else those that come about as near as any can.
+
+        A pillar that fails whatever is done gets none, but for loose fill under assets.
+        """
+        effects, ratings = self.risk.effects, self.today.ratings
+        chances = np.where(offered, np.nan_to_num(self._chances), np.inf)
+        least = chances.min(axis=1, keepdims=True)
+        enough = chances <= np.where(least <= target, target, least * _NEARLY_AS_GOOD)
+        lost = effects.doomed | ratings.pillars.seen("failed") | ~ratings.rated
+        loose = offered & (self.costs.fills == LOOSE) & (self.risk.stakes < self.risk.stakes[:, :1])
+        loose[:, 0] = ~loose.any(axis=1)
+        return np.where(lost[:, None], loose, enough)
+
+    def _to_target(self, target: float, offered: Flags) -> tuple[Indices, Evaluation]:
+        """A pillar that the confirmation finds short of what was foreseen must have more."""
+        enough, effects = self.enough(target, offered), self.risk.effects
+        for left in reversed(range(_CONFIRMATIONS)):
+            choice = cheapest(self.costs, enough)
+            after, chosen = self.confirmed(choice), (np.arange(len(choice)), choice)
+            found = after.ratings.computed.failure
+            short = (found > target) & (found > effects.computed[chosen]) & ~effects.doomed
+            stronger = offered & (effects.strength > effects.strength[chosen][:, None])
+            if left == 1:
+                stronger &= effects.strength == np.where(offered, effects.strength, 0).max(
+                    1, keepdims=True
+                )
+            if not (short := short & stronger.any(axis=1)).any():
+                break
+            enough[short] = stronger[short]
+        return choice, after
+
+    def _in_order(self, choice: Indices) -> tuple[Indices, Floats]:
+        """What lowers the risk most for its cost comes first. With it is what has then been spent."""
+        rows, nothing = np.flatnonzero(choice), np.zeros_like(choice)
+        worth = gains_of(self.risk, self.risk.at_stake_beyond(nothing))[rows, choice[rows]]
+        gains = np.full(self.costs.heights.shape, -np.inf)
+        gains[:, 0], gains[rows, choice[rows]] = 0, worth.clip(1e-12)
+        bought = listener().track(
+            purchases(self.costs, gains, nothing), len(rows), "Ordering the work"
+        )
+        order, _, spent = np.reshape(list(bought), (-1, 3)).T
+        return order.astype(np.intp), spent
+
+    def _curve(self, choice: Indices, order: Indices, spent: Floats, after: Evaluation) -> Floats:
+        counts = np.unique(np.linspace(0, len(order), _CURVE).round().astype(np.intp))
+        first, last = (risk_of(each, self.stakes) for each in (self.today, after))
+        risks = [
+            self.risk(np.where(np.isin(np.arange(len(choice)), order[:count]), choice, 0))
+            for count in listener().track(counts, len(counts), "Drawing the curve")
+        ]
+        # Between its ends it has the shape that the quick cascades give.
+        done = (risks[0] - np.minimum.accumulate(risks)) / max(risks[0] - min(risks), 1e-300)
+        done[-1] = 1
+        return np.column_stack([counts, np.append(0, spent)[counts], first + (last - first) * done])

@@ -1,0 +1,103 @@
+"""What can be done to a pillar, what that costs, and the mine once it is done."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.pillars import Pillars
+from pillarwise.assessment.site import Remedies
+from pillarwise.rock.arrays import Floats, Indices, filled
+
+FILLS = ("loose fill", "cemented fill", "concrete fill")
+"""From the weakest. Where two are wanted in one place, the stronger is put there."""
+NO_FILL, LOOSE, CEMENTED, CONCRETE = range(-1, len(FILLS))
+_HEIGHTS = 8  # that are tried, up to the highest
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A `fill` to a `share` of the pillar's height, or confinement, or both, or nothing."""
+
+    fill: int = NO_FILL
+    share: float = 0.0
+    confines: bool = False
+
+    @property
+    def name(self) -> str:
+        parts = [FILLS[self.fill]] * (self.fill != NO_FILL) + ["confinement"] * self.confines
+        return " and ".join(parts)
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The `measures` on offer at a site. The first is to do nothing.
+
+    A choice is the position of a measure for each pillar.
+    """
+
+    remedies: Remedies
+    measures: tuple[Measure, ...]
+
+    @staticmethod
+    def of(remedies: Remedies) -> "Catalogue":
+        """With prices, only what has one is on offer. Confinement has no volume, so it needs one."""
+        prices = (remedies.loose_cost, remedies.cemented_cost, remedies.concrete_cost)
+        fills = [k for k, price in enumerate(prices) if price is not None or not remedies.priced]
+        shares = remedies.highest_fill * np.arange(2, _HEIGHTS + 2) / (_HEIGHTS + 1)
+        measures = [Measure()]
+        measures += [Measure(LOOSE, remedies.highest_fill)] * (LOOSE in fills)
+        measures += [Measure(k, share) for k in fills if k != LOOSE for share in shares.tolist()]
+        if remedies.confinement_cost is not None:
+            measures += [replace(each, confines=True) for each in measures if each.fill != LOOSE]
+        return Catalogue(remedies, tuple(measures))
+
+    def column(self, name: str) -> Floats:
+        """A field of each measure."""
+        return np.array([getattr(measure, name) for measure in self.measures])
+
+    @property
+    def prices(self) -> Floats:
+        """Of a cubic metre of each fill, which is 1 where cost is volume. None is under a weaker one's."""
+        remedies = self.remedies
+        if not remedies.priced:
+            return np.ones(len(FILLS))
+        given = (remedies.loose_cost, remedies.cemented_cost, remedies.concrete_cost)
+        return np.maximum.accumulate([price or 0.0 for price in given])
+
+    @property
+    def strengths(self) -> Floats:
+        return np.array([0.0, self.remedies.cemented_ucs, self.remedies.concrete_ucs])
+
+    def heights(self, pillars: Pillars) -> Floats:
+        """Of the fill (pillars, measures), to the next 0.05 m."""
+        room = np.nan_to_num(pillars.layout.height)[:, None]
+        return np.minimum((np.ceil((20 * room * self.column("share")).round(6)) / 20), room)
+
+    def slope(self, height: float) -> float:
+        """That at which the edge of a fill so high falls. A wall counts as the slope that costs as much."""
+        natural = math.tan(math.radians(self.remedies.repose))
+        if (wall := self.remedies.wall_cost) is None:
+            return natural
+        return float(max(natural, self.prices[CEMENTED] * height / (2 * wall)))
+
+    def treated(self, mine: Mine, choice: Indices) -> Mine:
+        return replace(mine, pillars=self.applied(mine.pillars, choice))
+
+    def applied(self, pillars: Pillars, choice: Indices) -> Pillars:
+        """A new fill takes the place of any that is there, and new confinement adds to the old."""
+        given, fill = pillars.numbers, self.column("fill").astype(np.intp)[choice]
+        heights = self.heights(pillars)[np.arange(len(choice)), choice]
+        pressure = filled(given["confinement"], 0.0) + self.remedies.confinement
+        edited = pillars.edited(
+            {
+                "fill_height": np.where(fill == NO_FILL, given["fill_height"], heights),
+                "fill_ucs": np.where(fill == NO_FILL, given["fill_ucs"], self.strengths[fill]),
+                "confinement": np.where(
+                    self.column("confines")[choice], pressure, given["confinement"]
+                ),
+            }
+        )
+        treated = np.where(choice > 0, "yes", pillars.words["treated"])
+        return replace(edited, words={**edited.words, "treated": treated})

@@ -1,0 +1,126 @@
+"""A remediation as tables: its steps, what it changes, and what is left to fence off."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
+from pillarwise.assessment.register import Register
+from pillarwise.assessment.site import CRITICAL
+from pillarwise.decisions.remediation import Goal, Remediation
+from pillarwise.rock.arrays import Flags
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`today` and `after` are the registers without the `plan` and with it."""
+
+    goal: Goal
+    plan: Remediation
+    today: Register
+    after: Register
+
+    @cached_property
+    def steps(self) -> pd.DataFrame:
+        plan, before, after = self.plan, self.today.evaluation.ratings, self.plan.after.ratings
+        catalogue, given = plan.costs.catalogue, after.pillars.numbers
+        volumes, walls, costs = plan.costs.shares(plan.choice)
+        columns = {
+            "id": before.pillars.ids,
+            "measure": np.array([measure.name for measure in catalogue.measures], object)[
+                plan.choice
+            ],
+            "fill_height": given["fill_height"],
+            "fill_ucs": given["fill_ucs"],
+            **(
+                {"confinement": given["confinement"]}
+                if after.pillars.given("confinement").any()
+                else {}
+            ),
+            "volume": volumes,
+            **({"wall_area": walls} if plan.costs.walled else {}),
+            "cost": costs,
+            "remote": self._beside_danger,
+            "p_failure_before": before.p_failure,
+            "p_failure": after.p_failure,
+        }
+        steps = pd.DataFrame(columns).take(plan.order).reset_index(drop=True)
+        steps.insert(0, "step", steps.index + 1)
+        return steps
+
+    @property
+    def _beside_danger(self) -> Flags:
+        """A pillar that is critical or unrated today, and those that face one across a room."""
+        evaluation = self.today.evaluation
+        ratings = evaluation.ratings
+        danger = np.where(ratings.rated, ratings.levels == CRITICAL, ~ratings.pillars.removed)
+        beside = danger.copy()
+        for placement in evaluation.mine.placements:
+            gone, own = ratings.pillars.removed[placement.rows], danger[placement.rows]
+            across_gaps = own | (gone & placement.plan.tributary.beside(own))
+            beside[placement.rows] |= placement.plan.tributary.beside(across_gaps)
+        return beside
+
+    @cached_property
+    def fenced(self) -> pd.DataFrame:
+        """The pillars that are left critical or over the target, worst first; and those that are unrated."""
+        pillars = self.after.pillars
+        left = pillars[
+            (pillars["risk"] == "critical") | (pillars["p_failure"] > (self.goal.p_failure or 1))
+        ]
+        flags, mode = left["flags"], left.get("mode", "pillar")
+        causes = {
+            "It has failed.": left["observed"] == "failed",
+            "It is seen to be unstable: only a later inspection can clear that.": left["observed"]
+            == "unstable",
+            "Its roof may fall, which no measure here prevents.": mode == "roof",
+            "Its floor may give way, which no measure here prevents.": mode == "floor",
+            "Its crown may cave, which no measure here prevents.": mode == "crown",
+            "The budget does not reach it.": self.goal.p_failure is None
+            or self.plan.needed is not None,
+            "It fails under what others shed, whatever is done.": flags.map(
+                lambda f: "cascade" in f
+            ),
+        }
+        where = [np.broadcast_to(rows, len(left)).astype(bool) for rows in causes.values()]
+        table = left[["id", "risk", "p_failure"]].assign(
+            why=np.select(where, list(causes), "No measure on offer is enough for it.")
+        )
+        unrated = self.after.not_assessed[["id"]].assign(why="It could not be assessed.")
+        return (
+            pd.concat([table, unrated], ignore_index=True)
+            if len(unrated)
+            else table.reset_index(drop=True)
+        )
+
+    @property
+    def reached(self) -> bool | None:
+        """Whether every pillar meets the target, if there is one."""
+        if (target := self.goal.p_failure) is None:
+            return None
+        return bool(
+            self.after.not_assessed.empty and (self.after.pillars["p_failure"] <= target).all()
+        )
+
+    @property
+    def before_and_after(self) -> list[dict[str, Any]]:
+        return [
+            _summary(*pair)
+            for pair in zip((self.today, self.after), self.plan.curve[[0, -1], 2], strict=True)
+        ]
+
+
+def _summary(register: Register, risk: float) -> dict[str, Any]:
+    pillars, collapses = register.pillars, register.evaluation.collapses
+    standing = pillars["p_failure"][pillars["observed"] != "failed"]
+    summary = {"risk": float(risk), "p_failure": float(standing.max()) if len(standing) else 1.0}
+    if collapses is not None:
+        chances = collapses.share_of(
+            count_of_any(collapses.in_large, register.evaluation.mine.placed)
+        )
+        summary["p_collapse"] = float(chances[GOVERNING])
+        summary["p_collapse_with_arching"] = float(chances[WITH_ARCHING])
+    return summary | register.counts

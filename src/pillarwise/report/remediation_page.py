@@ -1,0 +1,219 @@
+"""A remediation in words, tables and figures, for the engineer to sign."""
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.register import REMOVED, records
+from pillarwise.decisions.remediation.outcome import Outcome
+from pillarwise.decisions.remediation.rooms import RIB_LENGTH
+from pillarwise.report.document import Document, Section
+from pillarwise.report.pages import Figure, figure, line
+from pillarwise.report.step_plan import Step, step_plan
+from pillarwise.wording import chance, counted, listed, percent_range, setting, those_that_apply
+
+_COLOURS = {
+    "loose": "#d9c7a3",
+    "cemented": "#74add1",
+    "concrete": "#8c6bb1",
+    "confinement": "#41ab5d",
+}
+
+
+def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
+    steps, (before, after) = outcome.steps, outcome.before_and_after
+    curve = pd.DataFrame(outcome.plan.curve, columns=["steps", "cost", "risk"]).astype(
+        {"steps": int}
+    )
+    findings = [*_of_the_work(outcome), *_of_what_is_left(outcome)]
+    lead = Section("Finding", findings)
+    if with_figures and len(steps) and outcome.today.map is not None:
+        lead.figures["The plan, step by step"] = _map(outcome)
+    sections = [
+        lead,
+        Section("Steps", [_STEPS], {"steps": steps}),
+        Section(
+            "To fence off",
+            [_FENCED if len(outcome.fenced) else "Nothing."],
+            {"fenced": outcome.fenced},
+        ),
+        Section(
+            "Risk against cost",
+            [_CURVE],
+            {"curve": curve},
+            {"Risk as the work is done": _curve(outcome, curve)}
+            if with_figures and len(steps)
+            else {},
+            detail=True,
+        ),
+        Section("Assumptions", _assumptions(outcome), detail=True),
+        Section("Assumptions of the assessment", outcome.after.assumptions, detail=True),
+    ]
+    if warnings := outcome.today.warnings:
+        sections.insert(1, Section("Warnings", warnings))
+    facts = {
+        "finding": " ".join(findings),
+        "target_p_failure": outcome.goal.p_failure,
+        "budget": outcome.goal.budget,
+        "reached": outcome.reached,
+        "volume": float(steps["volume"].sum()),
+        "cost": float(steps["cost"].sum()),
+        "before": before,
+        "after": after,
+        "not_assessed": records(outcome.today.not_assessed),
+        "assumptions": [*_assumptions(outcome), *outcome.after.assumptions],
+        "source": outcome.today.source,
+        "seed": outcome.today.evaluation.methods.seed,
+    }
+    name = outcome.today.site.name or outcome.today.source.get("file", "table")
+    return Document(f"Remediation: {name}", sections, facts, to_sign=True)
+
+
+_STEPS = (
+    "What lowers the risk most for its cost comes first. Heights are in m, strengths in MPa and volumes in "
+    "m3. Neighbours share their fill, so a step's volume is its share of the whole: the first in a place "
+    "takes more. Remote work is beside a pillar that is critical or unrated."
+)
+_FENCED = "Keep people away from these, and out of the rooms round them, once the work is done too."
+_CURVE = (
+    "Risk is the sum, over the pillars, of consequence times the higher of P(failure) and the chance "
+    "of falling in a large collapse. Its two ends are from whole assessments, and the points between "
+    "are estimates."
+)
+
+
+def _cost(outcome: Outcome, cost: float) -> str:
+    return f"{cost:,.0f}" if outcome.today.site.remedies.priced else f"{cost:,.0f} m3"
+
+
+def _of_the_work(outcome: Outcome) -> list[str]:
+    steps, (before, after) = outcome.steps, outcome.before_and_after
+    if steps.empty:
+        cause = "no pillar is over the target" if outcome.reached else "no measure would help"
+        if outcome.goal.p_failure is None or outcome.plan.needed:
+            cause = "the budget buys nothing that lowers the risk"
+        return [f"No work is planned: {cause}."]
+    counts = steps["measure"].value_counts()
+    price = (
+        f", for {_cost(outcome, steps['cost'].sum())}" if outcome.today.site.remedies.priced else ""
+    )
+    texts = [
+        f"Treat {counted(len(steps), 'pillar')} "
+        f"({listed([f'{n:,} with {m}' for m, n in counts.items()], 6)}), starting with "
+        f"{listed(steps['id'].head(3).tolist())}. That takes {steps['volume'].sum():,.0f} m3{price}.",
+        f"Risk falls from {before['risk']:.3g} to {after['risk']:.3g}. Pillars at critical risk go from "
+        f"{before['critical']:,} to {after['critical']:,}, and those at high risk from {before['high']:,} to "
+        f"{after['high']:,}.",
+    ]
+    if "p_collapse" in after:
+        was, then = (
+            percent_range(s["p_collapse_with_arching"], s["p_collapse"]) for s in (before, after)
+        )
+        texts.append(f"The chance of a large collapse goes from {was} to {then}.")
+    if remote := int(steps["remote"].sum()):
+        texts.append(
+            f"Do {counted(remote, 'step')} remotely, from the surface or from safe ground."
+        )
+    return texts
+
+
+def _of_what_is_left(outcome: Outcome) -> list[str]:
+    target, needed, fenced = outcome.goal.p_failure, outcome.plan.needed, outcome.fenced
+    after = outcome.before_and_after[1]
+    worst = f"the worst standing pillar is left at {chance(after['p_failure'])}"
+    flagged = after["high"] and outcome.reached
+    return those_that_apply(
+        (outcome.reached, f"Every pillar then meets the target P(failure) of {target}: {worst}."),
+        (
+            needed,
+            f"The target cannot be reached within the budget: it needs {_cost(outcome, needed or 0)}.",
+        ),
+        (
+            outcome.reached is False and not needed,
+            f"The target P(failure) of {target} cannot be reached for every pillar. This is the best "
+            f"that can be done: {worst}.",
+        ),
+        (len(fenced), f"Fence off {listed(fenced['id'].tolist())}."),
+        (
+            flagged,
+            f"{counted(after['high'], 'pillar')} will still be at high risk; the treated register says why.",
+        ),
+        (
+            outcome.reached is not False and after.get("p_collapse", 0) >= 0.01,
+            "A large collapse is still possible, since one failure can bring down others. A lower target or "
+            "a larger budget lowers that chance further.",
+        ),
+    )
+
+
+def _assumptions(outcome: Outcome) -> list[str]:
+    costs, site = outcome.plan.costs, outcome.today.site
+    remedies, mine = site.remedies, outcome.today.evaluation.mine
+    edge = f"then spreads at an angle of repose of {remedies.repose:g} degrees. Wet fill would run further"
+    if costs.walled:
+        edge = "is held there by walls, which cost less than the fill that would spread"
+    prices = {
+        name: cost for name, cost in vars(remedies).items() if name.endswith("_cost") and cost
+    }
+    return those_that_apply(
+        (
+            True,
+            f"Cemented fill is taken to reach {remedies.cemented_ucs:g} MPa and concrete "
+            f"{remedies.concrete_ucs:g} MPa, and either to at most {remedies.highest_fill:.0%} of a "
+            "pillar's height. It counts only once it has cured, and the risk while it is placed is not "
+            "computed.",
+        ),
+        (True, f"Fill stands at its height for a room's width all round the pillar, and {edge}."),
+        (
+            not mine.placed.all(),
+            "A pillar with no place on a plan shares no fill with its neighbours, and an endless rib is "
+            f"counted as {RIB_LENGTH:g} m long.",
+        ),
+        (prices, f"Unit costs: {', '.join(f'{name} {cost:g}' for name, cost in prices.items())}."),
+        (
+            not prices,
+            f"Cost is volume, since no unit costs are given {setting('remediation')}. So confinement is not "
+            "on offer, and concrete only where cemented fill is not enough.",
+        ),
+        (
+            remedies.confinement_cost,
+            f"Bolts or straps put {remedies.confinement:g} MPa on all a pillar's walls.",
+        ),
+        (
+            mine.assets is not None,
+            "Loose fill adds no strength. Any fill lowers what is at stake on the surface by the share "
+            "of the void that it takes.",
+        ),
+        (
+            site.scenarios,
+            "The plan is for the mine as it is today. Assess treated.csv to see it in the scenarios.",
+        ),
+    )
+
+
+def _map(outcome: Outcome) -> Figure:
+    drawn = outcome.today.map
+    assert drawn is not None
+    outlines, ids = (
+        dict(zip(drawn.ids, drawn.outlines, strict=True)),
+        np.array(drawn.ids, dtype=object),
+    )
+    standing = (outcome.today.on_plan()["risk"] != REMOVED).to_numpy()
+    fenced = np.isin(ids, outcome.fenced["id"])
+    steps = []
+    for step in records(outcome.steps[outcome.steps["id"].isin(outlines)]):
+        height = "" if step["measure"] == "confinement" else f" to {step['fill_height']:g} m"
+        caption = f"{step['id']}, {step['measure']}{height}{', remotely' * step['remote']}"
+        steps.append(Step(outlines[step["id"]], step["measure"], caption))
+    background = {
+        "as it is": (drawn.outlines[standing & ~fenced], "#e4e8ec"),
+        "fence off": (drawn.outlines[fenced], "#d6604d"),
+    }
+    return step_plan(
+        drawn.boundaries, background, steps, {s.kind: _COLOURS[s.kind.split()[0]] for s in steps}
+    )
+
+
+def _curve(outcome: Outcome, curve: pd.DataFrame) -> Figure:
+    unit = "Cost" if outcome.today.site.remedies.priced else "Volume, m3"
+    trace = line("risk", curve["cost"], curve["risk"], mode="lines+markers")
+    return figure([trace], unit, {"title": "Risk", "rangemode": "tozero"}, height=340)
