@@ -81,7 +81,7 @@ def small():
             for budget in np.quantile(cost, [0.1, 0.3, 0.6]) * 1.0001
         ]
         print(
-            f"{len(found)} choices: cost {to_target:.3f} of the least; risk {np.round(within, 3)} of the least"
+            f"{len(found)} choices: over the least, cost {to_target:.3f}, risk {np.round(within, 3)}"
         )
 
 
@@ -105,11 +105,11 @@ def worst_first(planner, target):
 
 
 def rules():
-    for title, table in [
-        ("cascades", mine(12, 12, 1, 10, fos=1.9, weakest=0.7)),
-        ("cascades", mine(15, 10, 5, 16, fos=2.0, weakest=0.7)),
-        ("stands", mine(12, 12, 2, 12, weakest=1.1)),
-        ("stands", mine(20, 8, 3, 24, fos=2.6, weakest=1.1)),
+    for table in [
+        mine(12, 12, 1, 10, fos=1.9, weakest=0.7),
+        mine(15, 10, 5, 16, fos=2.0, weakest=0.7),
+        mine(12, 12, 2, 12, weakest=1.1),
+        mine(20, 8, 3, 24, fos=2.6, weakest=1.1),
     ]:
         planner = planner_of(table)
         plain = [np.zeros(len(table), int), *worst_first(planner, 0.02)]
@@ -123,8 +123,8 @@ def rules():
             )
         failing = (planner.today.ratings.fos < 1).sum()
         print(
-            f"{len(table)} pillars, {failing} failing ({title}): cost {ours / spent[-1]:.2f} of the plain rule's; "
-            f"risk {np.round(ratios, 2)} of its risk, for a quarter, half and all of that cost"
+            f"{len(table)} pillars, {failing} failing: over the plain rule's, cost {ours / spent[-1]:.2f}; "
+            f"risk {np.round(ratios, 2)}, for a quarter, half and all of that cost"
         )
 
 
@@ -135,7 +135,7 @@ def times():
         to_target, plan = timed(partial(pillarwise.remediate, table, target_p_failure=0.01))
         within, _ = timed(partial(pillarwise.remediate, table, budget=plan.cost / 2))
         print(
-            f"{side**2:,} pillars, {len(plan.steps)} steps: {to_target:.0f} s to a target, {within:.0f} s within a budget"
+            f"{side**2:,} pillars, {len(plan.steps)} steps: {to_target:.0f} s; by budget {within:.0f} s"
         )
 
 

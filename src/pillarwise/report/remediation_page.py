@@ -149,8 +149,11 @@ def _assumptions(outcome: Outcome) -> list[str]:
     costs, site = outcome.plan.costs, outcome.today.site
     remedies, mine = site.remedies, outcome.today.evaluation.mine
     edge = f"then spreads at an angle of repose of {remedies.repose:g} degrees. Wet fill would run further"
-    if costs.walled:
-        edge = "is held there by walls, which cost less than the fill that would spread"
+    if costs.edge.wall:
+        edge = (
+            "is held there by walls, which cost less than the fill that would spread. wall_cost is that for "
+            "cemented fill, and goes with the price of the others"
+        )
     prices = {
         name: cost for name, cost in vars(remedies).items() if name.endswith("_cost") and cost
     }

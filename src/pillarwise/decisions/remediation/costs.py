@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.decisions.remediation.edges import Edge
 from pillarwise.decisions.remediation.measures import FILLS, NO_FILL, Catalogue
 from pillarwise.decisions.remediation.rooms import Rooms
 from pillarwise.rock.arrays import Floats, Indices, filled
@@ -20,7 +21,7 @@ class Costs:
 
     catalogue: Catalogue
     rooms: Rooms
-    slope: float
+    edge: Edge
     heights: Floats
     strapping: Floats
     fills: Indices
@@ -31,15 +32,14 @@ class Costs:
     def of(evaluation: Evaluation, catalogue: Catalogue) -> "Costs":
         pillars, remedies = evaluation.ratings.pillars, catalogue.remedies
         height = np.nan_to_num(pillars.layout.height)
-        slope = catalogue.slope(
-            remedies.highest_fill * float(np.median(height[evaluation.ratings.rated]))
-        )
-        rooms = Rooms.of(evaluation, slope)
+        usual = remedies.highest_fill * float(np.median(height[evaluation.ratings.rated]))
+        edge = Edge.cheaper(remedies, usual)
+        rooms = Rooms.of(evaluation, edge)
         walls = rooms.walls * height * (remedies.confinement_cost or 0.0)
         costs = Costs(
             catalogue=catalogue,
             rooms=rooms,
-            slope=slope,
+            edge=edge,
             heights=catalogue.heights(pillars),
             strapping=np.outer(walls, catalogue.column("confines")),
             fills=catalogue.column("fill").astype(np.intp),
@@ -57,7 +57,7 @@ class Costs:
     def pour(self, levels: Floats, pillar: int, fill: int, height: float) -> None:
         entries = self.rooms.entries(pillar)
         patches = self.rooms.patches[entries]
-        surface = height - self.slope * self.rooms.beyond[entries]
+        surface = height * self.rooms.scale[entries] - self.rooms.drop[entries]
         levels[: fill + 1, patches] = np.maximum(levels[: fill + 1, patches], surface)
 
     def apply(self, levels: Floats, pillar: int, measure: int) -> None:
@@ -79,7 +79,7 @@ class Costs:
         rooms, found = self.rooms, np.zeros((len(pillars), len(self.fills)))
         _add_fill(
             found, pillars, levels, self.heights, self.fills, np.diff(self.catalogue.prices, prepend=0),
-            self.slope, rooms.first, rooms.patches, rooms.beyond, rooms.areas,
+            rooms.first, rooms.patches, rooms.scale, rooms.drop, rooms.areas,
         )  # fmt: skip
         return found + self.strapping[pillars] - self.strapping[pillars, choice[pillars], None]
 
@@ -93,7 +93,7 @@ class Costs:
         heights = np.where(
             self.fills[choice] == NO_FILL, 0, self.heights[np.arange(len(choice)), choice]
         )
-        needed = (heights[owners] - self.slope * rooms.beyond).clip(0)
+        needed = (heights[owners] * rooms.scale - rooms.drop).clip(0)
         weights = needed / np.bincount(rooms.patches, needed, len(rooms.areas))[rooms.patches].clip(
             1e-12
         )
@@ -105,25 +105,16 @@ class Costs:
         added = self.levels(choice) - self.today
         placed, price = added.max(axis=0), np.diff(catalogue.prices, prepend=0) @ added
         walls = np.zeros(len(choice))
-        if self.walled:  # what stood for a slope is a wall
-            within = (
-                np.bincount(rooms.patches, (needed > 0) & (rooms.beyond == 0), len(rooms.areas)) > 0
-            )
-            walls, placed = (
-                shared(price * ~within) / (catalogue.remedies.wall_cost or 1),
-                placed * within,
-            )
+        if self.edge.wall is not None:
+            within = np.bincount(rooms.patches, (needed > 0) & rooms.within, len(rooms.areas)) > 0
+            walls, placed = shared(placed * ~within) / self.edge.wall, placed * within
         return shared(placed), walls, shared(price) + self.strapping[np.arange(len(choice)), choice]
-
-    @property
-    def walled(self) -> bool:
-        return self.slope > self.catalogue.slope(0.0)
 
 
 @kernel
 def _add_fill(
     found: Floats, pillars: Indices, levels: Floats, heights: Floats, fills: Indices, premiums: Floats,
-    slope: float, first: Indices, patches: Indices, beyond: Floats, areas: Floats,
+    first: Indices, patches: Indices, scale: Floats, drop: Floats, areas: Floats,
 ) -> None:  # fmt: skip
     """`premiums` are what each fill costs over the next weaker."""
     for row in range(len(pillars)):
@@ -131,7 +122,7 @@ def _add_fill(
         for entry in range(first[i], first[i + 1]):
             patch = patches[entry]
             for measure in range(len(fills)):
-                surface = heights[i, measure] - slope * beyond[entry]
+                surface = heights[i, measure] * scale[entry] - drop[entry]
                 for fill in range(fills[measure] + 1):
                     rise = max(surface - levels[fill, patch], 0.0)
                     found[row, measure] += rise * areas[patch] * premiums[fill]

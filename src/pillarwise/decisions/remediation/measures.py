@@ -1,6 +1,5 @@
 """What can be done to a pillar, what that costs, and the mine once it is done."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -74,13 +73,6 @@ class Catalogue:
         """Of the fill (pillars, measures), to the next 0.05 m."""
         room = np.nan_to_num(pillars.layout.height)[:, None]
         return np.minimum((np.ceil((20 * room * self.column("share")).round(6)) / 20), room)
-
-    def slope(self, height: float) -> float:
-        """That at which the edge of a fill so high falls. A wall counts as the slope that costs as much."""
-        natural = math.tan(math.radians(self.remedies.repose))
-        if (wall := self.remedies.wall_cost) is None:
-            return natural
-        return float(max(natural, self.prices[CEMENTED] * height / (2 * wall)))
 
     def treated(self, mine: Mine, choice: Indices) -> Mine:
         return replace(mine, pillars=self.applied(mine.pillars, choice))

@@ -41,7 +41,7 @@ class Outcome:
                 else {}
             ),
             "volume": volumes,
-            **({"wall_area": walls} if plan.costs.walled else {}),
+            **({"wall_area": walls} if plan.costs.edge.wall else {}),
             "cost": costs,
             "remote": self._beside_danger,
             "p_failure_before": before.p_failure,

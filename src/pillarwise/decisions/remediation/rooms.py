@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.placement import Placement
+from pillarwise.decisions.remediation.edges import Edge
 from pillarwise.panel.plan import Shapes
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices, filled
@@ -25,22 +26,25 @@ _Part = tuple[Indices, Indices, Floats, Floats]
 class Rooms:
     """Fill stands at its full height for a room's width from the pillar, and falls away from there.
 
-    The entries `first[i]` to `first[i + 1]` are pillar i's: a patch, and how far it lies `beyond` that
-    width [m]. `areas` are those of the patches [m2], and `walls` the lengths round the pillars [m].
+    The entries `first[i]` to `first[i + 1]` are pillar i's: a patch, whether it is `within` that width,
+    and the `scale` and `drop` of the Edge's profile there. `areas` are those of the patches [m2], and
+    `walls` the pillars' perimeters [m].
     """
 
     first: Indices
     patches: Indices
-    beyond: Floats
+    within: Flags
+    scale: Floats
+    drop: Floats
     areas: Floats
     walls: Floats
 
     @staticmethod
-    def of(evaluation: Evaluation, slope: float) -> "Rooms":
+    def of(evaluation: Evaluation, edge: Edge) -> "Rooms":
         mine, ratings = evaluation.mine, evaluation.ratings
         sizes = ratings.pillars.layout
         rooms = np.nan_to_num(filled(ratings.resistance.rock.rooms, sizes.width))
-        toes = np.nan_to_num(sizes.height) / slope
+        toes = edge.reach(np.nan_to_num(sizes.height))
         walls = 2 * np.where(np.isinf(sizes.length), RIB_LENGTH, sizes.width + sizes.length)
         parts = [_lone(evaluation, rooms, toes)]
         for placement in mine.placements:
@@ -56,7 +60,14 @@ class Rooms:
         )
         order = np.argsort(owners, kind="stable")
         first = np.searchsorted(owners[order], np.arange(len(walls) + 1))
-        return Rooms(first, patches[order], beyond[order], areas, np.nan_to_num(walls))
+        return Rooms(
+            first,
+            patches[order],
+            beyond[order] == 0,
+            *edge.profile(beyond[order]),
+            areas,
+            np.nan_to_num(walls),
+        )
 
     def entries(self, pillar: int) -> slice:
         return slice(self.first[pillar], self.first[pillar + 1])
