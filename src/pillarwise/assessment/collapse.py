@@ -82,10 +82,17 @@ class Doubt(ByPillar):
     @staticmethod
     def of(ratings: Ratings) -> "Doubt":
         spread = ratings.computed.spread.clip(max=_WIDEST_SPREAD)
-        chance = np.maximum(ratings.p_own, ratings.checks.floor.p_failure).clip(max=1 - 1e-9)
-        medians = ratings.loads.stress * np.exp(-ndtri(chance) * spread)
+
+        def median_for(chance: Floats) -> Floats:
+            return np.asarray(
+                ratings.loads.stress * np.exp(-ndtri(chance.clip(max=1 - 1e-9)) * spread)
+            )
+
+        computed = median_for(np.maximum(ratings.computed.failure, ratings.checks.floor.p_failure))
+        # Damage keeps a pillar's p_failure up until it is seen again; support since then still holds it.
+        as_seen = median_for(ratings.p_own) * ratings.resistance.credit_since_seen
         # Far past its strength, a pillar's chance is too near 1 to say how far.
-        return Doubt(np.minimum(medians, ratings.strengths.governing), spread)
+        return Doubt(np.minimum.reduce([computed, as_seen, ratings.strengths.governing]), spread)
 
 
 def collapses_of(

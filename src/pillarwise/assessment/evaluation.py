@@ -157,8 +157,8 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
             stress[rows], weights[rows] = plan.inspected_loads(), plan.event_shares()
     joint_factor, further_sd = allowances(pillars, site)
     further_sd = np.hypot(further_sd, resistance.structure.error_sd)
-    as_seen = np.where(pillars.words["treated"] == "yes", resistance.structure.credit, 1.0)
-    log_fos = np.log(resistance.strengths(site).governing / as_seen / stress * joint_factor)
+    as_seen = resistance.strengths(site).governing / resistance.credit_since_seen
+    log_fos = np.log(as_seen / stress * joint_factor)
     states[np.isnan(log_fos)] = -1
     return Inspections(log_fos, further_sd, states, weights)
 

@@ -30,6 +30,11 @@ class Resistance(ByPillar):
         return pillars.banded | pillars.has("band") | (pillars.has_defect & self.structure.weakened)
 
     @property
+    def credit_since_seen(self) -> Floats:
+        """The factor on strength from support that came after the inspections."""
+        return np.where(self.pillars.words["treated"] == "yes", self.structure.credit, 1.0)
+
+    @property
     def defects(self) -> Defects:
         return Defects(self.structure.ratios, self.pillars.banded, self.flawed)
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from pillarwise.assessment.register import REMOVED, records
 from pillarwise.decisions.remediation.outcome import Outcome
@@ -13,9 +14,9 @@ from pillarwise.wording import chance, counted, listed, percent_range, setting, 
 
 _COLOURS = {
     "loose": "#d9c7a3",
-    "cemented": "#74add1",
-    "concrete": "#8c6bb1",
-    "confinement": "#41ab5d",
+    "cemented": "#9ecae1",
+    "concrete": "#bcabd9",
+    "confinement": "#a1d99b",
 }
 
 
@@ -75,9 +76,9 @@ _STEPS = (
 )
 _FENCED = "Keep people away from these, and out of the rooms round them, once the work is done too."
 _CURVE = (
-    "Risk is the sum, over the pillars, of consequence times the higher of P(failure) and the chance "
-    "of falling in a large collapse. Its two ends are from whole assessments, and the points between "
-    "are estimates."
+    "Risk here is the expected loss: the sum, over the pillars, of consequence times the higher of "
+    "P(failure) and the chance of falling in a large collapse. Its two ends are from whole "
+    "assessments, and the points between are estimates."
 )
 
 
@@ -100,9 +101,9 @@ def _of_the_work(outcome: Outcome) -> list[str]:
         f"Treat {counted(len(steps), 'pillar')} "
         f"({listed([f'{n:,} with {m}' for m, n in counts.items()], 6)}), starting with "
         f"{listed(steps['id'].head(3).tolist())}. That takes {steps['volume'].sum():,.0f} m3{price}.",
-        f"Risk falls from {before['risk']:.3g} to {after['risk']:.3g}. Pillars at critical risk go from "
-        f"{before['critical']:,} to {after['critical']:,}, and those at high risk from {before['high']:,} to "
-        f"{after['high']:,}.",
+        f"The expected loss, by consequence, falls from {before['risk']:.3g} to {after['risk']:.3g}. "
+        f"Pillars at critical risk go from {before['critical']:,} to {after['critical']:,}, and those "
+        f"at high risk from {before['high']:,} to {after['high']:,}.",
     ]
     if "p_collapse" in after:
         was, then = (
@@ -207,9 +208,14 @@ def _map(outcome: Outcome) -> Figure:
         height = "" if step["measure"] == "confinement" else f" to {step['fill_height']:g} m"
         caption = f"{step['id']}, {step['measure']}{height}{', remotely' * step['remote']}"
         steps.append(Step(outlines[step["id"]], step["measure"], caption))
+    rooms = np.nan_to_num(outcome.after.on_plan()["room_width"].to_numpy(float), nan=5.0)
+    closed = shapely.union_all(shapely.buffer(drawn.outlines[fenced], rooms[fenced], quad_segs=3))
     background = {
-        "as it is": (drawn.outlines[standing & ~fenced], "#e4e8ec"),
-        "fence off": (drawn.outlines[fenced], "#d6604d"),
+        "fence off": (
+            shapely.get_parts(closed.intersection(shapely.union_all(drawn.boundaries)).buffer(0)),
+            "#f4b6b6",
+        ),
+        "as it is": (drawn.outlines[standing], "#e4e8ec"),
     }
     return step_plan(
         drawn.boundaries, background, steps, {s.kind: _COLOURS[s.kind.split()[0]] for s in steps}
