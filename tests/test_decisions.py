@@ -1,4 +1,4 @@
-"""Margins, scenarios, design, actions and comparison. Each what-if is held to a fresh assessment."""
+"""Margins, scenarios, actions and comparison. Each what-if is held to a fresh assessment."""
 
 from pathlib import Path
 
@@ -113,42 +113,6 @@ def test_year_0_is_the_register_unless_it_is_asked_for():
 def test_no_rate_has_a_default():
     with pytest.raises(pillarwise.InputError, match="No rate has a default"):
         pillarwise.assess(pd.DataFrame([SOUND]), {"scenario": [{"years": [50]}]})
-
-
-@pytest.mark.parametrize("changes", [*VARIANTS, {"ucs_sd": 25, "height": 12, "depth": 60}])
-@pytest.mark.parametrize("target", [{"target_fos": 1.6}, {"target_p_failure": 0.01}])
-def test_a_design_passes_assess_and_a_centimetre_less_does_not(changes, target):
-    keys = {
-        name: value for name, value in (MINED | changes).items() if name not in ("width", "stress")
-    }
-    found = pillarwise.design(**keys, **target).facts
-    at, under = (rated(**keys, width=found["width"] - less, stress=None) for less in (0, 0.01))
-    assert (found["fos"], found["p_failure"], found["extraction"]) == (
-        at["fos"],
-        at["p_failure"],
-        at["extraction"],
-    )
-    assert (
-        at["fos"] >= 1.6 > under["fos"]
-        if "target_fos" in target
-        else at["p_failure"] <= 0.01 < under["p_failure"]
-    )
-
-
-@pytest.mark.parametrize("default", [{"weak_band": "yes"}, {"gsi": 45}, {"ldf": 0.6}, {"dip": 30}])
-def test_a_design_heeds_the_sites_defaults(default):
-    keys = {"height": 4, "room_width": 7, "depth": 150, "ucs": 120}
-    found = pillarwise.design(target_fos=1.5, site={"defaults": default}, **keys)
-    assert found.width > pillarwise.design(target_fos=1.5, **keys).width
-    assert found.fos == rated(**keys, **default, width=found.width, stress=None)["fos"]
-
-
-def test_design_draws_its_chart_or_says_that_it_is_impossible(cli, tmp_path):
-    flags = ["design", "--height", "13 ft", "--room-width", 8, "--ucs", 90, "--target-fos", 1.5]
-    assert cli(*flags, "--depth", 200, "--gsi", 70, "--out", tmp_path, "--json").json["fos"] >= 1.5
-    assert '"contour"' in (tmp_path / "report.html").read_text(encoding="utf-8")
-    refused = cli(*flags, "--depth", 3000)
-    assert (refused.exit_code, "impossible" in refused.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

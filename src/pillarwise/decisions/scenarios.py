@@ -99,7 +99,7 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
         findings=_findings(summary, int((evaluation.ratings.fos[rated] < 1).sum())),
         warnings=warnings,
         basis=[
-            *map(_described, site.scenarios),
+            *map(described, site.scenarios),
             "Scenarios use the site's own rates and predict no date. Each year is a whole assessment of "
             "the mine as it would then be, with today's calibration.",
             *those_that_apply(
@@ -182,7 +182,7 @@ def _warnings(
     )
 
 
-def _described(scenario: Scenario) -> str:
+def described(scenario: Scenario) -> str:
     keys = {
         name: value
         for name, value in vars(scenario).items()

@@ -221,9 +221,10 @@ CASE_KEYS = {q.name: q for q in _PILLAR + _STRUCTURE + _MODEL}
 """What a case file, and so the flags of `simulate`, may hold."""
 
 
-_DESIGNED = ("height", "room_width", "depth", "ucs", "shape", "length", "gsi", "mi", "disturbance",
-             "density", "dip", "stress_ratio", "ldf", "weak_band", *STRUCTURE, "width")  # fmt: skip
-DESIGN_KEYS = {name: COLUMNS[name] for name in _DESIGNED[:-1]}
+_DESIGNED = ("height", "room_width", "width", "depth", "ucs", "shape", "length", "kind", "domain",
+             "gsi", "rmr", "q", "mi", "disturbance", "density", "dip", "stress_ratio", "least_cover",
+             "ldf", "weak_band", *STRUCTURE, *ROOF)  # fmt: skip
+DESIGN_KEYS = {name: COLUMNS[name] for name in _DESIGNED}
 DESIGN_KEYS |= {f"{name}_sd": COLUMNS[f"{name}_sd"] for name in _DESIGNED if name in SCATTERED}
 """The flags of `design`."""
 

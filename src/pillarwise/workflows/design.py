@@ -1,106 +1,130 @@
-"""`design`: the least width that meets a target."""
+"""`design`: the pillars, rooms and barriers that meet a target, and a plan of them."""
 
-from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pillarwise.assessment.evaluation import Methods
+from pillarwise.assessment.evaluation import Methods, evaluate
 from pillarwise.assessment.register import pillar_records
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.writeup import register_of
-from pillarwise.decisions.design import Brief, Target
-from pillarwise.errors import InputError
+from pillarwise.decisions.design.brief import Brief
+from pillarwise.decisions.design.sizing import Sizes, sized
+from pillarwise.decisions.design.years import TODAY
 from pillarwise.files.disk import PathLike
+from pillarwise.files.outputs import write_folder
 from pillarwise.files.settings.sites import SiteLike, read_site
 from pillarwise.report.design_chart import design_chart
 from pillarwise.report.document import Document, Section
 from pillarwise.report.pages import Figure
-from pillarwise.report.pillar_page import views
-from pillarwise.rock.quantities import DESIGN_KEYS, checked
-from pillarwise.rock.quantity import Quantity
-from pillarwise.wording import chance, option
+from pillarwise.rock.formulas import SLENDER
+from pillarwise.rock.quantities import COLUMNS
+from pillarwise.workflows import design_findings as findings
+from pillarwise.workflows.design_request import request_of
 from pillarwise.workflows.documents import protect, publish
 
-_TARGETS = {
-    "fos": Quantity("target_fos", "", "", 0.5, 100),
-    "p_failure": Quantity("target_p_failure", "", "fraction", 1e-15, 0.5),
+if TYPE_CHECKING:
+    from pillarwise.workflows.design_layout import Drawing
+
+LAYOUT_FILES = {
+    "layout.geojson": b'"pillarwise"',
+    "layout.dxf": b"LAYOUT_PILLARS",
+    "layout.csv": b"id,panel,kind",
 }
-_SHOWN = (
-    "width",
-    "extraction",
-    "fos",
-    "p_failure",
-    "risk",
-    "method",
-    "stress",
-    "yielded_fraction",
-    "flags",
-    "reason",
-)
+"""Each with a mark by which one from an earlier run is known."""
 
 
 def design(
     *,
     target_fos: float | None = None,
     target_p_failure: float | None = None,
+    allow_slender: bool = False,
+    no_scenarios: bool = False,
+    max_span: float | None = None,
+    length_to_width: float | None = None,
+    panel_width: float | None = None,
+    panel_length: float | None = None,
     site: SiteLike = None,
     simulate: bool = False,
     out: PathLike | None = None,
     **quantities: Any,
 ) -> Document:
-    """The result has `width`, `extraction`, `fos` and `p_failure`, as `assess` gives them.
+    """The result has `width`, `room_width`, `extraction`, `fos` and `p_failure`, as `assess` gives them
+    today; what it is `governed_by`; the `scenarios`; and with a `panel_width`, the `barrier`.
 
-    The quantities are the columns of a table, such as `height=4`. Raises InputError if no width will do.
+    The quantities are the columns of a table, such as `height=4`. Whichever of `width` and `room_width`
+    is left out is solved for. Raises InputError if no design will do.
     """
-    protect(out, [site])
-    asked = {"fos": target_fos, "p_failure": target_p_failure}
-    goals = {
-        name: _TARGETS[name].check(value) for name, value in asked.items() if value is not None
+    protect(out, [site], LAYOUT_FILES)
+    options = {
+        "target_fos": target_fos,
+        "target_p_failure": target_p_failure,
+        "max_span": max_span,
+        "length_to_width": length_to_width,
+        "panel_width": panel_width,
+        "panel_length": panel_length,
     }
-    if not goals:
-        raise InputError(
-            f"give a target, with {option('target_fos')} or {option('target_p_failure')}"
-        )
-    rules, target = read_site(site), Target(**goals)
-    given = checked(quantities, DESIGN_KEYS)
-    values = {name: value for name, value in rules.defaults.items() if name in DESIGN_KEYS} | given
-    if missing := [name for name in ("height", "room_width", "depth", "ucs") if name not in values]:
-        raise InputError(f"a design needs {', '.join(missing)}")
-    brief = Brief(given, rules, Methods(Simulator(direct=simulate)))
-    width = brief.least_width(target)
-    register = register_of(brief.evaluated([width or brief.widest]))
-    if register.pillars.empty:
-        raise InputError(register.not_assessed["reason"][0].partition(": ")[2])
+    methods = Methods(Simulator(direct=simulate))
+    request = request_of(quantities, options, read_site(site), methods, allow_slender, no_scenarios)
+    brief, sizes = sized(request.brief, request.width, request.room_width, request.max_span)
+    drawing: Drawing | None = None
+    if out is not None or request.panel_width is not None:
+        from pillarwise.workflows.design_layout import drawing_of
+
+        drawing = drawing_of(request, brief, sizes, written=out is not None)
+        sizes = drawing.sizes
+
+    mine = brief.pillars([sizes.width], room_width=sizes.room_width)
+    register = register_of(evaluate(mine, methods))
     (pillar,) = pillar_records(register.pillars)
-    figures = f"FoS {pillar['fos']:.2f} and p_failure {chance(pillar['p_failure'])}"
-    if width is None:
-        raise InputError(
-            f"the target is impossible: even {brief.widest:g} m wide, the most that is tried, this "
-            f"pillar has {figures}"
-        )
-    text = [
-        f"A width of {width:.2f} m allows an extraction of {pillar['extraction']:.1%}, with {figures}. "
-        f"Its risk is {pillar['risk']}.",
-        pillar["reason"],
-        f"The load is tributary, and the model error has sd {rules.model_sd:g}. {register.not_checked}",
+    charts = {} if out is None else {"FoS over depth and width": _chart(brief, sizes)}
+    sections = [
+        findings.design_section(request, sizes, register, pillar, charts),
+        findings.years_section(brief, mine),
     ]
-    charts = {}
-    if out is not None:
-        charts["FoS over depth and width"] = _chart(brief, target, width, pillar["depth"])
-    facts = {name: pillar[name] for name in _SHOWN} | {"inputs": values, "target": goals}
-    section = Section("Design", text, {"views": views(pillar, rules.formula)}, charts)
-    return publish(Document("Pillar design", [section], facts), out)
+    facts = findings.facts_of(request, sizes, register, pillar)
+    registers, assumptions = [register], findings.own_assumptions(brief, sizes)
+    if drawing is not None:
+        sections += drawing.sections
+        facts |= drawing.facts
+        registers += drawing.registers
+        assumptions += drawing.assumptions
+    assumptions += findings.register_assumptions(registers)
+    not_checked = findings.not_checked(registers[-1])
+    sections.append(Section("Assumptions", assumptions, detail=True))
+    sections.append(Section("Not checked", [not_checked]))
+    facts |= {"assumptions": assumptions, "not_checked": not_checked}
+    document = Document("Pillar design", sections, facts, to_sign=True)
+    if out is not None and drawing is not None and not drawing.writers:
+        write_folder(Path(out), {}, [site], replaces=LAYOUT_FILES)
+    return publish(document, out, None if drawing is None else drawing.writers)
 
 
-def _chart(brief: Brief, target: Target, width: float, depth: float) -> Figure:
+def _chart(brief: Brief, sizes: Sizes) -> Figure:
     """By the surrogate wherever it can answer. Depth does not move strength, so solves are few."""
-    widths = np.linspace(max(0.4 * width, 0.1), min(2 * width, brief.widest), 25)
-    depths = np.linspace(0.2, 2, 30) * depth
-    grid = replace(brief, methods=Methods()).evaluated(
-        np.tile(widths, len(depths)), depth=np.repeat(depths, len(widths))
+    given, target, limits = brief.given, brief.target, COLUMNS["depth"]
+    widest = max(min(2 * sizes.width, brief.widest), sizes.width)
+    widths = np.linspace(max(0.4 * sizes.width, 0.1), widest, 25)
+    depths = np.linspace(max(0.2 * given["depth"], limits.low), 2 * given["depth"], 30)
+    each_depth = np.repeat(depths, len(widths))
+    cover = each_depth * given.get("least_cover", np.nan) / given["depth"]
+    mine = brief.pillars(
+        np.tile(widths, len(depths)),
+        room_width=sizes.room_width,
+        depth=each_depth,
+        least_cover=cover,
     )
-    shape = len(depths), len(widths)
-    fos, p_failure = grid.ratings.fos.reshape(shape), grid.ratings.p_failure.reshape(shape)
-    slack = np.log(fos / target.fos if target.fos else p_failure / target.p_failure)
-    return design_chart(widths, depths, fos, slack, (width, depth))
+    shape, methods = (len(depths), len(widths)), Methods()
+    fos, slacks = [], []
+    for year in brief.years:
+        ratings = evaluate(year.of(mine), methods).ratings
+        fos.append(ratings.fos.reshape(shape))
+        slacks.append(target.slack(ratings).reshape(shape))
+    lines = {"target, today": slacks[0]}
+    if brief.years != (TODAY,):
+        lines["target, in every scenario"] = np.min(slacks, axis=0)
+    slender = None
+    if brief.forbids_slender:
+        slender = SLENDER * max(year.of(mine).pillars.layout.height[0] for year in brief.years)
+    return design_chart(widths, depths, fos[0], lines, (sizes.width, given["depth"]), slender)

@@ -1,0 +1,1 @@
+"""Design: pillars, rooms and barriers that keep within limits, found by evaluating candidates."""

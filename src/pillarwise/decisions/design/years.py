@@ -1,0 +1,74 @@
+"""The times at which a design must hold: today, and each year of the site's scenarios."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.site import Scenario, Site
+from pillarwise.decisions.scenarios import aged, scaling_of
+
+_EVENTS = {"bench": "bench_height", "flooding": "flooding_loss", "surcharge": "surcharge"}
+
+
+@dataclass(frozen=True)
+class Year:
+    """Without a `scenario`, it is today."""
+
+    scenario: Scenario | None = None
+    number: float = 0.0
+
+    @property
+    def in_words(self) -> str:
+        if self.scenario is None:
+            return "today"
+        return f"in year {self.number:g} of scenario '{self.scenario.name}'"
+
+    def of(self, mine: Mine) -> Mine:
+        """The mine as it would then be."""
+        if self.scenario is None:
+            return mine
+        scaling = scaling_of(mine.pillars, self.scenario, mine.site.today or date.today())
+        return aged(mine, self.scenario, scaling, self.number)
+
+
+TODAY = Year()
+
+
+def every_year(site: Site) -> tuple[Year, ...]:
+    return TODAY, *(Year(each, year) for each in _usable(site) for year in each.years)
+
+
+def last_years(site: Site) -> tuple[Year, ...]:
+    """Nothing in a scenario mends, so these are as a rule the worst."""
+    return TODAY, *(Year(each, max(each.years)) for each in _usable(site))
+
+
+def left_out(site: Site) -> list[str]:
+    """What the scenarios speak of, and a design cannot allow for."""
+    texts = []
+    for scenario in site.scenarios:
+        name, last = f"Scenario '{scenario.name}'", max(scenario.years)
+        if scenario.surveyed_scaling:
+            outcome = "it scales at the scaling_rate alone"
+            if not scenario.scaling_rate:
+                part = "its scaling" if scenario in _usable(site) else "this scenario"
+                outcome = f"the design does not allow for {part}. Give it a scaling_rate"
+            texts.append(
+                f"{name} takes scaling from surveys, and a new pillar has none: {outcome}."
+            )
+        texts += [
+            f"{name} ends in year {last:g}, before its {event}_year: the design does not allow for its "
+            f"{size}. Add a later year to its years."
+            for event, size in _EVENTS.items()
+            if getattr(scenario, size) and getattr(scenario, f"{event}_year") > last
+        ]
+    return texts
+
+
+def _usable(site: Site) -> list[Scenario]:
+    """Those in which something happens to a pillar that was never surveyed."""
+    return [
+        scenario
+        for scenario in site.scenarios
+        if replace(scenario, surveyed_scaling=False) != Scenario(scenario.name, scenario.years)
+    ]
