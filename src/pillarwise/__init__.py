@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pillarwise.workflows.explain import explain
     from pillarwise.workflows.montecarlo import montecarlo
     from pillarwise.workflows.predict import predict
+    from pillarwise.workflows.recover import recover
     from pillarwise.workflows.remediate import remediate
     from pillarwise.workflows.simulate import simulate
     from pillarwise.workflows.sweep import sweep
@@ -24,6 +25,7 @@ __all__ = [
     "explain",
     "montecarlo",
     "predict",
+    "recover",
     "remediate",
     "simulate",
     "sweep",

@@ -9,6 +9,7 @@ import click
 from pillarwise.cli.assess import assess
 from pillarwise.cli.design import design
 from pillarwise.cli.learn import explain, predict, train
+from pillarwise.cli.recover import recover
 from pillarwise.cli.remediate import remediate
 from pillarwise.cli.serve import examples, serve
 from pillarwise.cli.simulate import simulate
@@ -55,6 +56,7 @@ class _Commands(click.Group):
         assess,
         remediate,
         design,
+        recover,
         simulate,
         sweep,
         montecarlo,
