@@ -7,6 +7,7 @@ from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
 from pillarwise.files.tables import conditions
 from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning, interpret, key
 from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.quantities import COLUMNS
@@ -21,6 +22,7 @@ def meanings_of(sheet: Sheet, reading: Reading) -> dict[int, Meaning]:
     mapped = mapped_columns(reading)
     meanings = {j: m for j, h in enumerate(sheet.headings) if (m := interpret(h, mapped))}
     _tell_height_from_depth(sheet, meanings)
+    _settle_grade(sheet, meanings, mapped)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
         unexplained = j not in meanings and key(heading) not in mapped
         if unexplained and conditions.holds_inspections(heading, cells, reading.conditions):
@@ -68,6 +70,16 @@ def _rank_as_id(heading: str, mapped: Mapping[str, str]) -> int:
 def _overlap(one: Row, other: Row) -> bool:
     """Whether some row has both; columns from different blocks never do."""
     return any(a != "" and b != "" for a, b in zip(one, other, strict=True))
+
+
+def _settle_grade(sheet: Sheet, meanings: dict[int, Meaning], mapped: Mapping[str, str]) -> None:
+    """A grade is one column of numbers, in any unit. Words under that heading are of something else."""
+    named = [j for j, meaning in meanings.items() if meaning.quantity.name == "grade"]
+    for j in named:
+        del meanings[j]
+    if numeric := [j for j in named if any(map(is_number, sheet.columns[j]))]:
+        chosen = max(numeric, key=lambda j: key(sheet.headings[j]) in mapped)
+        meanings[chosen] = Meaning(COLUMNS["grade"])
 
 
 def _tell_height_from_depth(sheet: Sheet, meanings: dict[int, Meaning]) -> None:

@@ -28,9 +28,11 @@ from pillarwise.files.tables.plausible import refuse_implausible
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.quantities import COLUMNS, DAMAGED, STRUCTURE
-from pillarwise.wording import setting
+from pillarwise.wording import listed, setting
 
 _DATES = ("surveyed", "earlier_surveyed")
+# No rating rests on these, so a bad cell costs none. It takes the value with which the pillar stays.
+_IF_UNREADABLE = {"grade": (np.nan, "blank"), "keep": ("yes", "yes")}
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
 _NEAR_MISS = re.compile(
     r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
@@ -130,6 +132,13 @@ def _fill(
                 values, faults = numeric[j].values, numeric[j].faults
             else:
                 values, faults = read_words(sheet.columns[j], meanings[j].quantity)
+            if name in _IF_UNREADABLE and faults:
+                values[list(faults)], taken_as = _IF_UNREADABLE[name]
+                rows = listed(inventory.rows[sorted(faults)].tolist())
+                inventory.warnings.append(
+                    f"Where column '{sheet.headings[j]}' cannot be read, it is taken as {taken_as}: row {rows}."
+                )
+                faults = {}
             _merge(inventory, values, j, by_name[name], sheet, meanings)
             inventory.record(sheet.headings[j], faults)
     if dates := [name for name in _DATES if name in inventory.headings]:
