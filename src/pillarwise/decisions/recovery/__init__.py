@@ -1,0 +1,137 @@
+"""Which pillars can be taken, and in what order. docs/recovery.md has the rules and the method."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from pillarwise.assessment.collapse import GOVERNING
+from pillarwise.assessment.evaluation import USUALLY_SAMPLED, Evaluation, Methods, evaluate
+from pillarwise.assessment.mine import Mine
+from pillarwise.decisions import edits
+from pillarwise.decisions.recovery.audit import Audit
+from pillarwise.decisions.recovery.district import District
+from pillarwise.decisions.recovery.packing import Packing
+from pillarwise.decisions.recovery.routes import Access, Routes, routes_of
+from pillarwise.decisions.recovery.rules import Rules, exposure_of, reasons_to_stay, worth_of
+from pillarwise.decisions.recovery.search import Search
+from pillarwise.decisions.recovery.spans import groups_too_wide
+from pillarwise.decisions.recovery.steps import steps_of
+from pillarwise.errors import InputError
+from pillarwise.rock.arrays import Flags, Floats, Indices, Words
+
+TOO_WIDE = "held by the span"
+_HALVINGS = 5  # of the pillars in doubt, where an asset is put at risk
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """`steps` is indexed by each pillar's position. `reasons` says why a pillar could not be considered,
+    and `spans` is the widest circle beside it today. `spared` pillars were given up for the assets."""
+
+    rules: Rules
+    today: Evaluation
+    after: Evaluation
+    steps: pd.DataFrame
+    reasons: Words
+    spans: Floats
+    entries: list[Any]
+    spared: int
+
+
+def recovery_of(mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int) -> Recovery:
+    _check(mine)
+    today = evaluate(mine, Methods(seed=seed))
+    routes, exposure = routes_of(today, accesses), exposure_of(today)
+    under_assets = np.zeros(len(mine.pillars), dtype=bool) if exposure is None else exposure[1]
+    districts = [District(today, number, rules) for number in range(len(today.plans))]
+    spans, travel = np.zeros((2, len(mine.pillars)))
+    for district, ways in zip(districts, routes, strict=True):
+        spans[district.rows], travel[district.rows] = district.spans, ways.travel()
+    reasons = reasons_to_stay(today, rules, np.isfinite(travel), under_assets)
+    if spans.max() > rules.max_span:
+        reasons[reasons == ""] = TOO_WIDE
+    searches = [each for d in districts if (each := _search(d, reasons, routes[d.number], seed))]
+    audits = [search.best() for search in searches]
+    after, found = _without(today, _rows(searches, audits)), len(_rows(searches, audits))
+    while _harms_assets(today, after):
+        allowed = _harmless(today, _rows(searches, audits))
+        audits = [search.repair.repaired(allowed[search.district.rows]) for search in searches]
+        after = _without(today, _rows(searches, audits))
+    done = [(s.district, each) for s, each in zip(searches, audits, strict=True) if each]
+    steps = steps_of(today, after, rules, done, float(spans.max()))
+    entries = [entry for ways in routes for entry in ways.entries]
+    return Recovery(rules, today, after, steps, reasons, spans, entries, found - len(steps))
+
+
+def _check(mine: Mine) -> None:
+    if not mine.placements:
+        raise InputError("a recovery needs a plan, or a table of two or more pillars with x and y")
+    if any(placement.plan.section is not None for placement in mine.placements):
+        raise InputError("a recovery needs the length of each rib")
+    if mine.placed.sum() > USUALLY_SAMPLED:
+        raise InputError(
+            f"a recovery takes a plan of at most {USUALLY_SAMPLED:,} pillars; give a district of it"
+        )
+
+
+def _search(district: District, reasons: Words, routes: Routes, seed: int) -> Search | None:
+    """None if no pillar there may be taken. Those that would alone open too wide a span gain that reason."""
+    free = reasons[district.rows] == ""
+    if not free.any():
+        return None
+    groups = groups_too_wide(district.plan, district.stands, free, district.span_limits)
+    alone = [group[0] for group in groups if len(group) == 1]
+    free[alone], reasons[district.rows[alone]] = False, TOO_WIDE
+    if not free.any():
+        return None
+    worth = worth_of(district.today)[district.rows] * free
+    packing = Packing.of(district, worth, groups, routes.retreat(free))
+    return Search(district, packing, np.random.default_rng(seed)).reordered(routes)
+
+
+def _rows(searches: Sequence[Search], audits: Sequence[Audit | None]) -> Indices:
+    pairs = zip(searches, audits, strict=True)
+    return np.array(
+        [row for s, each in pairs if each for row in s.district.rows[each.order]], np.intp
+    )
+
+
+def _without(today: Evaluation, rows: Indices) -> Evaluation:
+    if not len(rows):
+        return today
+    return today.what_if(edits.without(today.mine, today.mine.pillars.ids[rows].tolist()))
+
+
+def _harms_assets(today: Evaluation, after: Evaluation) -> bool:
+    """Whether any asset's chance of being affected is in a worse risk class."""
+    limits = today.mine.site.risk_limits
+    classes = [
+        np.searchsorted(limits, exposure[0].chances[GOVERNING], side="right")
+        for exposure in map(exposure_of, (today, after))
+        if exposure is not None
+    ]
+    return bool(classes and (classes[1] > classes[0]).any())
+
+
+def _harmless(today: Evaluation, rows: Indices) -> Flags:
+    """Of some pillars that together harm an asset, about as many as do not: those furthest from any."""
+    mine = today.mine
+    assert mine.assets is not None
+    centres = np.empty(len(mine.pillars), dtype=object)
+    for placement in mine.placements:
+        centres[placement.rows] = mine.frame.plan_to_level(shapely.points(placement.plan.centres))
+    distances = shapely.distance(centres[rows], shapely.geometrycollections(mine.assets.shapes))
+    rows = rows[np.argsort(-distances, kind="stable")]
+    harmless, harmful = 0, len(rows)
+    for _ in range(_HALVINGS):
+        if (middle := (harmless + harmful) // 2) == harmless:
+            break
+        if _harms_assets(today, _without(today, rows[:middle])):
+            harmful = middle
+        else:
+            harmless = middle
+    return np.isin(np.arange(len(centres)), rows[:harmless])

@@ -1,0 +1,99 @@
+"""What a recovery must respect, and so which pillars stay whatever the search finds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.site import CRITICAL
+from pillarwise.assessment.surface import Exposure, surface_of
+from pillarwise.errors import InputError
+from pillarwise.rock.arrays import Flags, Floats, Words, filled
+from pillarwise.wording import listed
+
+WEAK_RISE = 0.005
+"""The share by which the load on a weak pillar may rise."""
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`max_span` is the diameter of an open circle [m]."""
+
+    min_fos: float
+    max_span: float = np.inf
+
+
+def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
+    """The weak pillars, by what is wrong with them."""
+    ratings = today.ratings
+    return {
+        "observed as failed": ratings.pillars.seen("failed") & ~ratings.pillars.removed,
+        "observed as unstable": ratings.pillars.seen("unstable") & ~ratings.pillars.removed,
+        "not assessed": ~ratings.rated & ~ratings.pillars.removed,
+        "under the least FoS": ratings.rated & (ratings.fos < rules.min_fos),
+        "at critical risk": ratings.rated & (ratings.levels == CRITICAL),
+    }
+
+
+def weak_pillars(today: Evaluation, rules: Rules) -> Flags:
+    return np.asarray(np.any(list(weaknesses(today, rules).values()), axis=0))
+
+
+def meeting(ratings: Ratings, rules: Rules) -> Flags:
+    """The pillars that stand and have the least FoS."""
+    return ratings.rated & ~ratings.pillars.seen("failed") & (ratings.fos >= rules.min_fos)
+
+
+def tonnes_of(today: Evaluation) -> Floats:
+    """NaN for a pillar that is on no plan."""
+    pillars = today.ratings.pillars
+    areas = np.full(len(pillars), np.nan)
+    for placement in today.mine.placements:
+        areas[placement.rows] = placement.standing.areas
+    return np.asarray(areas * pillars.layout.height * pillars.numbers["density"] / 1000)
+
+
+def worth_of(today: Evaluation) -> Floats:
+    """Tonnes, times the grade if any pillar has one. A blank grade is then worth nothing."""
+    pillars = today.mine.pillars
+    grade = pillars.numbers["grade"] if pillars.given("grade").any() else 1.0
+    return filled(tonnes_of(today) * grade, 0.0)
+
+
+def exposure_of(evaluation: Evaluation) -> tuple[Exposure, Flags] | None:
+    """That of the assets, if there are any; and the pillars within the angle of draw of one."""
+    if (assets := evaluation.mine.assets) is None:
+        return None
+    if assets.faults:
+        faults = [f"{assets.ids[i]} ({fault})" for i, fault in assets.faults.items()]
+        raise InputError(f"a recovery cannot protect an asset with no place: {listed(faults)}")
+    if (surface := surface_of(evaluation)) is None:
+        raise InputError("the pillars under an asset are not known without their depth")
+    exposure = surface.exposure(assets.shapes, np.ones(len(assets.ids)))
+    under = np.zeros(len(evaluation.mine.pillars), dtype=bool)
+    under[surface.rows] = exposure.weight > 0
+    return exposure, under
+
+
+def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_assets: Flags) -> Words:
+    """For each pillar the first reason that applies, or "" if it may be taken."""
+    pillars, weak = today.mine.pillars, weak_pillars(today, rules)
+    beside = np.zeros(len(pillars), dtype=bool)
+    for placement in today.mine.placements:
+        beside[placement.rows] = placement.plan.tributary.beside(weak[placement.rows])
+    graded = pillars.given("grade")
+    reasons = {
+        "extracted already": pillars.removed,
+        **weaknesses(today, rules),
+        "not on the plan": ~today.mine.placed,
+        "beside a weak pillar": beside,
+        "marked to keep": pillars.words["keep"] == "yes",
+        "a barrier or in a stope": pillars.is_kind("barrier") | pillars.in_stope,
+        "a rib with no length": np.isinf(pillars.layout.length),
+        "under an asset": under_assets,
+        "out of reach": ~reached,
+        "of unknown grade": graded.any() & ~graded,
+        "of no value": worth_of(today) <= 0,
+    }
+    return np.select(list(reasons.values()), list(reasons), "").astype(object)

@@ -1,0 +1,225 @@
+"""A recovery in words: the finding, the risks before and after, and the assumptions."""
+
+import numpy as np
+import pandas as pd
+
+from pillarwise.assessment.cautions import LARGE_COLLAPSE
+from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
+from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.site import HIGH, RISKS
+from pillarwise.decisions.recovery import TOO_WIDE, Recovery
+from pillarwise.decisions.recovery.audit import DOUBT
+from pillarwise.decisions.recovery.routes import NARROWEST
+from pillarwise.decisions.recovery.rules import WEAK_RISE, weaknesses
+from pillarwise.decisions.recovery.spans import WIDEST
+from pillarwise.rock.quantities import ROOF
+from pillarwise.wording import agreeing, counted, listed, option, percent_range, those_that_apply
+
+_MOST_NAMED = 30
+
+
+def risks_table(recovery: Recovery) -> pd.DataFrame:
+    """The count at each risk, and the chance of a large collapse."""
+    rows = []
+    for when, evaluation in {"before": recovery.today, "after": recovery.after}.items():
+        ratings, chances = evaluation.ratings, _collapse(evaluation)
+        counts = np.bincount(ratings.levels[ratings.rated], minlength=len(RISKS)).tolist()
+        rows.append(
+            {"when": when, **dict(zip(RISKS, counts, strict=True))}
+            | {"probability": chances[GOVERNING], "probability_with_arching": chances[WITH_ARCHING]}
+        )
+    return pd.DataFrame(rows)
+
+
+def _collapse(evaluation: Evaluation) -> list[float]:
+    collapses = evaluation.collapses
+    assert collapses is not None
+    return list(collapses.share_of(count_of_any(collapses.in_large, evaluation.mine.placed)))
+
+
+def staying_table(recovery: Recovery) -> pd.DataFrame:
+    """Every pillar that is not taken, with the reason."""
+    reasons = np.where(recovery.reasons == "", "needed as support", recovery.reasons)
+    table = pd.DataFrame({"id": recovery.today.mine.pillars.ids, "reason": reasons})
+    return table.drop(index=recovery.steps.index).reset_index(drop=True)
+
+
+def findings(recovery: Recovery) -> list[str]:
+    risks = risks_table(recovery)
+    return [
+        _taken(recovery) if len(recovery.steps) else _none_taken(recovery),
+        *_warning(recovery, risks),
+        _before_and_after(risks) if len(recovery.steps) else f"Today: {_risks(risks.iloc[0])}.",
+        *_weak(recovery),
+        *_roof(recovery),
+        *_staying(recovery),
+    ]
+
+
+def _taken(recovery: Recovery) -> str:
+    steps = recovery.steps
+    text = f"{counted(len(steps), 'pillar')} can be taken, for {steps['tonnes'].sum():,.0f} t"
+    if "grade" in steps:
+        text += f" at a mean grade of {np.average(steps['grade'], weights=steps['tonnes']):.3g}"
+    text += f". The widest span becomes {steps['span'].max():.1f} m."
+    if steps["worst_fos"].notna().any():
+        worst = steps.loc[steps["worst_fos"].idxmin()]
+        text += (
+            f" Of the pillars that have a FoS of {recovery.rules.min_fos:g} today, the worst at any step "
+            f"is {worst['worst_id']}, at {worst['worst_fos']:.2f}."
+        )
+    return text
+
+
+def _none_taken(recovery: Recovery) -> str:
+    rules, reasons, spans = recovery.rules, recovery.reasons, recovery.spans
+    circle = "A span is the widest open circle, so even an intact crossing counts by its diagonal."
+    if spans.max() > rules.max_span:
+        return (
+            f"No pillar can be taken: the limit of {rules.max_span:g} m on the span already rules out "
+            f"everything, since there is one of {spans.max():.1f} m today, beside "
+            f"{recovery.today.mine.pillars.ids[spans.argmax()]}. {circle}"
+        )
+    if recovery.spared:
+        return "No pillar can be taken without putting an asset in a worse risk class."
+    if (reasons == "").any():
+        return (
+            f"No pillar can be taken: the loss of any would leave another under a FoS of {rules.min_fos:g}, "
+            "or add load to a weak one."
+        )
+    if (reasons == TOO_WIDE).any():
+        limit = f"the limit of {rules.max_span:g} m, or " if np.isfinite(rules.max_span) else ""
+        return (
+            f"No pillar can be taken: the span rules out everything. The loss of any would open more "
+            f"than {limit}the roof allows; the widest today is {spans.max():.1f} m. {circle}"
+        )
+    return "No pillar can be taken: each must stay, for the reasons below."
+
+
+def _warning(recovery: Recovery, risks: pd.DataFrame) -> list[str]:
+    before, after = recovery.today.ratings, recovery.after.ratings
+    high = after.rated & (after.levels >= HIGH)
+    raised = after.pillars.ids[high & (before.levels < HIGH)].tolist()
+    likely = risks["probability"].iloc[-1] >= recovery.today.mine.site.risk_limits[HIGH - 1]
+    causes = those_that_apply(
+        (high.any(), f"{counted(high.sum(), 'pillar')} would stand at high or critical risk"),
+        (raised, f"this recovery puts {listed(raised)} there"),
+        (likely, "the chance of a large collapse would be high"),
+    )
+    advice = f" Try a higher FoS, with {option('min_fos')}." if raised or likely else ""
+    text = f"WARNING: the result is at high risk: {'; '.join(causes)}.{advice}"
+    return those_that_apply((causes and len(recovery.steps), text))
+
+
+def _risks(row: pd.Series) -> str:
+    counts = ", ".join(f"{row[risk]:,} {risk}" for risk in reversed(RISKS))
+    chance = percent_range(row["probability_with_arching"], row["probability"])
+    return f"{counts}; the chance of a large collapse is {chance}"
+
+
+def _before_and_after(risks: pd.DataFrame) -> str:
+    return f"Risks before: {_risks(risks.iloc[0])}. After: {_risks(risks.iloc[1])}."
+
+
+def _weak(recovery: Recovery) -> list[str]:
+    ids = recovery.today.mine.pillars.ids
+    named = [
+        f"{listed(names, _MOST_NAMED)} {agreeing(len(names), 'is', 'are')} {weakness}"
+        for weakness in weaknesses(recovery.today, recovery.rules)
+        if (names := ids[recovery.reasons == weakness].tolist())
+    ]
+    text = (
+        f"Weak pillars and their neighbours stay, and no weak one gains over {WEAK_RISE:.1%} in load: "
+        f"{'; '.join(named)}."
+    )
+    return those_that_apply((named, text))
+
+
+def _roof(recovery: Recovery) -> list[str]:
+    ratings = recovery.today.ratings
+    skipped = ratings.checks.roof.skipped & ratings.rated & recovery.today.mine.placed
+    lacking = [name for name in ROOF if ratings.checks.roof.lacking[name][skipped].any()]
+    uncovered = skipped & np.isnan(ratings.pillars.cover)
+    return those_that_apply(
+        (
+            skipped.any(),
+            f"The roof is not checked beside {counted(skipped.sum(), 'pillar')}, and may fall at these "
+            f"spans. No step opens a span there that is wider than its cover. To check it, measure "
+            f"{listed(lacking)}.",
+        ),
+        (
+            uncovered.any(),
+            f"The cover is not known over {counted(uncovered.sum(), 'pillar')}, and so limits no span. "
+            f"Give a depth, or set {option('max_span')}.",
+        ),
+    )
+
+
+def _staying(recovery: Recovery) -> list[str]:
+    counts = staying_table(recovery)["reason"].value_counts()
+    parts = ", ".join(f"{count:,} {reason}" for reason, count in counts.items())
+    return those_that_apply(
+        (parts, f"Not taken: {parts}."),
+        (
+            recovery.spared,
+            f"{counted(recovery.spared, 'more pillar')} could go but for the assets, one of which would "
+            "then be in a worse risk class.",
+        ),
+    )
+
+
+def assumptions(recovery: Recovery) -> list[str]:
+    """Those of the recovery itself."""
+    rules, steps, mine = recovery.rules, recovery.steps, recovery.today.mine
+    limit = f" No span passes {rules.max_span:g} m." if np.isfinite(rules.max_span) else ""
+    return those_that_apply(
+        (
+            True,
+            f"At every step, each pillar that has a FoS of {rules.min_fos:g} today keeps it.{limit} No step "
+            f"makes a roof or a floor that is checked fail, or opens over {WIDEST} times the pillars' "
+            "spacing. A span is the diameter of the widest open circle.",
+        ),
+        (
+            True,
+            "A pillar is taken whole, and nothing takes its place. Blast damage, air blast, ventilation, "
+            "time and the support of the working place are left out.",
+        ),
+        (
+            True,
+            "Tonnes are the area of rock times its height and density, with no loss or dilution. The "
+            "density is the one that gives the load.",
+        ),
+        (
+            "grade" in steps,
+            "The search weighs tonnes times grade. A pillar with a blank grade has no known value, and stays.",
+        ),
+        (
+            not recovery.entries,
+            "No access was given, so the edge of the workings is assumed to be open all round. That is "
+            f"seldom so, and the order depends on it: give the way in with {option('access')}.",
+        ),
+        (
+            True,
+            "The order retreats towards the access. Nobody travels through ground that a step has opened, "
+            f"beside a pillar that is failed or gone, or through a gap of under {NARROWEST:g} m. Every other "
+            "room is assumed to be passable.",
+        ),
+        (
+            True,
+            "No assets were given, so nothing on the surface is protected."
+            if mine.assets is None
+            else f"Pillars within {mine.site.angle_of_draw:g} degrees of draw of an asset stay, and no "
+            "asset's chance of being affected moves to a worse risk class.",
+        ),
+        (
+            len(steps) and not steps["confirmed"].all(),
+            f"{steps['confirmed'].sum():,} of the {len(steps):,} steps, the last among them, are confirmed "
+            "by a full evaluation. The others have their own tributary loads and spans, and elastic loads "
+            f"that are corrected by those evaluations, with {DOUBT:.0%} of each rise in hand.",
+        ),
+        (
+            True,
+            f"A large collapse is of {LARGE_COLLAPSE} or more adjoining pillars, or of all that stand on a "
+            "smaller plan. The search finds a good plan, and does not prove that it is the best.",
+        ),
+    )
