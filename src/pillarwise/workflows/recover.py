@@ -114,7 +114,7 @@ def _figure(recovery: Recovery, plan: Map) -> Figure:
     )
     free = recovery.reasons == ""
     kinds = {
-        "standing": (free, "#8794a0"),
+        "standing": (free, "#a3aeb8"),
         "must stay": (present & ~free & ~weak, RISK_COLOURS["low"]),
         "weak": (weak, RISK_COLOURS["critical"]),
     }

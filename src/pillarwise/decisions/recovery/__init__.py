@@ -23,7 +23,7 @@ from pillarwise.decisions.recovery.steps import steps_of
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Indices, Words
 
-TOO_WIDE = "held by the span"
+TOO_WIDE = "needed for the span"
 _HALVINGS = 5  # of the pillars in doubt, where an asset is put at risk
 
 

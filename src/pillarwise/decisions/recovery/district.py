@@ -11,6 +11,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import HIGH, Site
 from pillarwise.decisions import edits
 from pillarwise.decisions.recovery import spans
+from pillarwise.decisions.recovery.patches import KeptPatches
 from pillarwise.decisions.recovery.rules import WEAK_RISE, Rules, meeting, weak_pillars
 from pillarwise.panel.cascade import Cascade, Stresses
 from pillarwise.panel.plan import Plan
@@ -119,10 +120,14 @@ class District:
         """The pillars whose tributary load counts."""
         return np.asarray(self.loading.quick.tributary[1] & ~self.down)
 
+    @cached_property
+    def _ground(self) -> KeptPatches:
+        return KeptPatches.like(self.loading.placement.plan.tributary)
+
     def tributary(self, taken: Flags) -> Floats:
         """The stress by tributary areas, as a full evaluation finds it, but far sooner."""
         if (key := np.packbits(taken).tobytes()) not in self._tributaries:
-            bearing, areas = self.loading.bearing, Shedding(self.loading.placement.plan.tributary)
+            bearing, areas = self.loading.bearing, Shedding(self._ground)
             bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin) * ~taken
             lines = self.loading.roof.lines(areas(self.down | taken, bearable))
             self._tributaries[key] = np.nan_to_num(lines.tributary)

@@ -30,8 +30,8 @@ NARROWEST = 1.0
 
 @dataclass(frozen=True)
 class _Rooms:
-    """The open ground in triangles from wall to wall: their `shapes` and `middles`, the `owners` (count, 3) of their
-    corners, and the pairs (2, count) that are `joined`."""
+    """The open ground in triangles from wall to wall: their `shapes` and `middles`, the `owners`
+    (count, 3) of their corners, and the pairs (2, count) that are `joined`."""
 
     shapes: Any
     middles: Floats
@@ -58,6 +58,9 @@ class _Rooms:
             joined,
         )
 
+    def beside(self, pillars: Flags) -> Flags:
+        return np.asarray(np.append(pillars, False)[self.owners].any(1))
+
     def on_the_edge(self, plan: Plan) -> Flags:
         edge = shapely.multilinestrings(shapely.get_exterior_ring(shapely.get_parts(plan.boundary)))
         shapely.prepare(edge)
@@ -67,7 +70,7 @@ class _Rooms:
 
     def distances(self, starts: Flags, barred: Flags) -> Floats:
         """To each triangle, by those that are beside no `barred` pillar. The last may be beside one."""
-        clear = ~np.append(barred, False)[self.owners].any(1)
+        clear = ~self.beside(barred)
         one, other = self.joined[:, clear[self.joined[0]]]
         lengths = np.linalg.norm(self.middles[one] - self.middles[other], axis=1)
         links = coo_array((lengths, (one, other)), (len(clear), len(clear))).tocsr()
@@ -90,7 +93,7 @@ class Routes:
     def travel(self, taken: Flags | bool = False) -> Floats:
         """The distance [m] to each pillar once some are `taken`; infinite if it is out of reach."""
         owners, travel = self.rooms.owners, np.full(len(self.down) + 1, np.inf)
-        safe = ~np.append(self.down, False)[owners].any(1)
+        safe = ~self.rooms.beside(self.down)
         far = self.rooms.distances(self.starts, self.down | taken)
         np.minimum.at(travel, owners[safe], far[safe, None])
         return travel[:-1]
@@ -120,8 +123,8 @@ def routes_of(today: Evaluation, accesses: Sequence[Access]) -> list[Routes]:
     found, unused = [], set(points)
     for placement, cascade in zip(mine.placements, today.cascades, strict=True):
         plan, rooms = placement.standing, _Rooms.of(placement.standing)
-        beside = np.flatnonzero(np.isin(mine.pillars.ids[placement.rows], named))
-        starts = np.isin(rooms.owners, beside).any(1) if accesses else rooms.on_the_edge(plan)
+        beside = np.isin(mine.pillars.ids[placement.rows], named)
+        starts = rooms.beside(beside) if accesses else rooms.on_the_edge(plan)
         entries = list(shapely.centroid(plan.outlines[beside]))
         for name, point in points.items():
             if len(rooms.shapes) and plan.boundary.distance(point) <= plan.pitch:

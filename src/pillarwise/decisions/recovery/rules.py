@@ -1,10 +1,12 @@
 """What a recovery must respect, and so which pillars stay whatever the search finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pillarwise.assessment.areas import areas_of
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import CRITICAL
 from pillarwise.assessment.surface import Exposure, surface_of
@@ -76,12 +78,23 @@ def exposure_of(evaluation: Evaluation) -> tuple[Exposure, Flags] | None:
     return exposure, under
 
 
+def _barriers(mine: Mine) -> Flags:
+    """Those that would part the mine into areas if it had no panels or domains: by kind, or by size."""
+    blank = np.full(len(mine.pillars), "", dtype=object)
+    words = {**mine.pillars.words, "panel": blank, "domain": blank}
+    areas = areas_of(
+        replace(mine, pillars=replace(mine.pillars, words=words, domains=0 * mine.pillars.domains))
+    )
+    return np.append([name.endswith("barriers") for name in areas.names], False)[areas.of_pillar]
+
+
 def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_assets: Flags) -> Words:
     """For each pillar the first reason that applies, or "" if it may be taken."""
     pillars, weak = today.mine.pillars, weak_pillars(today, rules)
     beside = np.zeros(len(pillars), dtype=bool)
     for placement in today.mine.placements:
         beside[placement.rows] = placement.plan.tributary.beside(weak[placement.rows])
+    barriers = _barriers(today.mine)
     graded = pillars.given("grade")
     reasons = {
         "extracted already": pillars.removed,
@@ -89,7 +102,7 @@ def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_asset
         "not on the plan": ~today.mine.placed,
         "beside a weak pillar": beside,
         "marked to keep": pillars.words["keep"] == "yes",
-        "a barrier or in a stope": pillars.is_kind("barrier") | pillars.in_stope,
+        "a barrier or in a stope": barriers | pillars.is_kind("barrier") | pillars.in_stope,
         "a rib with no length": np.isinf(pillars.layout.length),
         "under an asset": under_assets,
         "out of reach": ~reached,

@@ -54,7 +54,7 @@ def groups_too_wide(plan: Plan, stands: Flags, free: Flags, limits: Floats) -> l
     they are a group. It is a little smaller, so that no opening slips between two of its places."""
     radii = np.minimum(limits, WIDEST * plan.pitch) / 2
     fineness = float(radii[stands].min()) / 8
-    rock = np.append(np.where(stands, plan.outlines, None), plan.boundary.boundary)
+    rock = np.append(np.where(stands, plan.outlines, np.array(None)), plan.boundary.boundary)
     walls, owners = shapely.get_coordinates(
         shapely.segmentize(shapely.simplify(rock, fineness / 100), fineness), return_index=True
     )

@@ -10,7 +10,7 @@ from pillarwise.decisions.recovery.audit import Audit
 from pillarwise.decisions.recovery.district import District
 from pillarwise.decisions.recovery.rules import Rules, meeting, tonnes_of
 
-_COLUMNS = ("id", "tonnes", "grade", "worst_fos", "worst_id", "span", "confirmed")
+_COLUMNS = ("id", "tonnes", "grade", "worst_fos", "worst_id", "span", "in_full")
 
 
 def steps_of(

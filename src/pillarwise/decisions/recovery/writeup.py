@@ -63,7 +63,7 @@ def _taken(recovery: Recovery) -> str:
         text += f" at a mean grade of {np.average(steps['grade'], weights=steps['tonnes']):.3g}"
     text += f". The widest span becomes {steps['span'].max():.1f} m."
     if steps["worst_fos"].notna().any():
-        worst = steps.loc[steps["worst_fos"].idxmin()]
+        worst = steps.nsmallest(1, "worst_fos").iloc[0]
         text += (
             f" Of the pillars that have a FoS of {recovery.rules.min_fos:g} today, the worst at any step "
             f"is {worst['worst_id']}, at {worst['worst_fos']:.2f}."
@@ -84,14 +84,14 @@ def _none_taken(recovery: Recovery) -> str:
         return "No pillar can be taken without putting an asset in a worse risk class."
     if (reasons == "").any():
         return (
-            f"No pillar can be taken: the loss of any would leave another under a FoS of {rules.min_fos:g}, "
-            "or add load to a weak one."
+            f"No pillar can be taken: the loss of any that is free to go would leave another under a "
+            f"FoS of {rules.min_fos:g}, or add load to a weak one."
         )
     if (reasons == TOO_WIDE).any():
         limit = f"the limit of {rules.max_span:g} m, or " if np.isfinite(rules.max_span) else ""
         return (
-            f"No pillar can be taken: the span rules out everything. The loss of any would open more "
-            f"than {limit}the roof allows; the widest today is {spans.max():.1f} m. {circle}"
+            "No pillar can be taken: the span rules out all that are free to go. The loss of any would "
+            f"open more than {limit}the roof allows; the widest today is {spans.max():.1f} m. {circle}"
         )
     return "No pillar can be taken: each must stay, for the reasons below."
 
@@ -191,7 +191,7 @@ def assumptions(recovery: Recovery) -> list[str]:
         ),
         (
             "grade" in steps,
-            "The search weighs tonnes times grade. A pillar with a blank grade has no known value, and stays.",
+            "The search weighs tonnes times grade. A blank grade is no known value, so its pillar stays.",
         ),
         (
             not recovery.entries,
@@ -212,8 +212,8 @@ def assumptions(recovery: Recovery) -> list[str]:
             "asset's chance of being affected moves to a worse risk class.",
         ),
         (
-            len(steps) and not steps["confirmed"].all(),
-            f"{steps['confirmed'].sum():,} of the {len(steps):,} steps, the last among them, are confirmed "
+            len(steps) and not steps["in_full"].all(),
+            f"{steps['in_full'].sum():,} of the {len(steps):,} steps, the last among them, are confirmed "
             "by a full evaluation. The others have their own tributary loads and spans, and elastic loads "
             f"that are corrected by those evaluations, with {DOUBT:.0%} of each rise in hand.",
         ),

@@ -32,7 +32,7 @@ from pillarwise.wording import listed, setting
 
 _DATES = ("surveyed", "earlier_surveyed")
 # No rating rests on these, so a bad cell costs none. It takes the value with which the pillar stays.
-_IF_UNREADABLE = {"grade": (np.nan, "blank"), "keep": ("yes", "yes")}
+_IF_UNREADABLE: dict[str, tuple[Any, str]] = {"grade": (np.nan, "blank"), "keep": ("yes", "yes")}
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
 _NEAR_MISS = re.compile(
     r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
@@ -136,7 +136,7 @@ def _fill(
                 values[list(faults)], taken_as = _IF_UNREADABLE[name]
                 rows = listed(inventory.rows[sorted(faults)].tolist())
                 inventory.warnings.append(
-                    f"Where column '{sheet.headings[j]}' cannot be read, it is taken as {taken_as}: row {rows}."
+                    f"Column '{sheet.headings[j]}' cannot be read in row {rows}: taken as {taken_as}."
                 )
                 faults = {}
             _merge(inventory, values, j, by_name[name], sheet, meanings)

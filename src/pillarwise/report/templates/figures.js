@@ -9,8 +9,7 @@ function drawFigure(box, { data, layout }) {
 function drawFigures(root) {
   for (const box of root.querySelectorAll(".figure")) {
     const figure = JSON.parse(box.querySelector("script").textContent);
-    drawFigure(box, figure);
-    if (figure.steps?.length) addStepper(box, figure);
+    drawFigure(box, figure).then(() => figure.steps?.length && addStepper(box, figure));
   }
 }
 
@@ -19,6 +18,7 @@ function addStepper(box, { data, steps }) {
   const controls = Object.assign(document.createElement("label"), { className: "controls" });
   const slider = Object.assign(document.createElement("input"), { type: "range", min: 0, max: steps.length, value: steps.length });
   const caption = document.createElement("output");
+  slider.style.cssText = "flex: 0 0 35%; padding: 0";
   controls.append("Step", slider, caption);
   box.before(controls);
   const traces = [...new Set(steps.map((step) => step.trace))];
@@ -31,6 +31,7 @@ function addStepper(box, { data, steps }) {
     caption.value = `${done.length} of ${steps.length}: ${last?.caption ?? "as it is today"}`;
     Plotly.restyle(box, { x: along(0), y: along(1) }, [...traces, data.length - 2]);
   };
+  slider.oninput();
 }
 
 // The width that fits between the margins of both A4 and Letter.
