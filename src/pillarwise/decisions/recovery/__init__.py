@@ -9,7 +9,7 @@ import pandas as pd
 import shapely
 
 from pillarwise.assessment.collapse import GOVERNING
-from pillarwise.assessment.evaluation import USUALLY_SAMPLED, Evaluation, Methods, evaluate
+from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
 from pillarwise.assessment.mine import Mine
 from pillarwise.decisions import edits
 from pillarwise.decisions.recovery.audit import Audit
@@ -24,6 +24,7 @@ from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Indices, Words
 
 TOO_WIDE = "needed for the span"
+_MOST_PILLARS = 10_000  # the audit holds a load for each of them at each step
 _HALVINGS = 5  # of the pillars in doubt, where an asset is put at risk
 
 
@@ -72,9 +73,9 @@ def _check(mine: Mine) -> None:
         raise InputError("a recovery needs a plan, or a table of two or more pillars with x and y")
     if any(placement.plan.section is not None for placement in mine.placements):
         raise InputError("a recovery needs the length of each rib")
-    if mine.placed.sum() > USUALLY_SAMPLED:
+    if mine.placed.sum() > _MOST_PILLARS:
         raise InputError(
-            f"a recovery takes a plan of at most {USUALLY_SAMPLED:,} pillars; give a district of it"
+            f"a recovery takes a plan of at most {_MOST_PILLARS:,} pillars; give a district of it"
         )
 
 
