@@ -55,8 +55,8 @@ def step_plan(
     )  # fmt: skip
     drawn = figure(
         traces,
-        PLAN_AXIS | {"title": "x, m (grey is solid rock)"},
-        PLAN_AXIS | {"title": "y, m", "scaleanchor": "x"},
+        PLAN_AXIS | {"title": "x and y, m (the grey ground is solid rock)"},
+        PLAN_AXIS | {"title": "", "scaleanchor": "x"},
         height=620,
         showlegend=True,
         plot_bgcolor="#b9c2ca",

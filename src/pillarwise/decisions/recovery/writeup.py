@@ -100,13 +100,15 @@ def _warning(recovery: Recovery, risks: pd.DataFrame) -> list[str]:
     before, after = recovery.today.ratings, recovery.after.ratings
     high = after.rated & (after.levels >= HIGH)
     raised = after.pillars.ids[high & (before.levels < HIGH)].tolist()
-    likely = risks["probability"].iloc[-1] >= recovery.today.mine.site.risk_limits[HIGH - 1]
+    was_likely, likely = risks["probability"] >= recovery.today.mine.site.risk_limits[HIGH - 1]
     causes = those_that_apply(
         (high.any(), f"{counted(high.sum(), 'pillar')} would stand at high or critical risk"),
         (raised, f"this recovery puts {listed(raised)} there"),
         (likely, "the chance of a large collapse would be high"),
     )
-    advice = f" Try a higher FoS, with {option('min_fos')}." if raised or likely else ""
+    advice = f" Try a higher FoS, with {option('min_fos')}."
+    if not raised and (was_likely or not likely):
+        advice = " The mine is at high risk today, too: see to that first."
     text = f"WARNING: the result is at high risk: {'; '.join(causes)}.{advice}"
     return those_that_apply((causes and len(recovery.steps), text))
 
