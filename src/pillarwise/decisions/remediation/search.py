@@ -12,7 +12,7 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 
 _WORTHWHILE = 1e-4  # of the least stake: a smaller fall in risk is not bought, even for nothing
 _REWEIGHINGS = 3
-_WORK, _WORK_A_PILLAR, _MOST_TRIES = 5e6, 1e4, 400  # about microseconds
+_WORK, _WORK_A_PILLAR, _MOST_TRIES = 3e6, 1e4, 400  # about microseconds
 
 
 def cheapest(costs: Costs, enough: Flags) -> Indices:

@@ -86,8 +86,8 @@ class QuickRoof:
 
     def scale_to(self, today: Cascade, residual: Floats) -> Floats:
         """A factor on strength by which each standing pillar has, here, the FoS that it has `today`."""
-        ratio = self.loads(today.down, residual) / today.stresses.governing
-        return np.where(today.down, 1.0, filled(ratio, 1.0))
+        loads, ones = self.loads(today.down, residual), np.ones(len(residual))
+        return filled(np.divide(loads, today.stresses.governing, out=ones, where=~today.down), 1.0)
 
     def collapses(
         self, strengths: Floats, residuals: Floats, failed: Flags, values: Floats
