@@ -8,7 +8,7 @@ import pandas as pd
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.panel.plan import Plan
-from pillarwise.rock.arrays import Indices, Words
+from pillarwise.rock.arrays import Flags, Indices, Words
 
 _BARRIER = 8  # times the area of the median pillar
 
@@ -48,11 +48,15 @@ def areas_of(mine: Mine) -> Areas:
     return Areas(of_pillar, np.asarray(names))
 
 
+def barriers_on(plan: Plan, pillars: Pillars) -> Flags:
+    """By their kind; or with none, by their size."""
+    large = plan.areas > _BARRIER * np.median(plan.areas)
+    return np.asarray(pillars.is_kind("barrier") | (~pillars.given("kind") & large))
+
+
 def _parts(plan: Plan, pillars: Pillars) -> Words:
     """Each group of adjoining pillars is named after its middle one."""
-    barriers = pillars.is_kind("barrier") | (
-        ~pillars.given("kind") & (plan.areas > _BARRIER * np.median(plan.areas))
-    )
+    barriers = barriers_on(plan, pillars)
     groups = plan.groups(~barriers)
     centres = pd.DataFrame(plan.centres)
     off_centre = ((centres - centres.groupby(groups).transform("mean")) ** 2).sum(axis=1)

@@ -1,10 +1,10 @@
 """What a recovery must respect, and so which pillars stay whatever the search finds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from pillarwise.assessment.areas import areas_of
+from pillarwise.assessment.areas import barriers_on
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.rating import Ratings
@@ -79,13 +79,10 @@ def exposure_of(evaluation: Evaluation) -> tuple[Exposure, Flags] | None:
 
 
 def _barriers(mine: Mine) -> Flags:
-    """Those that would part the mine into areas if it had no panels or domains: by kind, or by size."""
-    blank = np.full(len(mine.pillars), "", dtype=object)
-    words = {**mine.pillars.words, "panel": blank, "domain": blank}
-    areas = areas_of(
-        replace(mine, pillars=replace(mine.pillars, words=words, domains=0 * mine.pillars.domains))
-    )
-    return np.append([name.endswith("barriers") for name in areas.names], False)[areas.of_pillar]
+    barriers = np.zeros(len(mine.pillars), dtype=bool)
+    for placement in mine.placements:
+        barriers[placement.rows] = barriers_on(placement.plan, mine.pillars.take(placement.rows))
+    return barriers
 
 
 def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_assets: Flags) -> Words:

@@ -31,8 +31,12 @@ from pillarwise.rock.quantities import COLUMNS, DAMAGED, STRUCTURE
 from pillarwise.wording import listed, setting
 
 _DATES = ("surveyed", "earlier_surveyed")
-# No rating rests on these, so a bad cell costs none. It takes the value with which the pillar stays.
-_IF_UNREADABLE: dict[str, tuple[Any, str]] = {"grade": (np.nan, "blank"), "keep": ("yes", "yes")}
+# Such headings may mean something else, so a bad cell costs no rating. It takes the cautious value.
+_IF_UNREADABLE: dict[str, tuple[Any, str]] = {
+    "grade": (np.nan, "blank"),
+    "keep": ("yes", "yes"),
+    "treated": ("no", "no"),
+}
 _FOREIGN_UNIT = re.compile(r"\b(feet|ft|psi|kpa|imperial)\b", re.IGNORECASE)
 _NEAR_MISS = re.compile(
     r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
