@@ -12,7 +12,8 @@ Areas = Callable[[Flags, Floats], Floats]
 """From the pillars that are down, and the ground [m2] that each of those can still bear, to the
 ground that each standing pillar carries."""
 
-_FEWEST_PATCHES, _MOST_PATCHES = 34, 4181  # for one pillar
+_PATCH_COUNTS = np.array([34, 55, 89, 144, 233, 377, 610, 987, 1597, 2584, 4181])
+"""For one pillar. The golden lattice is most even at these, and few counts let patches be used again."""
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,7 @@ class Shedding:
         return _Stage(down, gone, self._moved(np.append(before.bearers, fresh.owners), gone), heirs)
 
     def _cut(self, pillars: Flags, down: int) -> Patches:
-        count = np.clip(self._budget // down, _FEWEST_PATCHES, _MOST_PATCHES)
+        count = _PATCH_COUNTS[np.abs(np.log(_PATCH_COUNTS * down / self._budget)).argmin()]
         return self._tributary.patches(np.flatnonzero(pillars), int(count))
 
     def _moved(self, holders: Indices, lost: Flags) -> Indices:
