@@ -15,7 +15,7 @@ from timing import timed
 
 import pillarwise
 from pillarwise.assessment.evaluation import evaluate
-from pillarwise.decisions.remediation import Goal, Planner
+from pillarwise.decisions.remediation import Planner
 from pillarwise.decisions.remediation.measures import CEMENTED
 from pillarwise.decisions.remediation.risk import Stakes, risk_of
 from pillarwise.files.settings.sites import read_site
@@ -74,10 +74,10 @@ def small():
                 )
             )
         cost, risk, left = np.transpose(found)
-        ours = planner.plan(Goal(p_failure=0.01))
+        ours = planner.to_target(0.01)
         to_target = costs.total(ours.choice) / cost[left <= 0.01].min()
         within = [
-            planner.plan(Goal(budget=budget)).curve[-1, 2] / risk[cost <= budget].min()
+            planner.within(budget).curve[-1, 2] / risk[cost <= budget].min()
             for budget in np.quantile(cost, [0.1, 0.3, 0.6]) * 1.0001
         ]
         print(
@@ -114,13 +114,11 @@ def rules():
         planner = planner_of(table)
         plain = [np.zeros(len(table), int), *worst_first(planner, 0.02)]
         spent = np.array([planner.costs.total(choice) for choice in plain])
-        ours = planner.costs.total(planner.plan(Goal(p_failure=0.02)).choice)
+        ours = planner.costs.total(planner.to_target(0.02).choice)
         ratios = []
         for budget in (0.25 * ours, 0.5 * ours, ours):
             theirs = planner.confirmed(plain[np.flatnonzero(spent <= budget)[-1]])
-            ratios.append(
-                planner.plan(Goal(budget=budget)).curve[-1, 2] / risk_of(theirs, planner.stakes)
-            )
+            ratios.append(planner.within(budget).curve[-1, 2] / risk_of(theirs, planner.stakes))
         failing = (planner.today.ratings.fos < 1).sum()
         print(
             f"{len(table)} pillars, {failing} failing: over the plain rule's, cost {ours / spent[-1]:.2f}; "

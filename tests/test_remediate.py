@@ -12,7 +12,7 @@ from conftest import EXAMPLES, SOUND, by_id, panel
 
 import pillarwise
 from pillarwise.assessment.evaluation import evaluate
-from pillarwise.decisions.remediation import Goal, Planner
+from pillarwise.decisions.remediation import Planner
 from pillarwise.decisions.remediation.risk import Stakes, risk_of
 from pillarwise.files.settings.sites import read_site
 from pillarwise.workflows.reading import read_mine
@@ -142,7 +142,7 @@ def test_a_budget_buys_within_5_per_cent_of_the_best_by_enumeration():
     risks = (np.array(one_by_one)[choices, [0, 1, 2]] * [3, 1, 1]).sum(axis=1)
     for budget in (600, 1500, 3000):
         assert (
-            risk_of(planner.plan(Goal(budget=budget)).after, planner.stakes)
+            risk_of(planner.within(budget).after, planner.stakes)
             <= 1.05 * risks[costs <= budget].min()
         )
 
@@ -154,6 +154,7 @@ def test_loose_fill_goes_under_a_house_where_the_pillars_cannot_be_saved():
     assert "0-0" in set(plan.steps["id"])
     assert "7-2" not in set(plan.steps["id"])
     assert plan.after["risk"] < plan.before["risk"]
+    assert plan.assets["id"].tolist() == ["house"]
 
 
 def test_what_fill_cannot_mend_is_named_with_its_cause():
@@ -231,3 +232,25 @@ def test_the_command_needs_a_goal_and_prints_its_steps(cli, saved):
     result = cli("remediate", source, "--target-p-failure", 0.01, "--json")
     assert {"id": "1-1", "measure": "cemented fill"}.items() <= result.json["steps"][0].items()
     assert "Treat 1 pillar" in cli("remediate", source, "--budget", 2000).stdout
+
+
+def test_work_across_a_crossing_from_an_unstable_pillar_is_remote_and_has_no_bolts():
+    table = with_weak(panel(ucs=40.0), a2_2=15, a4_2=15, a6_6=15)
+    table["observed"] = np.where(table["id"] == "3-3", "unstable", "")
+    site = {"remediation": {"cemented_cost": 60, "confinement_cost": 1}}
+    steps = pillarwise.remediate(table, site, **TARGET).steps.set_index("id")
+    assert steps["remote"][["2-2", "4-2", "6-6"]].tolist() == [True, True, False]
+    assert set(steps["measure"][["2-2", "4-2"]]) == {"cemented fill"}
+    assert "confinement" in steps["measure"]["6-6"]
+
+
+def test_loose_fill_that_is_there_saves_no_cemented_fill():
+    bare = pd.DataFrame([SOUND | {"room_width": 5, "stress": 62}])
+    site = {"remediation": {"cemented_cost": 60}}
+    first, second = (
+        pillarwise.remediate(table, site, **TARGET).steps
+        for table in (bare, bare.assign(fill_height=1, fill_ucs=0))
+    )
+    assert second["replaces_fill"][0]
+    assert second["volume"][0] == pytest.approx(first["volume"][0])
+    assert second["cost"][0] == pytest.approx(60 * second["volume"][0])

@@ -10,7 +10,15 @@ from pillarwise.decisions.remediation.rooms import RIB_LENGTH
 from pillarwise.report.document import Document, Section
 from pillarwise.report.pages import Figure, figure, line
 from pillarwise.report.step_plan import Step, step_plan
-from pillarwise.wording import chance, counted, listed, percent_range, setting, those_that_apply
+from pillarwise.wording import (
+    chance,
+    counted,
+    listed,
+    percent,
+    percent_range,
+    setting,
+    those_that_apply,
+)
 
 _COLOURS = {
     "loose": "#d9c7a3",
@@ -25,7 +33,7 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
     curve = pd.DataFrame(outcome.plan.curve, columns=["steps", "cost", "risk"]).astype(
         {"steps": int}
     )
-    findings = [*_of_the_work(outcome), *_of_what_is_left(outcome)]
+    findings = [*_of_the_work(outcome), *_of_what_is_left(outcome), *_of_the_surface(outcome)]
     lead = Section("Finding", findings)
     if with_figures and len(steps) and outcome.today.map is not None:
         lead.figures["The plan, step by step"] = _map(outcome)
@@ -49,6 +57,8 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
         Section("Assumptions", _assumptions(outcome), detail=True),
         Section("Assumptions of the assessment", outcome.after.assumptions, detail=True),
     ]
+    if (assets := outcome.assets) is not None:
+        sections.insert(3, Section("Assets on the surface", [_ASSETS], {"assets": assets}))
     if warnings := outcome.today.warnings:
         sections.insert(1, Section("Warnings", warnings))
     facts = {
@@ -70,11 +80,15 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
 
 
 _STEPS = (
-    "What lowers the risk most for its cost comes first. Heights are in m, strengths in MPa and volumes in "
-    "m3. Neighbours share their fill, so a step's volume is its share of the whole: the first in a place "
-    "takes more. Remote work is beside a pillar that is critical or unrated."
+    "What lowers the risk most for its cost comes first. Heights are in m, strengths in MPa and "
+    "volumes in m3. Neighbours share their fill, so a step's volume is its share of the whole: the "
+    "first in a place takes more. Remote work is beside a pillar that is critical, unstable or "
+    "unrated. Confinement goes on before any fill."
 )
 _FENCED = "Keep people away from these, and out of the rooms round them, once the work is done too."
+_ASSETS = (
+    "The chance that each is affected, and its worst subsidence in m, before the work and after."
+)
 _CURVE = (
     "Risk here is the expected loss: the sum, over the pillars, of consequence times the higher of "
     "P(failure) and the chance of falling in a large collapse. Its two ends are from whole "
@@ -89,7 +103,9 @@ def _cost(outcome: Outcome, cost: float) -> str:
 def _of_the_work(outcome: Outcome) -> list[str]:
     steps, (before, after) = outcome.steps, outcome.before_and_after
     if steps.empty:
-        cause = "no pillar is over the target" if outcome.reached else "no measure would help"
+        cause = (
+            "no pillar is over the target" if outcome.reached else "no measure on offer would help"
+        )
         if outcome.goal.p_failure is None or outcome.plan.needed:
             cause = "the budget buys nothing that lowers the risk"
         return [f"No work is planned: {cause}."]
@@ -101,9 +117,12 @@ def _of_the_work(outcome: Outcome) -> list[str]:
         f"Treat {counted(len(steps), 'pillar')} "
         f"({listed([f'{n:,} with {m}' for m, n in counts.items()], 6)}), starting with "
         f"{listed(steps['id'].head(3).tolist())}. That takes {steps['volume'].sum():,.0f} m3{price}.",
-        f"The expected loss, by consequence, falls from {before['risk']:.3g} to {after['risk']:.3g}. "
-        f"Pillars at critical risk go from {before['critical']:,} to {after['critical']:,}, and those "
-        f"at high risk from {before['high']:,} to {after['high']:,}.",
+        f"The expected loss, by consequence, falls from {before['risk']:.3g} to {after['risk']:.3g}.",
+        *(
+            f"Pillars at {risk} risk go from {before[risk]:,} to {after[risk]:,}."
+            for risk in ("critical", "high")
+            if before[risk] or after[risk]
+        ),
     ]
     if "p_collapse" in after:
         was, then = (
@@ -112,7 +131,12 @@ def _of_the_work(outcome: Outcome) -> list[str]:
         texts.append(f"The chance of a large collapse goes from {was} to {then}.")
     if remote := int(steps["remote"].sum()):
         texts.append(
-            f"Do {counted(remote, 'step')} remotely, from the surface or from safe ground."
+            f"Do {counted(remote, 'step')} remotely, through boreholes or pipes: nobody should work there."
+        )
+    if "replaces_fill" in steps:
+        weak = listed(steps["id"][steps["replaces_fill"]].tolist())
+        texts.append(
+            f"The weak fill round {weak} must be dug out first, which is not costed: a topping does nothing."
         )
     return texts
 
@@ -121,6 +145,7 @@ def _of_what_is_left(outcome: Outcome) -> list[str]:
     target, needed, fenced = outcome.goal.p_failure, outcome.plan.needed, outcome.fenced
     after = outcome.before_and_after[1]
     worst = f"the worst standing pillar is left at {chance(after['p_failure'])}"
+    remedies = outcome.today.site.remedies
     flagged = after["high"] and outcome.reached
     return those_that_apply(
         (outcome.reached, f"Every pillar then meets the target P(failure) of {target}: {worst}."),
@@ -133,6 +158,16 @@ def _of_what_is_left(outcome: Outcome) -> list[str]:
             f"The target P(failure) of {target} cannot be reached for every pillar. This is the best "
             f"that can be done: {worst}.",
         ),
+        (
+            outcome.today.site.scenarios,
+            "That is for the mine as it is today. Assess treated.csv to see it in the site's scenarios.",
+        ),
+        (
+            outcome.reached is False
+            and remedies.priced
+            and not (remedies.cemented_cost and remedies.concrete_cost),
+            f"Only measures with a unit cost are on offer; others can be priced {setting('remediation')}.",
+        ),
         (len(fenced), f"Fence off {listed(fenced['id'].tolist())}."),
         (
             flagged,
@@ -144,6 +179,20 @@ def _of_what_is_left(outcome: Outcome) -> list[str]:
             "a larger budget lowers that chance further.",
         ),
     )
+
+
+def _of_the_surface(outcome: Outcome) -> list[str]:
+    if (assets := outcome.assets) is None:
+        return []
+    exposed = assets[~(assets["p_affected"] < outcome.today.site.risk_limits[0])]
+    if exposed.empty:
+        return []
+    exposed = exposed.sort_values("p_affected", ascending=False)
+    highest = exposed["p_affected"].iloc[0]
+    return [
+        f"On the surface, {listed(exposed['id'].tolist())} could still be affected"
+        + (f"; the highest chance is {percent(highest)}." if highest == highest else ".")
+    ]
 
 
 def _assumptions(outcome: Outcome) -> list[str]:
@@ -186,10 +235,6 @@ def _assumptions(outcome: Outcome) -> list[str]:
             mine.assets is not None,
             "Loose fill adds no strength. Any fill lowers what is at stake on the surface by the share "
             "of the void that it takes.",
-        ),
-        (
-            site.scenarios,
-            "The plan is for the mine as it is today. Assess treated.csv to see it in the scenarios.",
         ),
     )
 

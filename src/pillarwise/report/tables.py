@@ -16,7 +16,13 @@ _CHANCES = (
         "probability",
         "probability_with_arching",
     ),
-    *("p_subsidence", "p_affected", "p_affected_with_arching", "p_failure_before"),
+    *(
+        "p_subsidence",
+        "p_affected",
+        "p_affected_with_arching",
+        "p_failure_before",
+        "p_affected_before",
+    ),
 )
 """The columns, and the rows of a summary, that hold probabilities."""
 

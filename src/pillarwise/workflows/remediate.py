@@ -8,7 +8,7 @@ from pillarwise.assessment.evaluation import USUALLY_SAMPLED, Methods, evaluate
 from pillarwise.assessment.register import Register
 from pillarwise.assessment.writeup import register_of
 from pillarwise.assessment.writeup.rows import weights_of
-from pillarwise.decisions.remediation import Goal, Planner
+from pillarwise.decisions.remediation import Goal, remediation_of
 from pillarwise.decisions.remediation.outcome import Outcome
 from pillarwise.decisions.remediation.risk import Stakes
 from pillarwise.errors import InputError
@@ -63,7 +63,7 @@ def remediate(
     today = register_of(evaluate(mine, Methods(calibrate=calibrate, seed=seed)))
     if today.pillars.empty:
         raise InputError(f"no pillar could be assessed: {today.every_row()['reason'][0]}")
-    plan = Planner.of(today.evaluation, _stakes(today)).plan(goal)
+    plan = remediation_of(today.evaluation, _stakes(today), goal)
     after = today if plan.after is today.evaluation else register_of(plan.after)
     outcome = Outcome(goal, plan, today, after)
     writers: dict[str, Writer] = {

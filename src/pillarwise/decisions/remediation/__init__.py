@@ -1,6 +1,6 @@
 """Which pillars to fill or confine, in what order, and for how much less risk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH
 from pillarwise.decisions.remediation.costs import Costs
+from pillarwise.decisions.remediation.danger import beside_danger
 from pillarwise.decisions.remediation.effects import Effects
 from pillarwise.decisions.remediation.measures import CONCRETE, LOOSE, Catalogue
 from pillarwise.decisions.remediation.risk import QuickRisk, Stakes, filled_share, risk_of
@@ -15,6 +16,7 @@ from pillarwise.decisions.remediation.search import Shopping, cheapest, gains_of
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
+_HEIGHTS, _FINE_HEIGHTS, _MOST_FINELY = 10, 40, 3000  # the last is in pillars
 _CONFIRMATIONS = 4
 _NEARLY_AS_GOOD = 1.02  # times the least chance that can be had
 _CURVE = 16  # points
@@ -42,7 +44,19 @@ class Remediation:
     order: Indices
     after: Evaluation
     curve: Floats
-    needed: float | None
+    needed: float | None = None
+
+
+def remediation_of(today: Evaluation, stakes: Stakes, goal: Goal) -> Remediation:
+    """To meet a target is a light search, so it can afford finer steps of height."""
+    needed = None
+    if goal.p_failure is not None:
+        heights = _FINE_HEIGHTS if len(today.mine.pillars) <= _MOST_FINELY else _HEIGHTS
+        plan = Planner.of(today, stakes, heights).to_target(goal.p_failure)
+        if goal.budget is None or (needed := float(plan.curve[-1, 1])) <= goal.budget:
+            return plan
+    assert goal.budget is not None
+    return replace(Planner.of(today, stakes).within(goal.budget), needed=needed)
 
 
 @dataclass(frozen=True)
@@ -53,28 +67,27 @@ class Planner:
     risk: QuickRisk
 
     @staticmethod
-    def of(today: Evaluation, stakes: Stakes) -> "Planner":
-        catalogue = Catalogue.of(today.mine.site.remedies)
-        costs, height = Costs.of(today, catalogue), today.ratings.pillars.layout.height[:, None]
-        left = stakes.left(np.fmax(costs.heights / height, filled_share(today)[:, None]))
-        return Planner(
-            today, stakes, costs, QuickRisk.of(today, Effects.of(today, catalogue), left)
-        )
+    def of(today: Evaluation, stakes: Stakes, heights: int = _HEIGHTS) -> "Planner":
+        """Bolting takes people to the wall, so it is not planned beside danger."""
+        catalogue = Catalogue.of(today.mine.site.remedies, heights)
+        costs, height = Costs.of(today, catalogue), today.ratings.pillars.layout.height
+        ruled_out = costs.blocked(height) | (beside_danger(today)[:, None] & catalogue.confining)
+        effects = Effects.of(today, catalogue, ruled_out)
+        left = stakes.left(np.fmax(costs.heights / height[:, None], filled_share(today)[:, None]))
+        return Planner(today, stakes, costs, QuickRisk.of(today, effects, left))
 
-    def plan(self, goal: Goal) -> Remediation:
-        offered, needed = self.offered(goal.p_failure or self.today.mine.site.risk_limits[0]), None
-        if goal.p_failure is not None:
-            choice, after = self._to_target(goal.p_failure, offered)
-            if goal.budget is not None and self.costs.total(choice) > goal.budget:
-                needed = self.costs.total(choice)
-        if goal.budget is not None and (goal.p_failure is None or needed):
-            choice = Shopping(self.costs, self.risk, offered, goal.budget).best(
-                self.today.methods.seed
-            )
-            after = self.confirmed(choice)
+    def to_target(self, target: float) -> Remediation:
+        return self._planned(*self._to_target(target, self.offered(target)))
+
+    def within(self, budget: float) -> Remediation:
+        offered = self.offered(self.today.mine.site.risk_limits[0])
+        choice = Shopping(self.costs, self.risk, offered, budget).best(self.today.methods.seed)
+        return self._planned(choice, self.confirmed(choice))
+
+    def _planned(self, choice: Indices, after: Evaluation) -> Remediation:
         order, spent = self._in_order(choice)
         return Remediation(
-            self.costs, choice, order, after, self._curve(choice, order, spent, after), needed
+            self.costs, choice, order, after, self._curve(choice, order, spent, after)
         )
 
     def confirmed(self, choice: Indices) -> Evaluation:

@@ -6,17 +6,21 @@ import numpy as np
 
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.decisions.remediation.edges import Edge
-from pillarwise.decisions.remediation.measures import FILLS, NO_FILL, Catalogue
+from pillarwise.decisions.remediation.measures import CEMENTED, CONCRETE, FILLS, LOOSE, Catalogue
 from pillarwise.decisions.remediation.rooms import Rooms
-from pillarwise.rock.arrays import Floats, Indices, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 from pillarwise.solver.jit import kernel
+
+_TRACE = 0.05  # m of fill
+_BURIED = 0.2  # of a pillar's height
 
 
 @dataclass(frozen=True)
 class Costs:
     """`heights` and `strapping`, the cost of confinement, are (pillars, measures).
 
-    Levels are (fills, patches): the height of that fill or any stronger. `today` has those that are there.
+    Levels are (fills, patches): the height of that fill or any stronger. `today` has the cemented and
+    concrete fill that is there. `old` has any weaker fill too, which must be dug out for a stronger one.
     """
 
     catalogue: Catalogue
@@ -27,6 +31,7 @@ class Costs:
     fills: Indices
     sharing: list[Indices]
     today: Floats
+    old: Floats
 
     @staticmethod
     def of(evaluation: Evaluation, catalogue: Catalogue) -> "Costs":
@@ -45,14 +50,38 @@ class Costs:
             fills=catalogue.column("fill").astype(np.intp),
             sharing=rooms.sharing(),
             today=np.zeros((len(FILLS), len(rooms.areas))),
+            old=np.zeros((len(FILLS), len(rooms.areas))),
         )
         grades = (
             np.searchsorted(catalogue.strengths, filled(pillars.numbers["fill_ucs"], 0.0), "right")
             - 1
         )
         for i in np.flatnonzero(pillars.has("fill")).tolist():
-            costs.pour(costs.today, i, grades[i], pillars.numbers["fill_height"][i])
+            costs.pour(costs.old, i, grades[i], pillars.numbers["fill_height"][i])
+        costs.today[:] = np.minimum(costs.old, costs.old[CEMENTED])
         return costs
+
+    def round_each(self, by_patch: Floats) -> Floats:
+        """The mean of a value over the rooms round each pillar."""
+        rooms, count = self.rooms, len(self.heights)
+        areas = rooms.areas[rooms.patches] * rooms.within
+        sums = np.bincount(rooms.owners, by_patch[rooms.patches] * areas, count)
+        return np.asarray(sums / np.bincount(rooms.owners, areas, count).clip(1e-9))
+
+    def blocked(self, heights: Floats) -> Flags:
+        """The measures (pillars, measures) that old fill rules out, for pillars of these `heights`.
+
+        Cemented fill is not dug out for concrete, and a buried wall cannot be bolted.
+        """
+        cemented = self.round_each(self.old[CEMENTED] - self.old[CONCRETE]) > _TRACE
+        buried = self.round_each(self.old[LOOSE]) > _BURIED * heights
+        by_fill = np.outer(cemented, self.fills == CONCRETE)
+        return np.asarray(by_fill | np.outer(buried, self.catalogue.confining))
+
+    def replaces(self, choice: Indices) -> Flags:
+        """Where weaker fill has to be dug out first."""
+        weak = self.round_each(self.old[LOOSE] - self.old[CEMENTED]) > _TRACE
+        return np.asarray(weak & (self.fills[choice] > LOOSE))
 
     def pour(self, levels: Floats, pillar: int, fill: int, height: float) -> None:
         entries = self.rooms.entries(pillar)
@@ -86,29 +115,26 @@ class Costs:
     def shares(self, choice: Indices) -> tuple[Floats, Floats, Floats]:
         """Each pillar's share of the volume to place [m3], of the walls to build [m2], and of the cost.
 
-        A patch is shared by the heights that they each need there.
+        Each fill in a patch is shared among the pillars that have it, by the heights that they need there.
         """
-        rooms, catalogue = self.rooms, self.catalogue
-        owners = np.repeat(np.arange(len(choice)), np.diff(rooms.first))
-        heights = np.where(
-            self.fills[choice] == NO_FILL, 0, self.heights[np.arange(len(choice)), choice]
-        )
+        rooms, count, fills = self.rooms, len(choice), self.fills[choice]
+        owners, patches = rooms.owners, rooms.patches
+        heights = self.heights[np.arange(count), choice]
         needed = (heights[owners] * rooms.scale - rooms.drop).clip(0)
-        weights = needed / np.bincount(rooms.patches, needed, len(rooms.areas))[rooms.patches].clip(
-            1e-12
-        )
-
-        def shared(by_patch: Floats) -> Floats:
-            needs = weights * (by_patch * rooms.areas)[rooms.patches]
-            return np.bincount(owners, needs, len(choice)).astype(float)
-
         added = self.levels(choice) - self.today
-        placed, price = added.max(axis=0), np.diff(catalogue.prices, prepend=0) @ added
-        walls = np.zeros(len(choice))
+        layers = -np.diff(added, axis=0, append=0)
+        fill_of, placed = fills[owners], np.zeros(len(owners))
+        for fill, layer in enumerate(layers):
+            theirs = needed * (fill_of == fill)
+            in_all = np.bincount(patches, theirs, len(layer)).clip(1e-12)
+            placed += theirs * (layer * rooms.areas / in_all)[patches]
+        volumes, walls = np.bincount(owners, placed, count).astype(float), np.zeros(count)
+        costs = volumes * self.catalogue.prices[fills] + self.strapping[np.arange(count), choice]
         if self.edge.wall is not None:
-            within = np.bincount(rooms.patches, (needed > 0) & rooms.within, len(rooms.areas)) > 0
-            walls, placed = shared(placed * ~within) / self.edge.wall, placed * within
-        return shared(placed), walls, shared(price) + self.strapping[np.arange(len(choice)), choice]
+            full = np.bincount(patches, (needed > 0) & rooms.within, len(rooms.areas)) > 0
+            walls = np.bincount(owners, placed * ~full[patches], count) / self.edge.wall
+            volumes -= walls * self.edge.wall
+        return volumes.clip(0), walls, costs
 
 
 @kernel

@@ -35,12 +35,12 @@ class Effects:
     p_failure: Floats
 
     @staticmethod
-    def of(today: Evaluation, catalogue: Catalogue) -> "Effects":
+    def of(today: Evaluation, catalogue: Catalogue, ruled_out: Flags) -> "Effects":
         site, count = today.mine.site, len(catalogue.measures)
         measures = listener().track(range(count), count, "Trying each measure")
         resistances = [_with_measure(today, catalogue, measure) for measure in measures]
         strength = np.column_stack([each.strengths(site).governing for each in resistances])
-        possible = _possible(today, catalogue, strength)
+        possible = _possible(today, catalogue, strength) & ~ruled_out
         loads = _best_loads(today, strength[:, 0], np.where(possible, strength, 0).max(axis=1))
         doomed = (loads.step > 0) | ~(np.where(possible, strength, 0).max(axis=1) >= loads.stress)
         nowhere = np.zeros(len(doomed), dtype=bool)

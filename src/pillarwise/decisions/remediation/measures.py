@@ -7,12 +7,12 @@ import numpy as np
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Remedies
-from pillarwise.rock.arrays import Floats, Indices, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 
 FILLS = ("loose fill", "cemented fill", "concrete fill")
 """From the weakest. Where two are wanted in one place, the stronger is put there."""
 NO_FILL, LOOSE, CEMENTED, CONCRETE = range(-1, len(FILLS))
-_HEIGHTS = 8  # that are tried, up to the highest
+_LOWEST = 1 / 6  # of the highest fill
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,12 @@ class Catalogue:
     measures: tuple[Measure, ...]
 
     @staticmethod
-    def of(remedies: Remedies) -> "Catalogue":
-        """With prices, only what has one is on offer. Confinement has no volume, so it needs one."""
+    def of(remedies: Remedies, heights: int) -> "Catalogue":
+        """Each fill comes in so many `heights`. With prices, only what has one is on offer; confinement has
+        no volume, so it needs one."""
         prices = (remedies.loose_cost, remedies.cemented_cost, remedies.concrete_cost)
         fills = [k for k, price in enumerate(prices) if price is not None or not remedies.priced]
-        shares = remedies.highest_fill * np.arange(2, _HEIGHTS + 2) / (_HEIGHTS + 1)
+        shares = remedies.highest_fill * np.geomspace(_LOWEST, 1, heights)
         measures = [Measure()]
         measures += [Measure(LOOSE, remedies.highest_fill)] * (LOOSE in fills)
         measures += [Measure(k, share) for k in fills if k != LOOSE for share in shares.tolist()]
@@ -55,6 +56,10 @@ class Catalogue:
     def column(self, name: str) -> Floats:
         """A field of each measure."""
         return np.array([getattr(measure, name) for measure in self.measures])
+
+    @property
+    def confining(self) -> Flags:
+        return self.column("confines").astype(bool)
 
     @property
     def prices(self) -> Floats:

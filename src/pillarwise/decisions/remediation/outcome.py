@@ -9,9 +9,8 @@ import pandas as pd
 
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
 from pillarwise.assessment.register import Register
-from pillarwise.assessment.site import CRITICAL
 from pillarwise.decisions.remediation import Goal, Remediation
-from pillarwise.rock.arrays import Flags
+from pillarwise.decisions.remediation.danger import beside_danger
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Outcome:
         plan, before, after = self.plan, self.today.evaluation.ratings, self.plan.after.ratings
         catalogue, given = plan.costs.catalogue, after.pillars.numbers
         volumes, walls, costs = plan.costs.shares(plan.choice)
+        replaces = plan.costs.replaces(plan.choice)
         columns = {
             "id": before.pillars.ids,
             "measure": np.array([measure.name for measure in catalogue.measures], object)[
@@ -43,26 +43,14 @@ class Outcome:
             "volume": volumes,
             **({"wall_area": walls} if plan.costs.edge.wall else {}),
             "cost": costs,
-            "remote": self._beside_danger,
+            "remote": beside_danger(self.today.evaluation),
+            **({"replaces_fill": replaces} if replaces.any() else {}),
             "p_failure_before": before.p_failure,
             "p_failure": after.p_failure,
         }
         steps = pd.DataFrame(columns).take(plan.order).reset_index(drop=True)
         steps.insert(0, "step", steps.index + 1)
         return steps
-
-    @property
-    def _beside_danger(self) -> Flags:
-        """A pillar that is critical or unrated today, and those that face one across a room."""
-        evaluation = self.today.evaluation
-        ratings = evaluation.ratings
-        danger = np.where(ratings.rated, ratings.levels == CRITICAL, ~ratings.pillars.removed)
-        beside = danger.copy()
-        for placement in evaluation.mine.placements:
-            gone, own = ratings.pillars.removed[placement.rows], danger[placement.rows]
-            across_gaps = own | (gone & placement.plan.tributary.beside(own))
-            beside[placement.rows] |= placement.plan.tributary.beside(across_gaps)
-        return beside
 
     @cached_property
     def fenced(self) -> pd.DataFrame:
@@ -95,6 +83,17 @@ class Outcome:
             if len(unrated)
             else table.reset_index(drop=True)
         )
+
+    @property
+    def assets(self) -> pd.DataFrame | None:
+        """Each one's chance of being affected, and its worst subsidence, before and after."""
+        if "assets" not in self.today.tables:
+            return None
+        before, after = (
+            each.tables["assets"][["id", "p_affected", "subsidence"]]
+            for each in (self.today, self.after)
+        )
+        return before.merge(after, on="id", suffixes=("_before", ""))
 
     @property
     def reached(self) -> bool | None:

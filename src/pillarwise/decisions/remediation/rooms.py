@@ -69,13 +69,17 @@ class Rooms:
             np.nan_to_num(walls),
         )
 
+    @property
+    def owners(self) -> Indices:
+        """The pillar of each entry."""
+        return np.repeat(np.arange(len(self.walls)), np.diff(self.first))
+
     def entries(self, pillar: int) -> slice:
         return slice(self.first[pillar], self.first[pillar + 1])
 
     def sharing(self) -> list[Indices]:
         """For each pillar, those whose fill may meet its own."""
-        count = len(self.walls)
-        owners = np.repeat(np.arange(count), np.diff(self.first))
+        count, owners = len(self.walls), self.owners
         reach = coo_array(
             (np.ones(len(owners), bool), (owners, self.patches)), (count, len(self.areas))
         )

@@ -108,6 +108,7 @@ class Shopping:
         for turn in listener().track(range(_REWEIGHINGS), _REWEIGHINGS, "Weighing collapses"):
             tried.append(self._bought(gains_of(self.risk, beyond), nothing))
             beyond += (self.risk.at_stake_beyond(tried[-1]) - beyond) / (turn + 2)
+        tried += self._of_one_kind(gains_of(self.risk, beyond))
         risks = {choice.tobytes(): self.risk(choice) for choice in tried}
         best = min(tried, key=lambda choice: risks[choice.tobytes()])
         random, gains = np.random.default_rng(seed), gains_of(self.risk, beyond)
@@ -120,6 +121,16 @@ class Shopping:
                 best = choice if risks[key] < risks[best.tobytes()] else best
         return best
 
+    def _of_one_kind(self, gains: Floats) -> list[Indices]:
+        """Begun with one kind of measure alone, since a cheap start in another may be a dead end."""
+        names = np.array([measure.name for measure in self.costs.catalogue.measures])
+        nothing = np.zeros(len(gains), np.intp)
+        alone = [
+            np.where((names == name) | (names == ""), gains, -np.inf)
+            for name in dict.fromkeys(names[1:])
+        ]
+        return [self._bought(gains, self._bought(each, nothing)) for each in alone]
+
     def _bought(self, gains: Floats, start: Indices) -> Indices:
         choice = start.copy()
         for _ in purchases(self.costs, np.where(self.offered, gains, -np.inf), choice, self.budget):
@@ -127,15 +138,18 @@ class Shopping:
         return choice
 
     def _remade(self, best: Indices, gains: Floats, random: np.random.Generator) -> Indices:
-        """Force one measure in, take others out until it fits, and spend the rest with less sure gains."""
+        """Force one measure on a pillar, and perhaps on its treated neighbours; take others out until that
+        fits; and spend the rest with less sure gains."""
         choice, useful = best.copy(), np.where(self.offered, gains, 0).clip(0) ** 0.5
         if not useful.any():
             return choice
         forced = random.choice(useful.size, p=useful.ravel() / useful.sum())
         pillar, measure = np.unravel_index(forced, useful.shape)
-        choice[pillar] = 0
-        others = random.permutation(np.flatnonzero(choice)).tolist()
-        choice[pillar], choice[others[: random.integers(3)]] = measure, 0
+        near = self.costs.sharing[pillar]
+        alike = near[(choice[near] > 0) & self.offered[near, measure] & (random.random() < 0.5)]
+        others = random.permutation(np.setdiff1d(np.flatnonzero(choice), [pillar, *alike])).tolist()
+        choice[[pillar, *alike]], choice[others[: random.integers(3)]] = measure, 0
+        others = [*alike.tolist(), *others]
         while self.costs.total(choice) > self.budget:
             if not others:
                 return best

@@ -196,7 +196,7 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
     parts = {k: pillar.part for k, pillar in enumerate(survey.pillars)}
     ids = [
         own.columns[0][k]
-        if i is None or names[i] == own.columns[0][k]
+        if i is None or (k < len(matches) and names[i] == own.columns[0][k])
         else names[i] + parts.get(k, "")
         for k, i in enumerate(order)
     ]
