@@ -210,11 +210,18 @@ def test_the_loss_of_a_panel_stops_at_its_barriers(tmp_path):
     assert of_barriers >= barrier["fos"] - 1e-3 >= 1.599
     assert of_pillars == pytest.approx(barrier["next_panel_fos"], rel=1e-3)
     assert of_pillars >= 1.6 / 1.01
-    assert flooded(ids["A"] + ids["B"])[0] == pytest.approx(barrier["fos_both_sides"], rel=0.05)
+    assert flooded(ids["A"] + ids["B"])[0] >= barrier["fos_both_sides"]
     assert barrier["panel_width"] >= 60
-    narrower = pd.DataFrame({"id": table["id"], "width": found.width})
-    narrower.loc[table["kind"] == "barrier", "width"] = 0.9 * barrier["width"]
-    assert flooded(ids["B"], properties=narrower)[0] < 1.6
+
+    def at_mid_length(width, ground):
+        """The flooded FoS of a typed rib that carries so many metres of open ground."""
+        rib = ROCK | {"width": width, "shape": "rib", "extraction": ground / (ground + width)}
+        return 0.9 * pillarwise.assess(pd.DataFrame([rib])).pillars["fos"].iloc[0]
+
+    width, lost = barrier["width"], barrier["panel_width"]
+    one_side = (lost + MINE["room_width"]) / 2
+    assert at_mid_length(width, one_side) >= 1.599 > at_mid_length(0.95 * width, one_side)
+    assert at_mid_length(width, lost) == pytest.approx(barrier["fos_both_sides"], rel=1e-3)
 
 
 def test_pillars_widen_where_the_plan_loads_them_more(tmp_path):
@@ -242,3 +249,10 @@ def test_the_command_writes_a_report_to_sign(cli, tmp_path):
     assert ("None is drawn" in sill.stdout, list(tmp_path.glob("layout.*"))) == (True, [])
     refused = cli(*flags, "--depth", 3000)
     assert (refused.exit_code, "impossible" in refused.stderr) == (2, True)
+
+
+def test_a_default_shape_does_not_refuse_the_outlines_of_a_layout(tmp_path):
+    site = {"defaults": {"shape": "square"}}
+    design(target_fos=1.6, site=site, length_to_width=2, out=tmp_path, **MINE)
+    register = pillarwise.assess(tmp_path / "layout.geojson", site, cascades=False)
+    assert register.not_assessed.empty

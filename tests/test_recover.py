@@ -204,3 +204,20 @@ def test_the_command_writes_its_files(cli, saved, tmp_path):
     drawn = ezdxf.readfile(out / "recovery.dxf").modelspace()
     assert len(drawn.query('LWPOLYLINE[layer=="PILLARS_TAKEN"]')) == len(names)
     assert "Sign-off" in (out / "report.html").read_text("utf-8")
+
+
+def test_what_is_left_keeps_its_fos_in_a_scenario():
+    """Flooding takes 30 % of each strength, so a FoS of 1.8 then is 1.8 / 0.7 today."""
+    table, flood = panel(5, 4, ucs=60.0), {"name": "Flood", "years": [10], "flooding_loss": 0.3}
+    plan = pillarwise.recover(table, COARSE | {"scenario": [flood]}, min_fos=1.8)
+    assert 0 < len(plan.steps) < len(taken(table, min_fos=1.8))
+    assert assessed(table, plan.steps["id"])["fos"].min() >= 1.8 / 0.7
+    assert "in year 10 of scenario 'Flood'" in plan.finding
+
+
+def test_nothing_is_taken_where_several_failures_contradict_the_ratings():
+    table = panel(8, 5, ucs=120.0)
+    table["observed"] = np.where(table["id"].str.startswith("7-"), "failed", "stable")
+    plan = pillarwise.recover(table, COARSE, min_fos=1.5)
+    assert plan.steps.empty
+    assert "The inspections contradict the computed strengths" in plan.finding

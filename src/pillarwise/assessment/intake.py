@@ -44,7 +44,9 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
     if drawn is not None:
         _take_sizes(inventory, drawn.plan)
     measured_gsi = stated_gsi(inventory.numbers)
-    settle(inventory, site)
+    # An outline has a shape of its own, which no default can contradict.
+    defaults = {k: value for k, value in site.defaults.items() if drawn is None or k != "shape"}
+    settle(inventory, replace(site, defaults=defaults))
     if drawn is not None:
         inventory.warnings += _of_one_depth(
             inventory.numbers["depth"][: len(drawn.plan)], drawn.levels

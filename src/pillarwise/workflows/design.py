@@ -11,7 +11,7 @@ from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.writeup import register_of
 from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.sizing import Sizes, sized
-from pillarwise.decisions.design.years import TODAY
+from pillarwise.decisions.years import TODAY
 from pillarwise.files.disk import PathLike
 from pillarwise.files.outputs import write_folder
 from pillarwise.files.settings.sites import SiteLike, read_site

@@ -12,8 +12,8 @@ from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.limits import Limit
 from pillarwise.decisions.design.search import WIDENING
 from pillarwise.decisions.design.sizing import Sizes
-from pillarwise.decisions.design.years import TODAY, every_year, left_out
 from pillarwise.decisions.scenarios import described
+from pillarwise.decisions.years import TODAY, every_year, left_out
 from pillarwise.report.document import Section
 from pillarwise.report.pages import Figure
 from pillarwise.report.pillar_page import views

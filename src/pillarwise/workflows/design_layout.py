@@ -12,7 +12,7 @@ from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.layout import Layout, Panel, laid_out
 from pillarwise.decisions.design.panels import Panels, in_panels
 from pillarwise.decisions.design.sizing import Sizes
-from pillarwise.decisions.design.years import TODAY
+from pillarwise.decisions.years import TODAY
 from pillarwise.files.disk import Writer
 from pillarwise.report.design_chart import layout_plan
 from pillarwise.report.document import Section

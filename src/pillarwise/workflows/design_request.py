@@ -9,7 +9,7 @@ from pillarwise.assessment.evaluation import Methods
 from pillarwise.assessment.site import Site
 from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.limits import Target
-from pillarwise.decisions.design.years import last_years
+from pillarwise.decisions.years import last_years
 from pillarwise.errors import InputError
 from pillarwise.rock.quantities import COLUMNS, DESIGN_KEYS, checked
 from pillarwise.rock.quantity import Quantity, by_name

@@ -37,7 +37,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     by_sd = factors.model_sd != site.model_sd
     on_strength = (np.abs(strength - 1) > 1e-9) | (doubt < 1)
     calibrated = (on_strength | by_sd) & ratings.rated
-    disagreements = _disagreements(evaluation)
+    disagreements = disagreements_of(evaluation)
     tables = {"calibration": pd.DataFrame(_fit_rows(evaluation)), "disagreements": disagreements}
     columns: dict[str, Any] = {}
     # Seen to stand, but rated as having failed or as likely to.
@@ -129,7 +129,7 @@ def _fit_row(
     }
 
 
-def _disagreements(evaluation: Evaluation) -> pd.DataFrame:
+def disagreements_of(evaluation: Evaluation) -> pd.DataFrame:
     """The pillars whose state, or one further from the computed, had under a 5 % chance."""
     pillars, states = evaluation.ratings.pillars, evaluation.calibration.inspections.states
     fos = _computed_fos(evaluation)

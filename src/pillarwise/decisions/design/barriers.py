@@ -12,8 +12,8 @@ from pillarwise.decisions.design.layout import PANELS, Layout, Panel, as_drawn, 
 from pillarwise.decisions.design.limits import Limit
 from pillarwise.decisions.design.search import centimetres, least
 from pillarwise.decisions.design.sizing import Sizes
-from pillarwise.decisions.design.years import Year
 from pillarwise.decisions.edits import without
+from pillarwise.decisions.years import Year
 from pillarwise.errors import InputError
 from pillarwise.progress import listener
 from pillarwise.rock.quantities import COLUMNS
@@ -66,8 +66,8 @@ class Barriers:
         """
         drawn = as_drawn(self.brief, self.sizes, self.panel)
         across, along = drawn.width, max(drawn.length, self.panel.length)
-        # It has the ground that is nearer to it than to the next barrier or the panel's ends.
-        lost = across / 2 * (1 - across / along / 2) if along >= across else along / 4
+        # At mid-length it has the ground that is nearer to it than to the next barrier or the panel's ends.
+        lost = min(across, along) / 2
         ground = sides * lost + (2 - sides) * self.sizes.room_width / 2
         values = {**self.brief.values, "kind": "barrier", "shape": "rib", "length": np.inf}
         rib = replace(self.brief, values=values, length_to_width=None)

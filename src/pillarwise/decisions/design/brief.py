@@ -14,7 +14,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import Site
 from pillarwise.decisions.design.limits import Limit, Target
-from pillarwise.decisions.design.years import TODAY, Year
+from pillarwise.decisions.years import TODAY, Year
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.rock.quantities import COLUMNS
 

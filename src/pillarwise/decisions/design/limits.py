@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import Site
-from pillarwise.decisions.design.years import TODAY, Year
+from pillarwise.decisions.years import TODAY, Year
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.probability import LEAST

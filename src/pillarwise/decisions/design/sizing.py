@@ -6,7 +6,7 @@ from pillarwise.decisions.design import rooms
 from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.limits import Limit
 from pillarwise.decisions.design.widths import least_width
-from pillarwise.decisions.design.years import every_year
+from pillarwise.decisions.years import every_year
 from pillarwise.errors import InputError
 from pillarwise.rock.quantities import COLUMNS, ROOF
 from pillarwise.wording import chance, listed, option

@@ -1,7 +1,7 @@
 """Which pillars can be taken, and in what order. docs/recovery.md has the rules and the method."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from pillarwise.assessment.mine import Mine
 from pillarwise.decisions import edits
 from pillarwise.decisions.recovery.audit import Audit
 from pillarwise.decisions.recovery.district import District
+from pillarwise.decisions.recovery.future import share_kept
 from pillarwise.decisions.recovery.packing import Packing
 from pillarwise.decisions.recovery.routes import Access, Routes, routes_of
 from pillarwise.decisions.recovery.rules import Rules, exposure_of, reasons_to_stay, worth_of
@@ -46,6 +47,7 @@ class Recovery:
 def recovery_of(mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int) -> Recovery:
     _check(mine)
     today = evaluate(mine, Methods(seed=seed))
+    rules = replace(rules, kept=share_kept(today))
     routes, exposure = routes_of(today, accesses), exposure_of(today)
     under_assets = np.zeros(len(mine.pillars), dtype=bool) if exposure is None else exposure[1]
     districts = [District(today, number, rules) for number in range(len(today.plans))]

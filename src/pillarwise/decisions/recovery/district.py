@@ -99,7 +99,9 @@ class District:
     def limits(self) -> Floats:
         """The most stress that each pillar may carry [MPa]. Nor may a floor that bears it give way."""
         stress, floor = self.cascade.stresses.governing, self.ratings.checks.floor.capacity
-        limits = np.where(self.weak, stress * (1 + WEAK_RISE), self.strength / self.rules.min_fos)
+        kept = np.broadcast_to(self.rules.kept, len(self.today.mine.pillars))[self.rows]
+        allowed = self.strength * kept / self.rules.min_fos
+        limits = np.where(self.weak, stress * (1 + WEAK_RISE), allowed)
         limits = np.fmin(limits, np.maximum(floor, stress * (1 + WEAK_RISE)))
         return np.where(self.loading.missing | self.loading.failed, np.inf, limits)
 

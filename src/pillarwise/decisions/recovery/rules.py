@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from pillarwise.assessment.areas import barriers_on
+from pillarwise.assessment.calibration import LEAST_DAMAGED
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import CRITICAL
 from pillarwise.assessment.surface import Exposure, surface_of
+from pillarwise.assessment.writeup.inspections import disagreements_of
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Words, filled
 from pillarwise.wording import listed
@@ -20,10 +22,12 @@ WEAK_RISE = 0.005
 
 @dataclass(frozen=True)
 class Rules:
-    """`max_span` is the diameter of an open circle [m]."""
+    """`max_span` is the diameter of an open circle [m]. `kept` is the share of its FoS that each pillar
+    keeps in the site's scenarios."""
 
     min_fos: float
     max_span: float = np.inf
+    kept: Floats | float = 1.0
 
 
 def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
@@ -34,6 +38,8 @@ def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
         "observed as unstable": ratings.pillars.seen("unstable") & ~ratings.pillars.removed,
         "not assessed": ~ratings.rated & ~ratings.pillars.removed,
         "under the least FoS": ratings.rated & (ratings.fos < rules.min_fos),
+        "under the least FoS in a scenario": ratings.rated
+        & (ratings.fos * rules.kept < rules.min_fos),
         "at critical risk": ratings.rated & (ratings.levels == CRITICAL),
     }
 
@@ -85,6 +91,18 @@ def _barriers(mine: Mine) -> Flags:
     return barriers
 
 
+def _in_doubt(today: Evaluation) -> Flags:
+    """Those of a domain where several pillars are more damaged than computed, and the calibration has put
+    that down to a local cause. Until the cause is found, no FoS there justifies taking a pillar."""
+    pillars = today.mine.pillars
+    if not today.calibration.fits:
+        return np.zeros(len(pillars), dtype=bool)
+    table = disagreements_of(today)
+    worse = np.isin(pillars.ids, table["id"][table["than_computed"] == "worse"])
+    several = np.bincount(pillars.domains, worse) >= LEAST_DAMAGED
+    return np.asarray(several[pillars.domains] & (today.ratings.strengths.calibration >= 1))
+
+
 def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_assets: Flags) -> Words:
     """For each pillar the first reason that applies, or "" if it may be taken."""
     pillars, weak = today.mine.pillars, weak_pillars(today, rules)
@@ -98,6 +116,7 @@ def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_asset
         **weaknesses(today, rules),
         "not on the plan": ~today.mine.placed,
         "beside a weak pillar": beside,
+        "in a domain whose inspections contradict its ratings": _in_doubt(today),
         "marked to keep": pillars.words["keep"] == "yes",
         "a barrier or in a stope": barriers | pillars.is_kind("barrier") | pillars.in_stope,
         "a rib with no length": np.isinf(pillars.layout.length),

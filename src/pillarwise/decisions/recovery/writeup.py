@@ -7,8 +7,10 @@ from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH, RISKS
+from pillarwise.assessment.writeup.inspections import inspections_addendum
 from pillarwise.decisions.recovery import TOO_WIDE, Recovery
 from pillarwise.decisions.recovery.audit import DOUBT
+from pillarwise.decisions.recovery.future import in_last_years
 from pillarwise.decisions.recovery.routes import NARROWEST
 from pillarwise.decisions.recovery.rules import WEAK_RISE, weaknesses
 from pillarwise.decisions.recovery.spans import WIDEST
@@ -49,7 +51,10 @@ def findings(recovery: Recovery) -> list[str]:
     return [
         _taken(recovery) if len(recovery.steps) else _none_taken(recovery),
         *_warning(recovery, risks),
+        *_at_risk_during_the_work(recovery),
+        *inspections_addendum(recovery.today).findings,
         _before_and_after(risks) if len(recovery.steps) else f"Today: {_risks(risks.iloc[0])}.",
+        *_scenarios(recovery),
         *_weak(recovery),
         *_roof(recovery),
         *_staying(recovery),
@@ -111,6 +116,33 @@ def _warning(recovery: Recovery, risks: pd.DataFrame) -> list[str]:
         advice = " The mine is at high risk today, too: see to that first."
     text = f"WARNING: the result is at high risk: {'; '.join(causes)}.{advice}"
     return those_that_apply((causes and len(recovery.steps), text))
+
+
+def _at_risk_during_the_work(recovery: Recovery) -> list[str]:
+    """Pillars at high risk today that the last step's ratings no longer show."""
+    before, after = recovery.today.ratings, recovery.after.ratings
+    hidden = before.rated & (before.levels >= HIGH) & ~(after.rated & (after.levels >= HIGH))
+    if not hidden.any():
+        return []
+    ids = before.pillars.ids[hidden].tolist()
+    return [
+        f"WARNING: {counted(len(ids), 'pillar')} {agreeing(len(ids), 'is', 'are')} at high risk today "
+        f"({listed(ids)}), and the crews would work among them. Assess the mine, and see to that first. "
+        "Fewer are at high risk afterwards only because fewer stand: taking pillars makes none safer."
+    ]
+
+
+def _scenarios(recovery: Recovery) -> list[str]:
+    texts = []
+    for year, ratings in in_last_years(recovery.after).items():
+        if ratings.rated.any():
+            high = int((ratings.rated & (ratings.levels >= HIGH)).sum())
+            texts.append(
+                f"{'WARNING: ' * bool(high)}What is left has a least FoS of "
+                f"{ratings.fos[ratings.rated].min():.2f} {year.in_words}, with "
+                f"{counted(high, 'pillar')} at high or critical risk."
+            )
+    return texts
 
 
 def _risks(row: pd.Series) -> str:
@@ -182,9 +214,14 @@ def assumptions(recovery: Recovery) -> list[str]:
             "spacing. A span is the diameter of the widest open circle.",
         ),
         (
+            mine.site.scenarios,
+            "Each pillar has in hand the share of its FoS that the site's worst scenario would take from it "
+            "as the mine stands today. What is left is then rated at the end of each scenario.",
+        ),
+        (
             True,
-            "A pillar is taken whole, and nothing takes its place. Blast damage, air blast, ventilation, "
-            "time and the support of the working place are left out.",
+            "A pillar is taken whole, and nothing takes its place. Blast damage, air blast, ventilation "
+            "and the support of the working place are left out.",
         ),
         (
             True,
@@ -204,7 +241,8 @@ def assumptions(recovery: Recovery) -> list[str]:
             True,
             "The order retreats towards the access. Nobody travels through ground that a step has opened, "
             f"beside a pillar that is failed or gone, or through a gap of under {NARROWEST:g} m. Every other "
-            "room is assumed to be passable.",
+            "room is assumed to be passable. So is a crossing that has lost a corner pillar, on the side of "
+            "those that stand: it must be supported.",
         ),
         (
             True,

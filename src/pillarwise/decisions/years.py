@@ -1,4 +1,4 @@
-"""The times at which a design must hold: today, and each year of the site's scenarios."""
+"""The times at which a decision must hold: today, and each year of the site's scenarios."""
 
 from dataclasses import dataclass, replace
 from datetime import date
