@@ -7,7 +7,6 @@ import click
 
 from pillarwise.cli import options
 from pillarwise.cli.terminal import print_document
-from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import DESIGN_KEYS
 
 
@@ -22,7 +21,7 @@ def _number(flag: str, unit: str, text: str) -> Callable[[options.Command], opti
     "--target-p-failure", type=float, metavar="P", help="Greatest probability of failure."
 )
 @click.option(
-    "--allow-slender", is_flag=True, help=f"Let w/h be {SLENDER} or less, today or in a scenario."
+    "--allow-slender", is_flag=True, help="Let w/h be 0.8 or less, today or in a scenario."
 )
 @click.option("--no-scenarios", is_flag=True, help="Design for today alone.")
 @_number("--max-span", "m", "Widest room that is allowed, where the room is solved for.")
