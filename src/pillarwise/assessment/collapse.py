@@ -56,6 +56,10 @@ class Collapses:
         """Half a sample is added to a count, since none in a thousand is not never."""
         return (count * self.samples / SAMPLES + 0.5) / (self.samples + 1)
 
+    def chance_of_large(self, rows: Flags | Indices) -> Floats:
+        """By way, that a large collapse takes in any of some pillars."""
+        return np.asarray(self.share_of(count_of_any(self.in_large, rows)))
+
     def caution(self, site: Site) -> Caution:
         likely = count_of(self.in_large[WITH_ARCHING]) >= site.risk_limits[0] * SAMPLES
         text = "It may fall in a large collapse, even with arching."

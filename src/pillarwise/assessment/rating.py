@@ -14,7 +14,7 @@ from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.resistance import Resistance
 from pillarwise.assessment.scatter import Chances, chances_of
-from pillarwise.assessment.site import HIGH, RISKS, Site
+from pillarwise.assessment.site import HIGH, LOW, RISKS, Site
 from pillarwise.assessment.strengths import Strengths
 from pillarwise.learning.model import Model
 from pillarwise.rock.arrays import Flags, Floats, Indices, Words, taken
@@ -92,10 +92,11 @@ class Ratings:
     def with_caution(self, caution: Caution) -> "Ratings":
         return replace(self, cautions=(*self.cautions, caution)) if caution.where.any() else self
 
-    def flagged(self, flag: str) -> Flags:
+    def flagged(self, flag: str, least_risk: int = LOW) -> Flags:
+        """With that flag, where it asks for at least that risk."""
         found = np.zeros(len(self.fos), dtype=bool)
         for caution in self.cautions:
-            if caution.flag == flag:
+            if caution.flag == flag and caution.least_risk >= least_risk:
                 found |= caution.where
         return found
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from pillarwise.assessment.site import HIGH, Site
 from pillarwise.rock.arrays import ByPillar, Flags, Floats
 
 
@@ -34,6 +35,9 @@ class Check(ByPillar):
     @property
     def skipped(self) -> Flags:
         return self.applies & ~self.ran
+
+    def at_high_risk(self, site: Site) -> Flags:
+        return (self.fos < 1) | (self.p_failure >= site.risk_limits[HIGH - 1])
 
 
 def at(rows: Flags, values: Floats, otherwise: float = np.nan) -> Floats:

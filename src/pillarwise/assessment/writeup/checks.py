@@ -102,13 +102,9 @@ def checks_addendum(evaluation: Evaluation) -> Addendum:
 def _findings(ratings: Ratings, site: Site) -> list[str]:
     standing = ratings.rated & ~ratings.pillars.seen("failed") & (ratings.loads.step == 0)
     roof, floor, crown = (
-        standing & ((check.p_failure >= site.risk_limits[HIGH - 1]) | (check.fos < 1))
-        for check in ratings.checks.by_mode.values()
+        standing & check.at_high_risk(site) for check in ratings.checks.by_mode.values()
     )
-    thin = np.zeros(len(standing), dtype=bool)
-    for caution in ratings.cautions:
-        if caution.flag == "shallow_cover" and caution.least_risk == HIGH:
-            thin |= caution.where & ratings.rated
+    thin = ratings.flagged("shallow_cover", HIGH) & ratings.rated
     sinks = roof & ratings.flagged("sinkhole")
 
     def names(rows: Flags) -> str:

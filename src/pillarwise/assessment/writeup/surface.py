@@ -47,9 +47,7 @@ def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> d
     if (collapses := evaluation.collapses if surface is None else surface.collapses) is None:
         return columns
     if evaluation.plans:
-        large = collapses.share_of(
-            np.transpose([count_of_any(collapses.in_large, rows) for rows in members])
-        )
+        large = np.transpose([collapses.chance_of_large(rows) for rows in members])
         # What stands in for many unrated pillars says nothing of them.
         unrated = np.array([(present & ~evaluation.ratings.rated)[rows].sum() for rows in members])
         large[:, unrated >= np.clip(columns["pillars"] / 2, 1, LARGE_COLLAPSE)] = np.nan

@@ -11,6 +11,7 @@ import shapely
 from pillarwise.assessment.collapse import GOVERNING
 from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
 from pillarwise.assessment.mine import Mine
+from pillarwise.assessment.surface import Exposure
 from pillarwise.decisions import edits
 from pillarwise.decisions.recovery.audit import Audit
 from pillarwise.decisions.recovery.district import District
@@ -60,8 +61,8 @@ def recovery_of(mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int)
     searches = [each for d in districts if (each := _search(d, reasons, routes[d.number], seed))]
     audits = [search.best() for search in searches]
     after, found = _without(today, _rows(searches, audits)), len(_rows(searches, audits))
-    while _harms_assets(today, after):
-        allowed = _harmless(today, _rows(searches, audits))
+    while exposure is not None and _harms_assets(exposure[0], after):
+        allowed = _harmless(today, exposure[0], _rows(searches, audits))
         audits = [search.repair.repaired(allowed[search.district.rows]) for search in searches]
         after = _without(today, _rows(searches, audits))
     done = [(s.district, each) for s, each in zip(searches, audits, strict=True) if each]
@@ -109,18 +110,18 @@ def _without(today: Evaluation, rows: Indices) -> Evaluation:
     return today.what_if(edits.without(today.mine, today.mine.pillars.ids[rows].tolist()))
 
 
-def _harms_assets(today: Evaluation, after: Evaluation) -> bool:
+def _harms_assets(before: Exposure, after: Evaluation) -> bool:
     """Whether any asset's chance of being affected is in a worse risk class."""
-    limits = today.mine.site.risk_limits
-    classes = [
-        np.searchsorted(limits, exposure[0].chances[GOVERNING], side="right")
-        for exposure in map(exposure_of, (today, after))
-        if exposure is not None
-    ]
-    return bool(classes and (classes[1] > classes[0]).any())
+    exposure = exposure_of(after)
+    assert exposure is not None
+    was, becomes = (
+        np.searchsorted(after.mine.site.risk_limits, each.chances[GOVERNING], side="right")
+        for each in (before, exposure[0])
+    )
+    return bool((becomes > was).any())
 
 
-def _harmless(today: Evaluation, rows: Indices) -> Flags:
+def _harmless(today: Evaluation, before: Exposure, rows: Indices) -> Flags:
     """Of some pillars that together harm an asset, about as many as do not: those furthest from any."""
     mine = today.mine
     assert mine.assets is not None
@@ -133,7 +134,7 @@ def _harmless(today: Evaluation, rows: Indices) -> Flags:
     for _ in range(_HALVINGS):
         if (middle := (harmless + harmful) // 2) == harmless:
             break
-        if _harms_assets(today, _without(today, rows[:middle])):
+        if _harms_assets(before, _without(today, rows[:middle])):
             harmful = middle
         else:
             harmless = middle

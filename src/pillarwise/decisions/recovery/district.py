@@ -172,8 +172,4 @@ def _elastic(loading: PlanLoading, stresses: Stresses) -> Floats:
 
 def _bad_roofs(ratings: Ratings, site: Site) -> Flags:
     """Those that fail their check, or have none and are wider than their cover."""
-    found = spans.fails(ratings.checks.roof, site)
-    for caution in ratings.cautions:
-        if caution.flag == "shallow_cover" and caution.least_risk >= HIGH:
-            found = found | caution.where
-    return found
+    return ratings.checks.roof.at_high_risk(site) | ratings.flagged("shallow_cover", HIGH)

@@ -8,10 +8,9 @@ import shapely
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from pillarwise.assessment.checks.check import Check
 from pillarwise.assessment.checks.roof import roof_check
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.site import HIGH, Site
+from pillarwise.assessment.site import Site
 from pillarwise.panel.plan import Plan
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices, filled
@@ -26,17 +25,13 @@ _LONGEST_SPAN = 2000.0  # m
 _DISTANCES, _FEWEST_PLACES, _MOST_PLACES = 60_000, 180, 1440  # for each pillar
 
 
-def fails(roof: Check, site: Site) -> Flags:
-    return (roof.fos < 1) | (roof.p_failure >= site.risk_limits[HIGH - 1])
-
-
 def roof_spans(ratings: Ratings, site: Site) -> Floats:
     """The widest circle that the roof beside each pillar allows; its cover, if that is not checked."""
     pillars = ratings.pillars
     low, high = np.zeros(len(pillars)), np.full(len(pillars), _LONGEST_SPAN)
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
-        failing = fails(roof_check(pillars, replace(ratings.loads, span=middle), site), site)
+        failing = roof_check(pillars, replace(ratings.loads, span=middle), site).at_high_risk(site)
         low, high = np.where(failing, low, middle), np.where(failing, middle, high)
     return np.where(ratings.checks.roof.ran, low, np.minimum(low, filled(pillars.cover, np.inf)))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
-from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
+from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH, RISKS
 from pillarwise.assessment.writeup.inspections import inspections_addendum
@@ -36,7 +36,7 @@ def risks_table(recovery: Recovery) -> pd.DataFrame:
 def _collapse(evaluation: Evaluation) -> list[float]:
     collapses = evaluation.collapses
     assert collapses is not None
-    return list(collapses.share_of(count_of_any(collapses.in_large, evaluation.mine.placed)))
+    return list(collapses.chance_of_large(evaluation.mine.placed))
 
 
 def staying_table(recovery: Recovery) -> pd.DataFrame:

@@ -46,7 +46,7 @@ class Costs:
             rooms=rooms,
             edge=edge,
             heights=catalogue.heights(pillars),
-            strapping=np.outer(walls, catalogue.column("confines")),
+            strapping=np.outer(walls, catalogue.confining),
             fills=catalogue.column("fill").astype(np.intp),
             sharing=rooms.sharing(),
             today=np.zeros((len(FILLS), len(rooms.areas))),

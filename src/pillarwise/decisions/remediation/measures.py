@@ -91,9 +91,7 @@ class Catalogue:
             {
                 "fill_height": np.where(fill == NO_FILL, given["fill_height"], heights),
                 "fill_ucs": np.where(fill == NO_FILL, given["fill_ucs"], self.strengths[fill]),
-                "confinement": np.where(
-                    self.column("confines")[choice], pressure, given["confinement"]
-                ),
+                "confinement": np.where(self.confining[choice], pressure, given["confinement"]),
             }
         )
         treated = np.where(choice > 0, "yes", pillars.words["treated"])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
+from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING
 from pillarwise.assessment.register import Register
 from pillarwise.decisions.remediation import Goal, Remediation
 from pillarwise.decisions.remediation.danger import beside_danger
@@ -117,9 +117,7 @@ def _summary(register: Register, risk: float) -> dict[str, Any]:
     standing = pillars["p_failure"][pillars["observed"] != "failed"]
     summary = {"risk": float(risk), "p_failure": float(standing.max()) if len(standing) else 1.0}
     if collapses is not None:
-        chances = collapses.share_of(
-            count_of_any(collapses.in_large, register.evaluation.mine.placed)
-        )
+        chances = collapses.chance_of_large(register.evaluation.mine.placed)
         summary["p_collapse"] = float(chances[GOVERNING])
         summary["p_collapse_with_arching"] = float(chances[WITH_ARCHING])
     return summary | register.counts

@@ -11,11 +11,10 @@ import ezdxf
 import numpy as np
 import shapely
 
+from pillarwise.assessment.register import FORMAT
 from pillarwise.files.plans.dxf import METRES
 from pillarwise.panel.frame import Frame
 from pillarwise.version import VERSION
-
-_FORMAT = 1  # that of a register
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def write_geojson(features: Sequence[Feature], frame: Frame, path: Path) -> None
     geometries = map(json.loads, shapely.to_geojson(frame.grid_to_drawing(shapes)))
     document = {
         "type": "FeatureCollection",
-        "pillarwise": {"format": _FORMAT, "version": VERSION},
+        "pillarwise": {"format": FORMAT, "version": VERSION},
         "crs": {"type": "name", "properties": {"name": _system_name(frame)}},
         "features": [
             {"type": "Feature", "properties": each.properties, "geometry": geometry}
