@@ -221,3 +221,18 @@ def test_nothing_is_taken_where_several_failures_contradict_the_ratings():
     plan = pillarwise.recover(table, COARSE, min_fos=1.5)
     assert plan.steps.empty
     assert "The inspections contradict the computed strengths" in plan.finding
+
+
+def test_unknown_scaling_is_not_taken_for_none():
+    scenario = {"name": "Surveys", "years": [50], "surveyed_scaling": True}
+    plan = pillarwise.recover(panel(4, 4, ucs=60.0), COARSE | {"scenario": [scenario]}, min_fos=1.5)
+    assert plan.steps.empty
+    assert "no result for 16 pillars in year 50" in plan.finding
+
+
+def test_a_chance_of_collapse_says_that_it_knows_nothing_of_an_unrated_pillar():
+    table = panel(5, 4, ucs=60.0)
+    table.loc[0, "ucs"] = np.nan
+    assert "may be far too low" in pillarwise.recover(table, COARSE, min_fos=1.8).finding
+    table.loc[10, "ucs"] = 14.0
+    assert "may be far too low" in pillarwise.remediate(table, target_p_failure=0.01).finding

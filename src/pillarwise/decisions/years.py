@@ -5,7 +5,7 @@ from datetime import date
 
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Scenario, Site
-from pillarwise.decisions.scenarios import aged, scaling_of
+from pillarwise.decisions.scenarios import Scaling, aged, scaling_of
 
 _EVENTS = {"bench": "bench_height", "flooding": "flooding_loss", "surcharge": "surcharge"}
 
@@ -27,8 +27,11 @@ class Year:
         """The mine as it would then be."""
         if self.scenario is None:
             return mine
-        scaling = scaling_of(mine.pillars, self.scenario, mine.site.today or date.today())
-        return aged(mine, self.scenario, scaling, self.number)
+        return aged(mine, self.scenario, self.scaling(mine), self.number)
+
+    def scaling(self, mine: Mine) -> Scaling:
+        assert self.scenario is not None
+        return scaling_of(mine.pillars, self.scenario, mine.site.today or date.today())
 
 
 TODAY = Year()

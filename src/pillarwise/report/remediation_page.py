@@ -5,6 +5,7 @@ import pandas as pd
 import shapely
 
 from pillarwise.assessment.register import REMOVED, records
+from pillarwise.assessment.writeup.collapses import reservation
 from pillarwise.decisions.remediation.outcome import Outcome
 from pillarwise.decisions.remediation.rooms import RIB_LENGTH
 from pillarwise.report.document import Document, Section
@@ -129,6 +130,7 @@ def _of_the_work(outcome: Outcome) -> list[str]:
             percent_range(s["p_collapse_with_arching"], s["p_collapse"]) for s in (before, after)
         )
         texts.append(f"The chance of a large collapse goes from {was} to {then}.")
+        texts += reservation(outcome.today.evaluation)
     if remote := int(steps["remote"].sum()):
         texts.append(
             f"Do {counted(remote, 'step')} remotely, through boreholes or pipes: nobody should work there."

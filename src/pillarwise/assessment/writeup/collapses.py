@@ -47,7 +47,7 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
             )
         ],
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
-        findings=_findings(table) + _reservation(evaluation, table),
+        findings=_findings(table) + (reservation(evaluation) if len(table) else []),
         basis=[
             f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
             f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
@@ -65,13 +65,14 @@ def left_out(evaluation: Evaluation) -> Flags:
     return ~known & ~mine.pillars.removed
 
 
-def _reservation(evaluation: Evaluation, table: pd.DataFrame) -> list[str]:
+def reservation(evaluation: Evaluation) -> list[str]:
+    """What must go with any chance of a collapse."""
     count = int(left_out(evaluation).sum())
     text = (
         f"The chances of a collapse rest on no knowledge of {counted(count, 'pillar')} that could not be "
         "assessed or placed, and may be far too low."
     )
-    return those_that_apply((count and len(table), text))
+    return those_that_apply((count, text))
 
 
 def _not_computed(evaluation: Evaluation, standing: int) -> Addendum:

@@ -20,9 +20,9 @@ def in_last_years(evaluation: Evaluation) -> dict[Year, Ratings]:
 
 
 def share_kept(today: Evaluation) -> Floats:
-    """The share of its FoS that each pillar keeps in its worst scenario."""
+    """The share of its FoS that each pillar keeps in its worst scenario; none, if that is not known."""
     kept = np.ones(len(today.mine.pillars))
-    for ratings in in_last_years(today).values():
-        later = np.nan_to_num(ratings.fos)
+    for year, ratings in in_last_years(today).items():
+        later = np.nan_to_num(ratings.fos) * ~year.scaling(today.mine).unknown
         kept = np.fmin(kept, later / np.where(today.ratings.fos > 0, today.ratings.fos, np.nan))
     return kept

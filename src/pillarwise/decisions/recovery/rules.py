@@ -38,7 +38,7 @@ def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
         "observed as unstable": ratings.pillars.seen("unstable") & ~ratings.pillars.removed,
         "not assessed": ~ratings.rated & ~ratings.pillars.removed,
         "under the least FoS": ratings.rated & (ratings.fos < rules.min_fos),
-        "under the least FoS in a scenario": ratings.rated
+        "not shown to keep the least FoS in a scenario": ratings.rated
         & (ratings.fos * rules.kept < rules.min_fos),
         "at critical risk": ratings.rated & (ratings.levels == CRITICAL),
     }

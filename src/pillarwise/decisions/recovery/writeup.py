@@ -7,6 +7,7 @@ from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH, RISKS
+from pillarwise.assessment.writeup.collapses import reservation
 from pillarwise.assessment.writeup.inspections import inspections_addendum
 from pillarwise.decisions.recovery import TOO_WIDE, Recovery
 from pillarwise.decisions.recovery.audit import DOUBT
@@ -54,6 +55,7 @@ def findings(recovery: Recovery) -> list[str]:
         *_at_risk_during_the_work(recovery),
         *inspections_addendum(recovery.today).findings,
         _before_and_after(risks) if len(recovery.steps) else f"Today: {_risks(risks.iloc[0])}.",
+        *reservation(recovery.today),
         *_scenarios(recovery),
         *_weak(recovery),
         *_roof(recovery),
@@ -135,11 +137,17 @@ def _at_risk_during_the_work(recovery: Recovery) -> list[str]:
 def _scenarios(recovery: Recovery) -> list[str]:
     texts = []
     for year, ratings in in_last_years(recovery.after).items():
-        if ratings.rated.any():
-            high = int((ratings.rated & (ratings.levels >= HIGH)).sum())
+        unknown = ratings.rated & year.scaling(recovery.after.mine).unknown
+        if unknown.any():
+            texts.append(
+                f"There is no result for {counted(unknown.sum(), 'pillar')} {year.in_words}: surveyed "
+                "scaling needs earlier_width and two past dates in order."
+            )
+        if (known := ratings.rated & ~unknown).any():
+            high = int((known & (ratings.levels >= HIGH)).sum())
             texts.append(
                 f"{'WARNING: ' * bool(high)}What is left has a least FoS of "
-                f"{ratings.fos[ratings.rated].min():.2f} {year.in_words}, with "
+                f"{ratings.fos[known].min():.2f} {year.in_words}, with "
                 f"{counted(high, 'pillar')} at high or critical risk."
             )
     return texts
