@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from pillarwise.workflows.assess import assess
     from pillarwise.workflows.design import design
     from pillarwise.workflows.explain import explain
+    from pillarwise.workflows.fieldsheet import fieldsheet
+    from pillarwise.workflows.history import history
     from pillarwise.workflows.montecarlo import montecarlo
     from pillarwise.workflows.predict import predict
     from pillarwise.workflows.recover import recover
@@ -17,12 +19,15 @@ if TYPE_CHECKING:
     from pillarwise.workflows.simulate import simulate
     from pillarwise.workflows.sweep import sweep
     from pillarwise.workflows.train import train
+    from pillarwise.workflows.withdraw import withdraw
 
 __all__ = [
     "InputError",
     "assess",
     "design",
     "explain",
+    "fieldsheet",
+    "history",
     "montecarlo",
     "predict",
     "recover",
@@ -30,6 +35,7 @@ __all__ = [
     "simulate",
     "sweep",
     "train",
+    "withdraw",
 ]
 __version__ = VERSION
 

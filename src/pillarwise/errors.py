@@ -46,4 +46,4 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}" if place else str(error)) from None
+        raise type(error)(f"{place}: {error}" if place else str(error)) from None

@@ -6,6 +6,18 @@ from contextvars import ContextVar
 from itertools import islice
 
 
+class Danger(str):
+    """A sentence that tells of a danger to people. A page sets these, and no others, in red."""
+
+
+class Decisive(str):
+    """An assumption that moves the ratings at hand. A report puts these before the rest."""
+
+
+def decisive(text: str, moves_a_rating: object = True) -> str:
+    return Decisive(text) if moves_a_rating else text
+
+
 def those_that_apply(*candidates: tuple[object, str]) -> list[str]:
     """The texts whose condition holds."""
     return [text for applies, text in candidates if applies]
@@ -75,7 +87,8 @@ class Interface:
 
     def setting(self, section: str, key: str = "") -> str:
         """Where something of a site file is set."""
-        return f"{f'with {key} ' if key else ''}under [{section}] in a site file"
+        named = f"with {key} " if key else ""
+        return f"{named}under [{section}] in a site file" if section else f"{named}in a site file"
 
 
 _interface: ContextVar[Interface] = ContextVar("interface")

@@ -2,7 +2,8 @@
 
 Weakness counts unasked, as far as it is beyond doubt: at the factor's upper 95 % bound. On request it
 counts in full, and good news counts too, at the lower 5 % bound. Slender and flawed pillars are fitted
-apart, since what fails them says little of the others, and they get no good news.
+apart, since what fails them says little of the others, and they get no good news. Nor does a
+stale "stable" give any, though it still weighs against damage of its own time.
 """
 
 from dataclasses import dataclass, replace
@@ -143,8 +144,9 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
         model_sd=sd.median if sd.low > site.model_sd else site.model_sd,
     )
     strength = min(shown.median, likely.median, factor.median if damaged else 1.0)
-    if strength >= 1 and len(rows) >= ENOUGH:
-        strength = max(1.0, posterior.factor(each, sd.median, _NO_LOCAL_CAUSES).low)
+    current = each.take(~each.stale)
+    if strength >= 1 and len(current.states) >= ENOUGH:
+        strength = max(1.0, posterior.factor(current, sd.median, _NO_LOCAL_CAUSES).low)
     model_sd = max(sd.median, site.model_sd) if damaged >= LEAST_DAMAGED else site.model_sd
     if damaged >= ENOUGH and sd.high < site.model_sd:
         model_sd = max(sd.high, min(LEAST_SD, site.model_sd))
@@ -169,7 +171,7 @@ def _mine_wide(
     pillars: Pillars, inspections: Inspections, plain: Flags, site: Site
 ) -> dict[int, Verdict]:
     """For each domain with few inspections, the verdict on its mine as a whole."""
-    counts = np.bincount(pillars.domains, plain)
+    counts = np.bincount(pillars.domains, plain & ~inspections.stale)
     verdicts: dict[int, Verdict] = {}
     for mine, rows in _groups(pillars.mines, plain):
         domains = np.unique(pillars.domains[pillars.mines == mine])

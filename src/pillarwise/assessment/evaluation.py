@@ -9,6 +9,7 @@ import pandas as pd
 
 from pillarwise.assessment.calibration import Calibration, Factors, calibrate
 from pillarwise.assessment.cautions import LARGE_COLLAPSE, Surroundings
+from pillarwise.assessment.due import Ages
 from pillarwise.assessment.loading import loads_of
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
@@ -17,7 +18,7 @@ from pillarwise.assessment.rating import Ratings, rate
 from pillarwise.assessment.resistance import Resistance, resistance_of
 from pillarwise.assessment.scatter import allowances
 from pillarwise.assessment.simulator import Simulator
-from pillarwise.assessment.site import LOW, Site
+from pillarwise.assessment.site import LOW, RISKS, Site
 from pillarwise.assessment.unknowns import with_gsi, with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.learning.model import Model
@@ -82,15 +83,26 @@ def evaluate(
     pillars = with_gsi(with_worst_values(mine.pillars))
     resistance = resistance_of(pillars, rooms_of(mine, pillars), site, methods.simulator)
     plans = _plans(mine, resistance)
-    if calibration is None:
-        inspections = _inspections(resistance, plans, site)
-        if methods.calibrate and (inspections.states < 0).all():
-            raise InputError("calibration needs an observed state for some pillar")
-        calibration = calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate)
-    resistance = replace(resistance, factors=calibration.factors)
-    cascades, ratings = _rated(mine, resistance, plans, methods)
-    ratings, collapses = _sampled(mine, plans, cascades, ratings, methods)
-    return Evaluation(mine, methods, calibration, plans, cascades, ratings, collapses)
+
+    def by(calibration: Calibration) -> Evaluation:
+        calibrated = replace(resistance, factors=calibration.factors)
+        cascades, ratings = _rated(mine, calibrated, plans, methods)
+        ratings, collapses = _sampled(mine, plans, cascades, ratings, methods)
+        return Evaluation(mine, methods, calibration, plans, cascades, ratings, collapses)
+
+    if calibration is not None:
+        return by(calibration)
+    ages = Ages.of(pillars, site)
+    inspections = _inspections(resistance, plans, ages, site)
+    if methods.calibrate and not pillars.given("observed").any():
+        raise InputError("calibration needs an observed state for some pillar")
+    # What is overdue turns on the risk, and the risk on the calibration; so go on until they agree.
+    while True:
+        evaluation = by(calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate))
+        overdue = ages.overdue(evaluation.ratings.levels) & pillars.seen("stable")
+        if not (methods.calibrate and (overdue & ~inspections.stale).any()):
+            return evaluation
+        inspections = replace(inspections, stale=inspections.stale | overdue)
 
 
 def rooms_of(mine: Mine, pillars: Pillars) -> Floats:
@@ -142,10 +154,13 @@ def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
     )
 
 
-def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: Site) -> Inspections:
+def _inspections(
+    resistance: Resistance, plans: "Sequence[PlanLoading]", ages: Ages, site: Site
+) -> Inspections:
     """Damage counts even in a row that is not rated, by its stand-in values; stability does not.
 
-    Support that came after an inspection has no part in what was seen.
+    Support that came after an inspection has no part in what was seen. An old "stable" says nothing
+    against damage that was seen long after it.
     """
     pillars = resistance.pillars
     states = pd.Index(STATES).get_indexer(pd.Index(pillars.words["observed"]))
@@ -160,7 +175,13 @@ def _inspections(resistance: Resistance, plans: "Sequence[PlanLoading]", site: S
     as_seen = resistance.strengths(site).governing / resistance.credit_since_seen
     log_fos = np.log(as_seen / stress * joint_factor)
     states[np.isnan(log_fos)] = -1
-    return Inspections(log_fos, further_sd, states, weights)
+    since_damage = np.full(pillars.domains.max() + 1, np.inf)
+    np.minimum.at(since_damage, pillars.domains[states > 0], filled(ages.years, 0.0)[states > 0])
+    outdated = ages.years - since_damage[pillars.domains] > site.old_inspection
+    states[outdated & (states == 0)] = -1
+    always_overdue = np.all([ages.overdue(np.full(len(pillars), k)) for k in range(len(RISKS))], 0)
+    stale = (ages.old | always_overdue) & pillars.seen("stable")
+    return Inspections(log_fos, further_sd, states, weights, stale)
 
 
 def _rated(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pillarwise.assessment.log import Entry
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.rock import features
@@ -40,7 +41,8 @@ class Inventory:
     notes speak of damage that `observed` does not; `defects_noted` likewise, by kind.
     `extracted` has the positions of pillars that
     are gone, and `near_misses` the unread headings that mention a quantity. `entities` counts what a
-    drawing held.
+    drawing held. `log` has the dated inspections of its other sheets; for `problems` and
+    `unplaced_damage`, see Account.
     """
 
     rows: Indices
@@ -60,6 +62,9 @@ class Inventory:
     extracted: list[int] = field(default_factory=list)
     near_misses: dict[str, str] = field(default_factory=dict)
     entities: pd.DataFrame | None = None
+    log: list[Entry] = field(default_factory=list)
+    problems: list[tuple[str, str, str]] = field(default_factory=list)
+    unplaced_damage: list[str] = field(default_factory=list)
 
     @classmethod
     def blank(cls, rows: Indices) -> "Inventory":
@@ -197,6 +202,8 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
             continue
         shown = f"{value:g} {quantity.symbol}".rstrip() if quantity.numeric else value
         origin = "site file" if name in site.defaults else "default"
+        if name in site.typed_defaults:
+            origin = "typed in the project"
         inventory.defaults_used[name] = f"{shown} ({origin}; {blank.sum()} of {len(blank)} rows)"
 
 

@@ -23,7 +23,9 @@ _SHAPING = ("width", "length", "room_width", "extraction")
 class Account:
     """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
     names the columns that the input or a default gives. `notes` are its other columns, as they came.
-    `extracted` are the positions that it says are gone, and `entities` counts what a drawing held."""
+    `extracted` are the positions that it says are gone, and `entities` counts what a drawing held.
+    `problems` are the id, the place and the trouble of each inspection that conflicts or cannot be used;
+    `unplaced_damage` has the ids of no pillar that were seen damaged."""
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
@@ -34,6 +36,8 @@ class Account:
     warnings: tuple[str, ...] = ()
     extracted: frozenset[int] = frozenset()
     entities: pd.DataFrame | None = None
+    problems: tuple[tuple[str, str, str], ...] = ()
+    unplaced_damage: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

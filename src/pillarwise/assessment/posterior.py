@@ -7,12 +7,12 @@ The scatter is estimated from the damaged pillars alone, and the factor with tha
 more stable pillar can only raise the factor, and can never worsen a rating (safety rule 6).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import ndtr
 
-from pillarwise.rock.arrays import ByPillar, Floats, Indices
+from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 
 STABLE, UNSTABLE, FAILED = range(3)
@@ -27,12 +27,16 @@ _LOG_SCATTERS = np.linspace(-1.2, 1.4, 27)
 
 @dataclass(frozen=True)
 class Inspections(ByPillar):
-    """Each pillar's ln(median FoS), the sd of that besides the model error, its state, and its weight."""
+    """Each pillar's ln(median FoS), the sd of that besides the model error, its state, and its weight.
+
+    A `stale` one was seen to be stable too long ago to be good news.
+    """
 
     log_fos: Floats
     further_sd: Floats
     states: Indices
     weights: Floats
+    stale: Flags
 
     def count_from(self, state: int) -> float:
         """The weight of those in this state or a worse one."""
@@ -44,7 +48,7 @@ class Inspections(ByPillar):
         keys = (bins * 3 + self.states) + 1j * self.further_sd.round(2)
         _, first, pool = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.asarray(np.bincount(pool, self.weights), dtype=float)
-        return Inspections(bins[first] * step, self.further_sd[first], self.states[first], weights)
+        return replace(self.take(first), log_fos=bins[first] * step, weights=weights)
 
 
 @dataclass(frozen=True)

@@ -66,9 +66,12 @@ class Map:
 class Register:
     """`pillars` is worst first. `not_assessed` and `removed` have `id`, `row`, `reason` and `observed`.
 
-    `findings` are the sentences that the result leads with. `tables` has those that apply of:
-    calibration, calibrated, disagreements, cascade, key_pillars, collapse, areas, assets, what_if,
-    scenarios, ageing, changes and entities. `computed` goes with `pillars`: see COMPUTED_PREFIX.
+    `findings` are the sentences that the result leads with. `dangers` are those findings and warnings
+    that tell of one, and `decisive` those assumptions that move these ratings. `flag_texts` has each flag
+    that is raised, with each sentence for it. `computed` goes with `pillars`: see COMPUTED_PREFIX.
+
+    `tables` has those that apply of: calibration, calibrated, disagreements, inspection_problems,
+    cascade, key_pillars, collapse, areas, assets, what_if, scenarios, ageing, changes and entities.
     """
 
     pillars: pd.DataFrame
@@ -78,6 +81,9 @@ class Register:
     warnings: list[str]
     understood: list[str]
     assumptions: list[str]
+    dangers: frozenset[str]
+    decisive: frozenset[str]
+    flag_texts: list[tuple[str, str]]
     not_checked: str
     source: dict[str, str]
     site: Site
@@ -110,7 +116,7 @@ class Register:
             self,
             tables=self.tables | dict(addendum.tables),
             warnings=[*addendum.warnings, *self.warnings],
-            assumptions=[*addendum.basis, *self.assumptions],
+            assumptions=[*self.assumptions, *addendum.basis],
         )
 
     def every_row(self) -> pd.DataFrame:

@@ -1,9 +1,9 @@
 """What a site decides: defaults, the meaning of odd columns, and the rules of the rating."""
 
+import datetime
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date
 
 from pillarwise.rock.probability import MODEL_SD
 
@@ -24,7 +24,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class PlanRules:
-    """How to read a plan, and to load its pillars. Layers are named with commas between them."""
+    """How to read a plan, and to load its pillars. Layers are named with commas between them.
+
+    `layers` says what single layers hold, by their names in lower case.
+    """
 
     unit: str | None = None
     crs: str | None = None
@@ -32,6 +35,7 @@ class PlanRules:
     boundary_layers: str | None = None
     label_layers: str | None = None
     extracted_layers: str | None = None
+    layers: Mapping[str, str] = field(default_factory=dict)
     lowest_elevation: float | None = None
     highest_elevation: float | None = None
     whole_mine: bool = True
@@ -96,8 +100,9 @@ class Site:
     """`risk_limits` are the p_failure from which risk is moderate, high and critical.
 
     `inspection` is the months between inspections at each risk. The numbers from `model_sd` to
-    `residual_full_from` are the assumptions of the safety rules; `files/settings/sites.py` says what each is.
+    `old_inspection` are the assumptions of the safety rules; `files/settings/sites.py` says what each is.
     `site_formulas` are by domain, in lower case; that of "" is for every other domain.
+    `typed_defaults` names the defaults that are a project's corrections, and not from the site file.
     """
 
     name: str = ""
@@ -119,7 +124,8 @@ class Site:
     angle_of_draw: float = 35.0
     residual_none_up_to: float = 3.0
     residual_full_from: float = 5.0
-    today: date | None = None
+    old_inspection: float = 10.0
+    today: datetime.date | None = None
     risk_limits: tuple[float, ...] = (0.01, 0.1, 0.3)
     defaults: Mapping[str, float | str] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
@@ -127,3 +133,9 @@ class Site:
     remedies: Remedies = field(default_factory=Remedies)
     inspection: Mapping[str, float] = field(default_factory=dict)
     scenarios: tuple[Scenario, ...] = ()
+    typed_defaults: frozenset[str] = frozenset()
+
+    @property
+    def date(self) -> datetime.date:
+        """The day that the assessment is for."""
+        return self.today or datetime.date.today()

@@ -9,6 +9,7 @@ import click
 from pillarwise.cli.assess import assess
 from pillarwise.cli.design import design
 from pillarwise.cli.learn import explain, predict, train
+from pillarwise.cli.records import fieldsheet, history, withdraw
 from pillarwise.cli.recover import recover
 from pillarwise.cli.remediate import remediate
 from pillarwise.cli.serve import examples, serve
@@ -54,6 +55,9 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         assess,
+        fieldsheet,
+        history,
+        withdraw,
         remediate,
         design,
         recover,

@@ -2,16 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from pillarwise.cli import options
-from pillarwise.cli.terminal import print_json, print_sections, print_table, say
-from pillarwise.wording import chance
+from pillarwise.cli import assess_screen, options
+from pillarwise.cli.terminal import print_json
+from pillarwise.wording import those_that_apply
 
-if TYPE_CHECKING:
-    from pillarwise.assessment.register import Register
+_FILES = ("site", "properties", "terrain", "assets", "inspections", "model")
 
 
 @click.command()
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 @options.properties
 @options.terrain
 @options.assets
+@options.inspections
 @click.option("--sheet", metavar="NAME", help="Sheet of the workbook to read.")
 @click.option(
     "--model", type=options.PATH, metavar="FILE", help="Trained model to add as a third view."
@@ -41,17 +41,16 @@ if TYPE_CHECKING:
     "--compare",
     type=options.PATH,
     metavar="FILE",
-    help="Earlier register to compare with. Its damage carries forward.",
+    help="Earlier register, or project, to compare with. Its damage carries forward.",
 )
 @options.seed
 @click.option(
     "--top",
     type=click.IntRange(0),
-    default=25,
-    show_default=True,
     metavar="N",
-    help="Pillars to list in the terminal; 0 for all.",
+    help="Pillars to list in the terminal; 0 for all. By default, as many as fit the screen.",
 )
+@click.option("--details", is_flag=True, help="Print every reason, table and assumption too.")
 @click.option(
     "--pages",
     type=click.IntRange(0, 100),
@@ -60,51 +59,35 @@ if TYPE_CHECKING:
     metavar="N",
     help="Worst pillars that get a page, with a simulated section, in the report.",
 )
+@click.option(
+    "--project",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.pillarwise",
+    help="Save the inputs and the register to this project.",
+)
 @options.out_folder("register.csv, register.xlsx, report.html and any plan")
 @options.as_json
-def assess(table: Path, top: int, as_json: bool, **choices: Any) -> None:
-    """Rate and rank the pillars of a table (CSV, TSV, XLSX, XLS, ODS) or a plan (DXF, STR, GIS)."""
+def assess(table: Path, top: int | None, details: bool, as_json: bool, **choices: Any) -> None:
+    """Rate and rank the pillars of a table (CSV, XLSX, XLS, ODS), a plan (DXF, STR, GIS) or a project."""
+    from pillarwise.project.database import is_project
     from pillarwise.workflows.assess import assess
 
     register = assess(table, **choices)
-    say(f"Read {'; '.join(register.understood)}.", "dim", stderr=True)
+    project, out = choices["project"], choices["out"]
+    is_unsaved = is_project(table) and project is None and any(choices[name] for name in _FILES)
+    written = those_that_apply(
+        (project, f"Saved to {project}"),
+        (is_unsaved, f"Nothing was saved; to keep what you added, give --project {table}"),
+        (out, f"Wrote the register and {Path(out or '', 'report.html')}"),
+    )
     if as_json:
+        assess_screen.print_reading(register)
         print_json(register.to_dict())
+        assess_screen.print_warnings(register, written)
+    elif details:
+        assess_screen.print_details(register, top, written)
     else:
-        _print_register(register, top or len(register.pillars))
-    for warning in register.warnings:
-        say(f"Warning: {warning}", "bold", stderr=True)
-    if choices["out"] is not None:
-        say(f"Wrote the register and {choices['out'] / 'report.html'}", stderr=True)
-    assets = register.evaluation.mine.assets
-    sys.exit(options.INCOMPLETE if len(register.not_assessed) or (assets and assets.faults) else 0)
-
-
-def _print_register(register: "Register", top: int) -> None:
-    from pillarwise.report.findings import further_sections
-
-    pillars, skipped = register.pillars, register.not_assessed
-    rows = [
-        [
-            row["id"],
-            row["risk"],
-            chance(row["p_failure"]),
-            f"{row['fos']:.2f}",
-            row["action"],
-            row["reason"],
-        ]
-        for row in pillars.head(top).fillna({"action": ""}).to_dict("records")
-    ]
-    if rows:
-        headings = ["Pillar", "Risk", "P(failure)", "FoS", "Action", "Why"]
-        print_table(headings, rows, ["Pillar", "Risk", "Action", "Why"])
-    if len(pillars) > top:
-        say(f"... and {len(pillars) - top} more, ranked lower; see them with --top 0 or --out.")
-    if len(skipped):
-        lines = map("  {}: {}".format, skipped["id"], skipped["reason"])
-        say("\n".join(["\nNot assessed, and so not known to be safe:", *lines]))
-    print_sections(further_sections(register, 8, with_figures=False))
-    say("\n".join(["\nAssumptions:", *(f"- {text}" for text in register.assumptions)]), "dim")
-    counts = ", ".join(f"{count} {risk}" for risk, count in register.counts.items())
-    say("\n".join(["\nFinding:", *register.findings]), "bold")
-    say(f"\n{counts}; {len(skipped)} not assessed.", "bold")
+        assess_screen.print_screen(register, top, written)
+    mine = register.evaluation.mine
+    left_out = mine.account.unplaced_damage or (mine.assets and mine.assets.faults)
+    sys.exit(options.INCOMPLETE if len(register.not_assessed) or left_out else 0)

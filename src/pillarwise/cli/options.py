@@ -49,8 +49,17 @@ assets = click.option(
     metavar="FILE",
     help="What stands above: a plan layer, or a table of id, x and y.",
 )
+inspections = click.option(
+    "--inspections",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Dated inspections: id, inspected, observed, any new width, notes. May be repeated.",
+)
 calibrate = click.option(
-    "--calibrate", is_flag=True, help="Calibrate fully to the observed states, good news included."
+    "--calibrate/--no-calibrate",
+    default=None,
+    help="Calibrate fully to the observed states, good news included. A project keeps the choice.",
 )
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, metavar="N", help="Random seed."

@@ -24,6 +24,7 @@ from pillarwise.cli.terminal import print_document
 @options.properties
 @options.terrain
 @options.assets
+@options.inspections
 @options.seed
 @options.out_folder("report.html, result.json, steps.csv, recovery.geojson and recovery.dxf")
 @options.as_json

@@ -25,6 +25,7 @@ from pillarwise.cli.terminal import print_document
 @options.properties
 @options.terrain
 @options.assets
+@options.inspections
 @options.calibrate
 @options.seed
 @options.out_folder("report.html, treated.csv, steps.csv, result.json and the plan's layers")

@@ -7,17 +7,32 @@ import click
 
 from pillarwise.cli import options
 from pillarwise.cli.terminal import say
-from pillarwise.errors import InputError, needs_extra
+from pillarwise.errors import InputError
 
 
 @click.command()
+@click.argument("project", type=click.Path(dir_okay=False, path_type=Path), required=False)
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, metavar="N")
-def serve(port: int) -> None:
-    """The web app, for this machine alone."""
-    with needs_extra("web"):
-        from pillarwise.web.app import serve
+@click.option(
+    "--folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    envvar="PILLARWISE_PROJECTS",
+    show_envvar=True,
+    metavar="DIR",
+    help="Where projects are kept: by default beside PROJECT, or else among your user data.",
+)
+def serve(project: Path | None, port: int, folder: Path | None) -> None:
+    """The web app, for this machine alone. It opens PROJECT, or the one that was last worked on."""
+    from pillarwise.web.app import serve
+    from pillarwise.web.shelf import Shelf
 
-    serve(port, lambda address: say(f"Open {address} in a browser. Ctrl-C stops the app."))
+    shelf = Shelf.of(project, folder)
+
+    def ready(address: str) -> None:
+        say(f"Open {address} in a browser. Ctrl-C stops the app.")
+        say(f"Projects are saved in {shelf.folder}", stderr=True)
+
+    serve(shelf, port, ready)
 
 
 @click.command()

@@ -70,9 +70,15 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 
 def print_table(
-    headings: Sequence[str], rows: Iterable[Sequence[str]], text: Sequence[str]
+    headings: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    text: Sequence[str],
+    one_line_each: bool = False,
 ) -> None:
-    """The columns named in `text` are set left; the rest are numbers."""
+    """The columns named in `text` are set left; the rest are numbers.
+
+    With `one_line_each`, the last column is cut to the room that the others leave.
+    """
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -83,6 +89,11 @@ def print_table(
         table.add_column(
             printable(heading), justify=justify, no_wrap=heading not in text, overflow="fold"
         )
+    if one_line_each:
+        table.expand = True
+        table.columns[-1].ratio = 1
+        for column in table.columns:
+            column.no_wrap, column.overflow = True, "ellipsis"
     for row in rows:
         table.add_row(*(Text(printable(cell), _STYLES.get(cell, "")) for cell in row))
     console().print(table)

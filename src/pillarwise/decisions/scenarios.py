@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.due import years_before
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
@@ -54,10 +55,10 @@ def scaling_of(pillars: Pillars, scenario: Scenario, today: date) -> Scaling:
     rate = np.full(len(pillars), scenario.scaling_rate)
     if not (scenario.scaling_rate or scenario.surveyed_scaling):
         return Scaling(rate, np.zeros(len(pillars)), np.zeros(len(pillars), dtype=bool))
-    since = _years_before(today, pillars, "surveyed")
+    since = years_before(today, pillars, "surveyed")
     unknown = pillars.given("surveyed") & np.isnan(since)
     if scenario.surveyed_scaling:
-        between = _years_before(today, pillars, "earlier_surveyed") - since
+        between = years_before(today, pillars, "earlier_surveyed") - since
         lost = (pillars.numbers["earlier_width"] - pillars.layout.width).clip(0)
         surveyed_rate = lost / 2 / np.where(between > 0, between, np.nan)
         needed = pillars.given("earlier_width") | (scenario.scaling_rate == 0)
@@ -77,7 +78,7 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
     count = sum(len({0, *scenario.years}) for scenario in site.scenarios)
     if len(mine.pillars) * count > _MOST_ROWS:
         raise InputError(f"the scenarios would give over {_MOST_ROWS:,} rows; report fewer years")
-    today, rated = site.today or date.today(), evaluation.ratings.rated
+    today, rated = site.date, evaluation.ratings.rated
     parts, warnings = [], []
     for scenario in site.scenarios:
         scaling = scaling_of(mine.pillars, scenario, today)
@@ -122,16 +123,6 @@ def _findings(summary: pd.DataFrame, failing_today: int) -> list[str]:
         for name, year, count in worst[["scenario", "year", "under_fos_1"]].to_numpy()
         if count > failing_today
     ]
-
-
-def _years_before(today: date, pillars: Pillars, column: str) -> Floats:
-    """NaN for a date that is blank, was not understood, or is yet to come."""
-    if not pillars.given(column).any():
-        return np.full(len(pillars), np.nan)
-    texts = pd.Series(pillars.words[column], dtype=str)
-    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-    years = (pd.Timestamp(today, tz="UTC") - dates.dt.floor("D")).dt.days.to_numpy(float) / 365.25
-    return np.where(years >= 0, years, np.nan)
 
 
 def _cannot_bear_surcharge(pillars: Pillars, scenario: Scenario) -> Flags:

@@ -1,7 +1,6 @@
 """The times at which a decision must hold: today, and each year of the site's scenarios."""
 
 from dataclasses import dataclass, replace
-from datetime import date
 
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Scenario, Site
@@ -31,7 +30,7 @@ class Year:
 
     def scaling(self, mine: Mine) -> Scaling:
         assert self.scenario is not None
-        return scaling_of(mine.pillars, self.scenario, mine.site.today or date.today())
+        return scaling_of(mine.pillars, self.scenario, mine.site.date)
 
 
 TODAY = Year()

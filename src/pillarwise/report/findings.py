@@ -1,6 +1,6 @@
 """A register's further tables, with what they mean: for the page and for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,10 @@ _TABLES = {
     "changes": (
         "Since the earlier register",
         "Every change of risk or observation, and every fall in FoS, with what has changed.",
+    ),
+    "inspection_problems": (
+        "Inspections that conflict, or cannot be used",
+        "Correct each at its source, or inspect the pillar again.",
     ),
     "cascade": (
         "Failures under today's load",
@@ -82,12 +86,16 @@ _TABLES = {
         "Every entity, by layer and kind, and what it was read as. Check that no rock was left.",
     ),
 }
+BACKGROUND = ("calibration", "calibrated", "entities")
+"""The tables that show how the ratings came about, and the others, which say what follows from them."""
+CONSEQUENCES = tuple(name for name in _TABLES if name not in BACKGROUND)
 
 
 def further_sections(
-    register: Register, most_rows: int, with_figures: bool = True
+    register: Register, most_rows: int, with_figures: bool = True, names: Iterable[str] = _TABLES
 ) -> Iterator[Section]:
-    for name, (title, text) in _TABLES.items():
+    for name in names:
+        title, text = _TABLES[name]
         if name in register.tables and len(table := _telling_rows(name, register.tables[name])):
             if name == "calibration":
                 table = _compact_fits(table.drop(columns="method"))

@@ -1,8 +1,10 @@
 """What every page shares: the templates, and figures that work offline."""
 
+from base64 import b64encode
 from collections.abc import Mapping
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from markupsafe import Markup
@@ -17,8 +19,12 @@ Figure: TypeAlias = dict[str, Any]
 """A Plotly figure as plain data."""
 
 RISK_COLOURS = {"critical": "#b2182b", "high": "#e67e22", "moderate": "#d4b106", "low": "#2c7fb8"}
+RISK_FILLS = {"critical": "#b2182b", "high": "#f0993c", "moderate": "#ffe08a", "low": "#e3eef8"}
+"""For pillars on a plan. They darken as the risk rises, so that they also read in grey."""
+ASSETS = Path(__file__).with_name("assets")
+"""The styles, modules and map library that the report and the app share."""
 INK = "#22303c"
-SERIES = ["#2c7fb8", "#e67e22", "#22303c", "#b2182b", "#41ab5d", "#8c6bb1", "#d4b106", "#8794a0"]
+SERIES = ["#2c7fb8", "#e67e22", "#22303c", "#17a2a2", "#41ab5d", "#8c6bb1", "#d4b106", "#8794a0"]
 DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
 
 
@@ -65,12 +71,37 @@ def templates() -> "Environment":
     )
     # Plotly's encoder takes arrays, and escapes what could end a script element.
     environment.filters["json"] = lambda value: Markup(to_json_plotly(value))
-    environment.globals |= {"version": VERSION, "cells": cells, "text_columns": text_columns}
+    environment.globals |= {
+        "version": VERSION,
+        "cells": cells,
+        "text_columns": text_columns,
+        "asset": lambda name: Markup((ASSETS / name).read_text("utf-8")),
+        "plotly": _plotly,
+        "modules": _modules,
+    }
     return environment
+
+
+def _plotly() -> Markup:
+    from plotly.offline import get_plotlyjs
+
+    return Markup(get_plotlyjs())
+
+
+def _modules() -> dict[str, dict[str, str]]:
+    """An import map that holds the shared modules themselves, so that a page needs no other file."""
+    imports = {
+        f"shared/{path.name}": f"data:text/javascript;base64,{b64encode(path.read_bytes()).decode()}"
+        for path in sorted(ASSETS.glob("*.js"))
+    }
+    return {"imports": imports}
 
 
 def render(template: str, **context: Any) -> str:
     """One self-contained page."""
-    from plotly.offline import get_plotlyjs
+    return templates().get_template(template).render(**context)
 
-    return templates().get_template(template).render(plotly=Markup(get_plotlyjs()), **context)
+
+def fragment(macro: str, *arguments: Any) -> str:
+    """A part of a page, by its macro in parts.html. Users' text in it is escaped."""
+    return str(getattr(templates().get_template("parts.html").module, macro)(*arguments))

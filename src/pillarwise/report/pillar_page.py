@@ -14,6 +14,11 @@ from pillarwise.wording import chance, those_that_apply
 if TYPE_CHECKING:
     from pillarwise.simulation.solution import Solution
 
+_WHEN_IT_APPLIES = {
+    "esterhuizen": "it is for slender or jointed room pillars",
+    **dict.fromkeys(OF_KIND, "it is for another kind of pillar"),
+}
+
 
 def advice(pillar: Mapping[str, Any]) -> list[str]:
     """What to do about a pillar, and how much it has in hand."""
@@ -30,6 +35,39 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
     )  # fmt: skip
 
 
+def load_in_words(pillar: Mapping[str, Any]) -> str:
+    """Where a pillar's load comes from, and what the other way of finding it gives."""
+    stress, tributary, elastic = (
+        pillar.get(name) for name in ("stress", "tributary_stress", "panel_stress")
+    )
+    by_area = "its tributary area"
+    if tributary is not None and pillar.get("depth") is not None:
+        by_area += (
+            f", at a depth of {pillar['depth']:.0f} m and {pillar['extraction']:.0%} extraction"
+        )
+    origins = {
+        "given": "is the stress that was given",
+        "tributary": f"is the weight over {by_area}",
+        "whole_mine": "comes from the whole-mine model, which counts what its neighbours shed",
+    }
+    origin, shed = pillar["stress_from"], pillar.get("shed_stress") or 0
+    text = f"Its load of {stress:.1f} MPa {origins[origin]}"
+    if shed > 0.05:
+        text += f", with {shed:.1f} MPa that failures shed on it"
+    sentences = [f"{text}."]
+    if origin != "tributary" and tributary is not None:
+        sentences.append(f"By {by_area}, it would be {tributary:.1f} MPa.")
+    if pillar.get("observed") == "failed":
+        sentences.append(
+            "That is what it would bear if it stood: having failed, it sheds its load."
+        )
+    elif origin == "tributary" and elastic is not None:
+        sentences.append(f"The whole-mine model gives {elastic:.1f} MPa; the higher governs.")
+    if (pillar.get("cascade_step") or 0) > 1:
+        sentences.append(f"That is once others have failed, at step {pillar['cascade_step']:.0f}.")
+    return " ".join(sentences)
+
+
 def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
     """The formulas, the simulation and the trained model, side by side. `formula` is the site's."""
     applies = {formula, pillar["method"], "simulation"}
@@ -41,17 +79,23 @@ def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
     elif "slender" in pillar["flags"] or pillar.get("ldf") is not None:
         applies.add("esterhuizen")
 
-    def role(name: str) -> str:
+    def role(name: str, strength: float) -> str:
         if name == pillar["method"]:
             return "governs"
-        return "" if name in applies else "does not apply"
+        if name not in applies:
+            return f"does not apply: {_WHEN_IT_APPLIES.get(name, 'it is not the formula of this site')}"
+        if round(strength, 1) < round(pillar["strength"], 1):
+            return "does not apply as it stands: the simulation corrects it for support"
+        return (
+            "applies, but is not the lowest" if strength > pillar["strength"] * 1.0005 else "agrees"
+        )
 
     rows = [
         {
             "view": METHODS[name].title,
-            "strength_MPa": round(strength, 1),
-            "fos": round(strength / pillar["stress"], 2),
-            "finding": role(name),
+            "strength_MPa": f"{strength:.1f}",
+            "fos": f"{strength / pillar['stress']:.2f}",
+            "finding": role(name, strength),
         }
         for name, strength in pillar["strengths"].items()
         if METHODS[name].may_govern or name in applies
@@ -59,7 +103,7 @@ def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
     rows += [
         {
             "view": mode.capitalize(),
-            "fos": round(check["fos"], 2),
+            "fos": f"{check['fos']:.2f}",
             "finding": f"P(failure) {chance(check['p_failure'])}",
         }
         for mode, check in pillar["checks"].items()
@@ -97,6 +141,7 @@ def pillar_section(
         f"Pillar {pillar['id']}: {pillar['risk']}",
         [
             f"{sizes}{pillar['reason']} P(failure): {chance(pillar['p_failure'])}.",
+            load_in_words(pillar),
             " ".join(advice(pillar)),
         ],
         {"views": views(pillar, formula)},

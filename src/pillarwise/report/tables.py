@@ -25,10 +25,14 @@ _CHANCES = (
     ),
 )
 """The columns, and the rows of a summary, that hold probabilities."""
+_WRITTEN_OUT = ("fos", "strength_MPa")
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
-    return list(table.select_dtypes(exclude="number").columns)
+    """The others hold numbers, even if those are written out already."""
+    return [
+        name for name in table.select_dtypes(exclude="number").columns if name not in _WRITTEN_OUT
+    ]
 
 
 def rounded(column: pd.Series, digits: int) -> list[float | None]:
@@ -40,7 +44,7 @@ def cells(table: pd.DataFrame) -> list[list[str]]:
     """A table as it is printed."""
     return [
         [
-            _printed(_as_chance(value) if _is_chance(name, row) else value)
+            _printed(_as_chance(value) if _is_chance(name, row) else _as_fos(name, value))
             for name, value in row.items()
         ]
         for row in records(table)
@@ -53,6 +57,12 @@ def _is_chance(name: str, row: dict[str, Any]) -> bool:
     if row.get("quantity") in _CHANCES:
         return name != "quantity"
     return name in _CHANCES
+
+
+def _as_fos(name: str, value: Any) -> Any:
+    """With two decimals, as everywhere."""
+    is_fos = name in ("fos", "fos_before", "computed_fos") and isinstance(value, float)
+    return f"{value:.2f}" if is_fos else value
 
 
 def _as_chance(value: Any) -> Any:

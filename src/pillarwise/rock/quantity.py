@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ from typing import Any, Literal
 
 from pillarwise.errors import InputError
 from pillarwise.rock.units import FACTORS, spelling
+
+_TYPED = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*)?")
+_TORN = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # a decimal comma, or a thousands separator
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Quantity:
         return next((k for k, others in self.words.items() if word == k or word in others), None)
 
     def check(self, value: object) -> Any:
-        """A value from a TOML file, a flag or Python, made plain. Text may carry a unit: "20 ft"."""
+        """A value from a TOML file, a flag or Python, made plain. Text may be "20 ft" or "6,5"."""
         if self.kind == "text":
             return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         if self.kind == "switch":
@@ -86,16 +90,21 @@ class Quantity:
     def _number(self, value: object) -> float:
         if isinstance(value, numbers.Real) and not isinstance(value, bool):
             return float(value)
-        digits, _, unit = str(value).strip().partition(" ")
-        factor = self.factor(unit) if unit else 1.0
-        if factor is None:
-            raise InputError(f"{self.name}: {unit!r} is not a unit of {self.name}")
-        try:
-            return float(digits) * factor
-        except ValueError:
+        text = unicodedata.normalize("NFKC", str(value)).strip()
+        typed = _TYPED.fullmatch(text)
+        if typed is None:
             raise InputError(
                 f"{self.name}: {value!r} is not a number; write it as 6.5, or with a unit as '20 ft'"
-            ) from None
+            )
+        digits, unit = typed.groups()
+        if _TORN.fullmatch(digits):
+            raise InputError(
+                f"{self.name}: {value!r} could be {digits.replace(',', '')} or "
+                f"{digits.replace(',', '.')}; write the one that is meant"
+            )
+        if (factor := self.factor(unit) if unit else 1.0) is None:
+            raise InputError(f"{self.name}: {unit!r} is not a unit of {self.name}")
+        return float(digits.replace(",", ".")) * factor
 
 
 def plain_word(word: str) -> str:

@@ -1,47 +1,189 @@
-"""The routes, and the server on loopback."""
+"""The routes, and the server on loopback.
 
-import json
-import secrets
+A question that does not fit its type is a 400, input that cannot be used a 422, a conflict with another
+writer a 409, and any fault of ours a 500.
+"""
+
+import re
 import socket
-from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, get_type_hints
 
+import msgspec
+import numpy as np
 import uvicorn
-from plotly.io.json import to_json_plotly
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
-from starlette.routing import Route
+from starlette.responses import FileResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from pillarwise.errors import InputError
-from pillarwise.report.pages import render
-from pillarwise.rock.quantities import COLUMNS
+from pillarwise.files.disk import writing
+from pillarwise.project.database import ConflictError
+from pillarwise.project.sources import harmless
+from pillarwise.report.pages import ASSETS as SHARED_ASSETS
+from pillarwise.version import VERSION
+from pillarwise.web.forms import every_form
 from pillarwise.web.guard import LoopbackOnly
-from pillarwise.web.tab import Tab
+from pillarwise.web.jobs import Jobs
+from pillarwise.web.routes import assessments, documents, previews, projects
+from pillarwise.web.shelf import Shelf
 from pillarwise.web.words import Page
 from pillarwise.wording import spoken_for
 
+Handler: TypeAlias = Callable[[Shelf, Any], object]
+
 MAX_UPLOAD = 100_000_000
-MAX_TABS = 20
 _MAX_QUESTION = 1_000_000
-_UNITS = {"m": ["m", "ft", "mm"], "MPa": ["MPa", "psi", "kPa"], "kg/m3": ["kg/m3", "t/m3", "kN/m3", "lb/ft3"],
-          "fraction": ["fraction", "%"]}  # fmt: skip
+_PATIENCE = 0.2  # seconds that a page waits for a job, before it is told how far that has got
+_ASSETS = Path(__file__).with_name("assets")
+
+AT_ONCE: list[Handler] = [
+    projects.projects,
+    projects.state,
+    projects.create,
+    projects.add_files,
+    projects.correct,
+    projects.withdraw,
+    projects.inspect,
+    projects.keep_workspace,
+    assessments.pillar,
+    documents.history,
+    documents.log,
+]
+"""Each answers a POST to /api/ and its name."""
+AS_JOBS: dict[Handler, str] = {
+    assessments.assess: "Assessing",
+    assessments.what_if: "Evaluating the whole mine",
+    assessments.simulate: "Simulating",
+    previews.preview: "Reading the files",
+    documents.download: "Writing the file",
+    documents.issue: "Issuing the register",
+    documents.study: "Planning",
+}
+"""Likewise, but the answer is the name of a job. Each has the words that it starts with."""
 
 
-def _json(content: Any, status: int = 200) -> Response:
-    return Response(to_json_plotly(content), status, media_type="application/json")
+class App:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf, self.jobs = shelf, Jobs()
+
+    def guarded(self, port: int) -> LoopbackOnly:
+        routes = [
+            *(self._route(handler) for handler in [*AT_ONCE, *AS_JOBS]),
+            Route(
+                "/api/forms",
+                lambda _: _json(
+                    {"version": VERSION, "max_upload": MAX_UPLOAD, "forms": every_form()}
+                ),
+            ),
+            Route("/api/jobs/{job}", self._progress),
+            Route("/api/jobs/{job}", self._cancel, methods=["DELETE"]),
+            Route("/api/folders", self._new_folder, methods=["POST"]),
+            Route("/api/folders/{folder}/{name:path}", self._upload, methods=["PUT"]),
+            Route("/api/folders/{folder}/{name}", self._download),
+            Route("/plotly.js", lambda _: Response(_plotly(), media_type="text/javascript")),
+            Mount("/shared", StaticFiles(directory=SHARED_ASSETS)),
+            Mount("/", StaticFiles(directory=_ASSETS, html=True)),
+        ]
+        handlers: Any = {
+            ConflictError: lambda _, error: _json({"error": str(error)}, 409),
+            InputError: lambda _, error: _json({"error": str(error)}, 422),
+            HTTPException: lambda _, error: _json({"error": error.detail}, error.status_code),
+            Exception: lambda _, error: _json(
+                {"error": f"pillarwise has a fault, and gave no result: {error!r}"}, 500
+            ),
+        }
+        page = (_ASSETS / "index.html").read_text("utf-8")
+        (import_map,) = re.findall('<script type="importmap">(.*?)</script>', page)
+        return LoopbackOnly(Starlette(routes=routes, exception_handlers=handlers), port, import_map)
+
+    def close(self) -> None:
+        self.jobs.close()
+        self.shelf.close()
+
+    def _route(self, handler: Handler) -> Route:
+        decoder = msgspec.json.Decoder(get_type_hints(handler)["asked"])
+
+        async def respond(request: Request) -> Response:
+            try:
+                asked = decoder.decode(await _body(request, _MAX_QUESTION))
+            except (msgspec.DecodeError, UnicodeError) as error:
+                raise HTTPException(400, f"not a question that the page asks: {error}") from None
+            if handler in AS_JOBS:
+                job = self.jobs.start(lambda: handler(self.shelf, asked), AS_JOBS[handler])
+                return _json({"job": job})
+            with spoken_for(Page()):
+                return await run_in_threadpool(lambda: _json(handler(self.shelf, asked)))
+
+        return Route(f"/api/{handler.__name__}", respond, methods=["POST"])
+
+    def _progress(self, request: Request) -> Response:
+        """A job that is over is told of once."""
+        name, is_over = request.path_params["job"], True
+        if (job := self.jobs.get(name)) is None:
+            raise HTTPException(404, "that work was stopped; start it again")
+        try:
+            progress = job.progress(_PATIENCE)
+            is_over = progress.state != "running"
+            return _json(progress)
+        finally:
+            if is_over:
+                self.jobs.drop(name)
+
+    def _cancel(self, request: Request) -> Response:
+        if (job := self.jobs.get(request.path_params["job"])) is not None:
+            job.stop()
+        return _json({})
+
+    def _new_folder(self, request: Request) -> Response:
+        return _json({"folder": self.shelf.new_folder().name})
+
+    async def _upload(self, request: Request) -> Response:
+        name = harmless(request.path_params["name"])
+        folder = self.shelf.scratch_folder(request.path_params["folder"])
+        data = await _body(request, MAX_UPLOAD)
+        with writing(Path(name)):
+            await run_in_threadpool((folder / name).write_bytes, data)
+        return _json({})
+
+    def _download(self, request: Request) -> Response:
+        name = request.path_params["name"]
+        if (path := self.shelf.files_in(request.path_params["folder"]).get(name)) is None:
+            raise HTTPException(404)
+        return FileResponse(path, filename=name, media_type="application/octet-stream")
+
+
+def _json(content: object, status: int = 200) -> Response:
+    return Response(
+        msgspec.json.encode(content, enc_hook=_plain), status, media_type="application/json"
+    )
+
+
+def _plain(value: object) -> object:
+    """Figures hold arrays."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise NotImplementedError(f"{type(value)} cannot be sent to the page")
+
+
+@cache
+def _plotly() -> str:
+    from plotly.offline import get_plotlyjs
+
+    return str(get_plotlyjs())
 
 
 async def _body(request: Request, limit: int) -> bytes:
-    refusal, data = (
-        HTTPException(413, f"that is over the limit of {limit // 10**6} MB"),
-        bytearray(),
-    )
+    refusal = HTTPException(413, f"that is over the limit of {limit // 10**6} MB")
     if int(request.headers.get("content-length", 0)) > limit:
         raise refusal
+    data = bytearray()
     async for chunk in request.stream():
         data += chunk
         if len(data) > limit:
@@ -49,91 +191,7 @@ async def _body(request: Request, limit: int) -> bytes:
     return bytes(data)
 
 
-class App:
-    """Each tab has a secret name, and its own files. Past MAX_TABS, the longest idle is closed."""
-
-    def __init__(self) -> None:
-        self.tabs: OrderedDict[str, Tab] = OrderedDict()
-        units = {name: _UNITS.get(q.unit, []) for name, q in COLUMNS.items()}
-        self._page = render("app.html", units=units, max_upload=MAX_UPLOAD)
-
-    def guarded(self, port: int) -> LoopbackOnly:
-        routes = [
-            Route("/", self._home),
-            Route("/tabs", self._open, methods=["POST"]),
-            Route("/tabs/{tab}/upload", self._upload, methods=["POST"]),
-            Route("/tabs/{tab}/download/{name}", self._download),
-            Route("/tabs/{tab}/{verb}", self._ask, methods=["POST"]),
-        ]
-        handlers: Any = {
-            InputError: lambda _, error: _json({"error": str(error)}, 422),
-            HTTPException: lambda _, error: _json({"error": error.detail}, error.status_code),
-        }
-        return LoopbackOnly(Starlette(routes=routes, exception_handlers=handlers), port)
-
-    def close(self) -> None:
-        while self.tabs:
-            self.tabs.popitem()[1].close()
-
-    def _tab(self, request: Request) -> Tab:
-        if (name := request.path_params["tab"]) not in self.tabs:
-            raise HTTPException(404, "this tab has been closed; open its files again")
-        self.tabs.move_to_end(name)
-        return self.tabs[name]
-
-    async def _home(self, request: Request) -> Response:
-        return HTMLResponse(self._page)
-
-    async def _open(self, request: Request) -> Response:
-        self.tabs[name := secrets.token_urlsafe()] = Tab()
-        if len(self.tabs) > MAX_TABS:
-            self.tabs.popitem(last=False)[1].close()
-        return _json({"tab": name})
-
-    async def _upload(self, request: Request) -> Response:
-        tab, name = self._tab(request), request.query_params.get("name", "")
-        await run_in_threadpool(tab.keep, name, await _body(request, MAX_UPLOAD))
-        return _json({})
-
-    async def _download(self, request: Request) -> Response:
-        if (name := request.path_params["name"]) not in ("report.html", "register.xlsx"):
-            raise HTTPException(404)
-        data = await run_in_threadpool(self._tab(request).download, name)
-        return Response(
-            data,
-            headers={"content-disposition": f'attachment; filename="{name}"'},
-            media_type="application/octet-stream",
-        )
-
-    async def _ask(self, request: Request) -> Response:
-        tab = self._tab(request)
-        verbs: dict[str, Callable[[Any], Any]] = {
-            "example": tab.example,
-            "columns": tab.columns,
-            "pillar": tab.pillar,
-            "assess": lambda asked: tab.start(tab.assess, asked),
-            "what_if": lambda asked: tab.start(tab.what_if, asked),
-            "simulate": lambda asked: tab.start(tab.simulate, asked),
-            "job": lambda _: tab.job and tab.job.report,
-            "cancel": lambda _: tab.stop(),
-            "close": lambda _: self.tabs.pop(request.path_params["tab"]).close(),
-        }
-        body = await _body(request, _MAX_QUESTION)
-        try:
-            verb = verbs[request.path_params["verb"]]
-            with spoken_for(Page()):
-                return await run_in_threadpool(lambda: _json(verb(json.loads(body)) or {}))
-        except (
-            LookupError,
-            TypeError,
-            AttributeError,
-            json.JSONDecodeError,
-            UnicodeError,
-        ) as error:
-            raise HTTPException(400, f"not a request that the page makes ({error!r})") from None
-
-
-def serve(port: int, ready: Callable[[str], object]) -> None:
+def serve(shelf: Shelf, port: int, ready: Callable[[str], object]) -> None:
     """Serve until interrupted. Port 0 takes any free one; `ready` is told the address."""
     try:
         listening = socket.create_server(("127.0.0.1", port))
@@ -141,7 +199,7 @@ def serve(port: int, ready: Callable[[str], object]) -> None:
         raise InputError(
             f"cannot listen on port {port}: {error.strerror}; choose another with --port"
         ) from None
-    app, port = App(), listening.getsockname()[1]
+    app, port = App(shelf), listening.getsockname()[1]
     config = uvicorn.Config(
         app.guarded(port),
         log_level="warning",

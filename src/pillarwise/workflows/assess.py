@@ -1,33 +1,28 @@
 """`assess`: a table or a plan of pillars to a ranked register and a report."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
-from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.register import Register
 from pillarwise.assessment.simulator import Simulator
-from pillarwise.assessment.site import Site
 from pillarwise.assessment.writeup import register_of
 from pillarwise.decisions import edits
 from pillarwise.decisions.comparison import carry_damage, changes_addendum
 from pillarwise.decisions.effects import effects_of
 from pillarwise.decisions.scenarios import scenarios_addendum
-from pillarwise.errors import InputError, located
 from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
-from pillarwise.files.learning.features import FeatureTable
-from pillarwise.files.learning.models import read_model
 from pillarwise.files.outputs import OF_A_REGISTER, write_folder
 from pillarwise.files.registers import spreadsheets
-from pillarwise.files.settings.sites import SiteLike, read_site
-from pillarwise.files.tables.sheets import Sheet, TableLike
+from pillarwise.files.settings.sites import SiteLike
+from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.model import Model
-from pillarwise.rock.quantities import COLUMNS, STATES
 from pillarwise.wording import listed
-from pillarwise.workflows.reading import mine_read, read_input
+from pillarwise.workflows import projects
+from pillarwise.workflows.inputs import Given, Tables, opened
+from pillarwise.workflows.reading import read_mine
 
 OUTPUTS = ("register.csv", "register.xlsx", "report.html", *OF_A_REGISTER)
 PAGES = 3
@@ -41,66 +36,58 @@ def assess(
     properties: TableLike | None = None,
     terrain: TableLike | None = None,
     assets: TableLike | None = None,
+    inspections: Tables = None,
     sheet: str | None = None,
     model: PathLike | Model | None = None,
     simulate: bool = False,
-    calibrate: bool = False,
+    calibrate: bool | None = None,
     cascades: bool | None = None,
     without: Sequence[str] = (),
     compare: PathLike | Register | None = None,
     seed: int = 0,
     pages: int = PAGES,
+    project: PathLike | None = None,
     out: PathLike | None = None,
 ) -> Register:
-    """Rate and rank the pillars of a DataFrame, a table file, or a plan from CAD or GIS.
+    """Rate and rank the pillars of a DataFrame, a table file, a plan from CAD or GIS, or a project.
 
     `site` is a site file, or a mapping with the same keys. `properties` is a table to join to a plan.
-    `terrain` gives the levels of the ground, and `assets` what stands on it. The other keywords are the
-    options of the command. With `out`, the register and the report are written to that folder.
-    Raises InputError if the input as a whole is unusable; rows that cannot be assessed are in the
-    result's `not_assessed`.
-    """
-    inputs = [table, site, properties, terrain, assets, model, compare]
-    if out is not None:
-        refuse_overwrite([Path(out, name) for name in OUTPUTS], inputs)
-    rules = read_site(site)
-    rules = replace(rules, reading=replace(rules.reading, sheet=sheet or rules.reading.sheet))
-    cells, inventory, drawn = read_input(table, properties, rules)
-    trained = None if model is None else read_model(model)
-    if trained is not None:
-        _read_features(trained, cells, inventory, rules)
-    earlier = None if compare is None else spreadsheets.read_register(compare)
-    if earlier is not None:
-        carry_damage(inventory, earlier)
+    `terrain` gives the levels of the ground, and `assets` what stands on it. `inspections` is a table of
+    dated inspections, or a list of them. The other keywords are the options of the command.
 
-    mine = mine_read(cells, inventory, drawn, rules, terrain, assets)
+    With `out`, the register and the report are written to that folder. With `project`, the inputs and
+    the register are saved to that file. Raises InputError if the input as a whole is unusable; rows
+    that cannot be assessed are in the result's `not_assessed`.
+    """
+    given = Given(table, site, properties, terrain, assets, inspections, model, sheet)
+    protected = [*given.files, compare]
+    if out is not None:
+        refuse_overwrite([Path(out, name) for name in OUTPUTS], protected)
     names = [without] if isinstance(without, str) else list(without)
-    edited = edits.without(mine, names) if names else None
-    today = evaluate(mine, Methods(Simulator(direct=simulate), trained, calibrate, cascades, seed))
-    register = _register(today, today if edited is None else today.what_if(edited))
+    if project is not None:
+        projects.check_target(given, Path(project), is_what_if=bool(names))
+    earlier = None if compare is None else projects.earlier_register(compare)
+    carry = None if earlier is None else partial(carry_damage, earlier=earlier)
+    with opened(given, project) as inputs:
+        read = read_mine(inputs, carry)
+    calibrate = inputs.calibrate if calibrate is None else calibrate
+    edited = edits.without(read.mine, names) if names else None
+    today = evaluate(
+        read.mine, Methods(Simulator(direct=simulate), read.model, calibrate, cascades, seed)
+    )
+    register = register_shown(today, today if edited is None else today.what_if(edited))
+    if earlier is None and project is not None:
+        earlier = projects.last_register(Path(project))
     if earlier is not None:
         register = register.with_addendum(changes_addendum(register.every_row(), earlier))
+    if project is not None:
+        projects.save(Path(project), given, inputs, read, register)
     if out is not None:
-        write_register(register, Path(out), pages, inputs=inputs)
+        write_register(register, Path(out), pages, inputs=protected)
     return register
 
 
-def _read_features(model: Model, sheet: Sheet, inventory: Inventory, site: Site) -> None:
-    """Check the model, and add those of its features that are no quantities to the inventory."""
-    if model.cases.levels != list(STATES):
-        raise InputError(
-            f"assess takes a model of the levels {', '.join(STATES)}; for this one, use predict"
-        )
-    table = FeatureTable(sheet, site)
-    with located("the model needs more"):
-        for name in model.cases.features:
-            if name != "weak_band" and not (name in COLUMNS and COLUMNS[name].numeric):
-                inventory.features[name] = table.values(name)
-    for i, causes in table.faults.items():
-        inventory.faults[i] = list(dict.fromkeys([*inventory.faults[i], *causes]))
-
-
-def _register(today: Evaluation, shown: Evaluation) -> Register:
+def register_shown(today: Evaluation, shown: Evaluation) -> Register:
     """The register of the mine that is `shown`: today's, or a what-if without some of its pillars."""
     addenda, preface = [scenarios_addendum(shown)], []
     if (removed := shown.mine.pillars.removed & ~today.mine.pillars.removed).any():

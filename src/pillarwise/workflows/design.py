@@ -14,7 +14,7 @@ from pillarwise.decisions.design.sizing import Sizes, sized
 from pillarwise.decisions.years import TODAY
 from pillarwise.files.disk import PathLike
 from pillarwise.files.outputs import write_folder
-from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.settings.sites import SiteLike
 from pillarwise.report.design_chart import design_chart
 from pillarwise.report.document import Document, Section
 from pillarwise.report.pages import Figure
@@ -23,6 +23,7 @@ from pillarwise.rock.quantities import COLUMNS
 from pillarwise.workflows import design_findings as findings
 from pillarwise.workflows.design_request import request_of
 from pillarwise.workflows.documents import protect, publish
+from pillarwise.workflows.inputs import site_of
 
 if TYPE_CHECKING:
     from pillarwise.workflows.design_layout import Drawing
@@ -66,7 +67,7 @@ def design(
         "panel_length": panel_length,
     }
     methods = Methods(Simulator(direct=simulate))
-    request = request_of(quantities, options, read_site(site), methods, allow_slender, no_scenarios)
+    request = request_of(quantities, options, site_of(site), methods, allow_slender, no_scenarios)
     brief, sizes = sized(request.brief, request.width, request.room_width, request.max_span)
     drawing: Drawing | None = None
     if out is not None or request.panel_width is not None:

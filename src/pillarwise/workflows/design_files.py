@@ -14,6 +14,7 @@ from pillarwise.files.plans.writing import Feature, write_dxf, write_geojson
 from pillarwise.files.registers.spreadsheets import write_csv
 from pillarwise.panel.frame import Frame
 from pillarwise.rock.units import FACTORS
+from pillarwise.workflows.inputs import Inputs
 from pillarwise.workflows.reading import read_mine
 
 _PILLARS = "LAYOUT_PILLARS"
@@ -47,7 +48,7 @@ def unreadable(writers: Mapping[str, Writer], site: Site) -> list[str]:
         for name in sorted(writers.keys() - {"layout.csv"}):
             properties = Path(folder, "layout.csv") if name.endswith(".dxf") else None
             try:
-                read_mine(Path(folder, name), site, properties)
+                read_mine(Inputs(Path(folder, name), site, properties))
             except InputError as error:
                 faults.append(f"With this site as it is, assess would refuse {error}")
     return faults

@@ -83,7 +83,7 @@ def record_of(
     if at_once:
         methods = replace(methods, simulator=replace(methods.simulator, may_solve=False))
     alone = replace(mine, pillars=mine.pillars.take(rows), placements=())
-    return pillar_records(pillar_rows(alone, ratings.take(rows), methods, Addendum()))[0]
+    return pillar_records(pillar_rows(alone, ratings.take(rows), methods, Addendum()).table)[0]
 
 
 def worst_pillars(register: Register, count: int) -> list[Section]:

@@ -1,47 +1,92 @@
 """Reading the input of a command that takes a table or a plan."""
 
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.intake import Drawn, mine_of
 from pillarwise.assessment.inventory import Inventory
+from pillarwise.assessment.log import Entry
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Site
-from pillarwise.errors import InputError
+from pillarwise.decisions.surveys import fill_blank_widths, with_surveys
+from pillarwise.errors import InputError, located
+from pillarwise.files.inspections.joining import join_log, table_entries
 from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.tables.pillars import inventory_of, read_table
 from pillarwise.files.tables.reread import without_results
 from pillarwise.files.tables.sheets import Sheet, TableLike
-from pillarwise.rock.quantities import STOPE_KINDS
+from pillarwise.rock.quantities import COLUMNS, STATES, STOPE_KINDS
 from pillarwise.wording import counted
+from pillarwise.workflows.inputs import Inputs
+
+if TYPE_CHECKING:
+    from pillarwise.learning.model import Model
 
 
-def read_mine(
-    table: TableLike,
-    site: Site,
-    properties: TableLike | None = None,
-    terrain: TableLike | None = None,
-    assets: TableLike | None = None,
-) -> Mine:
-    return mine_read(*read_input(table, properties, site), site, terrain, assets)
+@dataclass(frozen=True)
+class MineAsRead:
+    """`observations` are what its own table says was seen, and `carried` what an earlier register does."""
+
+    mine: Mine
+    model: "Model | None"
+    observations: Sequence[Entry]
+    carried: Sequence[Entry]
 
 
-def mine_read(
-    cells: Sheet,
-    inventory: Inventory,
-    drawn: Drawn | None,
-    site: Site,
-    terrain: TableLike | None,
-    assets: TableLike | None,
-) -> Mine:
-    """From what `read_input` gives."""
-    if terrain is None and assets is None:
-        return mine_of(inventory, site, drawn)
-    from pillarwise.workflows.surface import mine_under
+Amendment: TypeAlias = Callable[[Inventory], None]
 
-    return mine_under(terrain, assets, cells, inventory, drawn, site)
+
+def read_mine(inputs: Inputs, amend: Amendment | None = None) -> MineAsRead:
+    """From files to a Mine. `amend` may change the table's values before the inspections are joined."""
+    site = inputs.site
+    cells, inventory, drawn = read_input(inputs.table, inputs.properties, site)
+    inventory.warnings += inputs.warnings
+    model = None if inputs.model is None else _read_model(inputs, cells, inventory)
+    if amend is not None:
+        amend(inventory)
+    of_table = table_entries(inventory, inputs.recorded) if inputs.additions else {}
+    carried = [of_table.pop(i) for i in inventory.carried if i in of_table]
+    of_sheets = [replace(entry, recorded=inputs.recorded) for entry in inventory.log]
+    surveys = {}
+    if log := [*inputs.log, *of_sheets]:
+        surveys = join_log(inventory, log, site, inputs.recorded)
+    if drawn is None:
+        fill_blank_widths(inventory, surveys)
+    if inputs.terrain is None and inputs.assets is None:
+        mine = mine_of(inventory, site, drawn)
+    else:
+        from pillarwise.workflows.surface import mine_under
+
+        mine = mine_under(inputs.terrain, inputs.assets, cells, inventory, drawn, site)
+    if surveys:
+        mine = with_surveys(mine, surveys, inputs.recorded)
+    return MineAsRead(mine, model, [*of_table.values(), *of_sheets], carried)
+
+
+def _read_model(inputs: Inputs, sheet: Sheet, inventory: Inventory) -> "Model":
+    """Check the model, and add those of its features that are no quantities to the inventory."""
+    from pillarwise.files.learning.features import FeatureTable
+    from pillarwise.files.learning.models import read_model
+
+    assert inputs.model is not None
+    model = read_model(inputs.model)
+    if model.cases.levels != list(STATES):
+        raise InputError(
+            f"assess takes a model of the levels {', '.join(STATES)}; for this one, use predict"
+        )
+    table = FeatureTable(sheet, inputs.site)
+    with located("the model needs more"):
+        for name in model.cases.features:
+            if name != "weak_band" and not (name in COLUMNS and COLUMNS[name].numeric):
+                inventory.features[name] = table.values(name)
+    for i, causes in table.faults.items():
+        inventory.faults[i] = list(dict.fromkeys([*inventory.faults[i], *causes]))
+    return model
 
 
 def read_input(

@@ -17,13 +17,14 @@ from pillarwise.decisions.recovery.rules import Rules, weak_pillars
 from pillarwise.files.disk import PathLike, Writer
 from pillarwise.files.plans.writing import Feature, boundary_feature, write_dxf, write_geojson
 from pillarwise.files.registers.spreadsheets import write_csv
-from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.settings.sites import SiteLike
 from pillarwise.files.tables.sheets import TableLike
 from pillarwise.report.document import Document, Section
 from pillarwise.report.pages import RISK_COLOURS, Figure
 from pillarwise.report.step_plan import Step, step_plan
 from pillarwise.rock.quantity import Quantity
 from pillarwise.workflows.documents import protect, publish
+from pillarwise.workflows.inputs import Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _MIN_FOS = Quantity("min_fos", "", "", 1, 100)
@@ -43,6 +44,7 @@ def recover(
     properties: TableLike | None = None,
     terrain: TableLike | None = None,
     assets: TableLike | None = None,
+    inspections: Tables = None,
     seed: int = 0,
     out: PathLike | None = None,
 ) -> Document:
@@ -51,11 +53,13 @@ def recover(
     `access` is a pillar's id or a point (x, y) of the drawing, or a list of those. The input is as for
     `assess`, and must give positions. There are no steps if nothing can be taken; the `finding` says why.
     """
-    protect(out, [table, site, properties, terrain, assets], _FILES)
+    given = Given(table, site, properties, terrain, assets, inspections)
+    protect(out, given.files, _FILES)
     rules = Rules(
         _MIN_FOS.check(min_fos), np.inf if max_span is None else _MAX_SPAN.check(max_span)
     )
-    mine = read_mine(table, read_site(site), properties, terrain, assets)
+    with opened(given) as inputs:
+        mine = read_mine(without_model(inputs)).mine
     recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed))
     register, findings = register_of(recovery.after), writeup.findings(recovery)
     steps, staying = recovery.steps.reset_index(drop=True), writeup.staying_table(recovery)

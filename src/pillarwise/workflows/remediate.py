@@ -15,7 +15,7 @@ from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, Writer
 from pillarwise.files.registers import remediation_layers
 from pillarwise.files.registers.spreadsheets import write_csv
-from pillarwise.files.settings.sites import SiteLike, read_site
+from pillarwise.files.settings.sites import SiteLike
 from pillarwise.files.tables.sheets import TableLike
 from pillarwise.files.tables.treated import write_inputs
 from pillarwise.report.document import Document
@@ -23,6 +23,7 @@ from pillarwise.report.remediation_page import remediation_page
 from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import option
 from pillarwise.workflows.documents import protect, publish
+from pillarwise.workflows.inputs import Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _TARGET = Quantity("target_p_failure", "", "fraction", 1e-9, 0.5)
@@ -39,7 +40,8 @@ def remediate(
     properties: TableLike | None = None,
     terrain: TableLike | None = None,
     assets: TableLike | None = None,
-    calibrate: bool = False,
+    inspections: Tables = None,
+    calibrate: bool | None = None,
     seed: int = 0,
     out: PathLike | None = None,
 ) -> Document:
@@ -48,14 +50,17 @@ def remediate(
     The input is as for `assess`. The result has `steps`, `volume`, `cost`, `reached`, `before`, `after`,
     `curve` and `fenced`. With `out`, `treated.csv` is the input with the work done.
     """
-    protect(out, [table, site, properties, terrain, assets], _OUTPUTS)
+    given = Given(table, site, properties, terrain, assets, inspections)
+    protect(out, given.files, _OUTPUTS)
     if target_p_failure is None and budget is None:
         raise InputError(f"give {option('target_p_failure')}, or {option('budget')}, or both")
     goal = Goal(
         None if target_p_failure is None else _TARGET.check(target_p_failure),
         None if budget is None else _BUDGET.check(budget),
     )
-    mine = read_mine(table, read_site(site), properties, terrain, assets)
+    with opened(given) as inputs:
+        mine = read_mine(without_model(inputs)).mine
+    calibrate = inputs.calibrate if calibrate is None else calibrate
     if len(mine.pillars) > USUALLY_SAMPLED:
         raise InputError(
             f"a remediation takes at most {USUALLY_SAMPLED:,} pillars; plan a district"

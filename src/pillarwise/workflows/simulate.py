@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from pillarwise.assessment.evaluation import evaluate
-from pillarwise.assessment.intake import lone_pillars, mine_of
-from pillarwise.assessment.inventory import name_rows
+from pillarwise.assessment.evaluation import Methods, evaluate
+from pillarwise.assessment.intake import lone_pillars
+from pillarwise.assessment.inventory import Inventory, name_rows
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean
@@ -21,12 +21,14 @@ from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.settings.documents import read_case
 from pillarwise.files.settings.sites import SiteLike, read_site
 from pillarwise.files.tables.sheets import TableLike
+from pillarwise.project.database import is_project
 from pillarwise.rock.quantities import COLUMNS, STRUCTURE
 from pillarwise.simulation.case import Case
 from pillarwise.simulation.case_keys import make_case, overridden
 from pillarwise.simulation.solution import Solution, solve_with_strength
 from pillarwise.threads import thread_count
 from pillarwise.wording import chance, listed, option, those_that_apply
+from pillarwise.workflows.inputs import Given, opened
 
 OUTPUTS = ("report.html", "result.json", "pillar.vtu")
 _NUMERICS = (
@@ -93,17 +95,22 @@ def simulate(
     """
     inputs = [case, site, properties]
     refuse_overwrite([] if out is None else [Path(out, name) for name in OUTPUTS], inputs)
-    rules, changes = read_site(site), read_case(keys)
+    changes = read_case(keys)
     if pillar is not None:
         if case is None or isinstance(case, Mapping):
             raise InputError(f"{option('pillar')} needs the plan or the table that it is in")
-        settled, rating = _of_a_mine(case, properties, str(pillar), changes, rules)
-    elif properties is not None or isinstance(case, pd.DataFrame) or is_plan(case):
+        settled, rating = _of_a_mine(Given(case, site, properties), str(pillar), changes)
+    elif (
+        properties is not None
+        or isinstance(case, pd.DataFrame)
+        or is_plan(case)
+        or is_project(case)
+    ):
         raise InputError(f"say which pillar of the plan to simulate, with {option('pillar')}")
     else:
         given = overridden(read_case({} if case is None else case), changes)
         settled = make_case(given)
-        rating = _lone_rating(given, settled, rules)
+        rating = _lone_rating(given, settled, read_site(site))
     simulation = Simulation(**vars(solve_with_strength(settled, thread_count())), rating=rating)
     if out is not None:
         from pillarwise.files.simulations.vtu import write_vtu
@@ -120,12 +127,10 @@ def simulate(
     return simulation
 
 
-def _of_a_mine(
-    table: TableLike, properties: TableLike | None, name: str, keys: Mapping[str, Any], site: Site
-) -> tuple[Case, Rating | None]:
+def _of_a_mine(given: Given, name: str, keys: Mapping[str, Any]) -> tuple[Case, Rating | None]:
     """A key that is a column is set for that pillar, and fills the blanks of the others."""
     from pillarwise.workflows.pillar_cases import case_in_place
-    from pillarwise.workflows.reading import read_input
+    from pillarwise.workflows.reading import read_mine
 
     if fixed := [key for key in keys if key in _FROM_THE_PLAN]:
         raise InputError(f"{listed(fixed)} cannot be given for a pillar of a plan or a table")
@@ -133,17 +138,21 @@ def _of_a_mine(
     shared = {
         key: value for key, value in columns.items() if key not in STRUCTURE and key != "stress"
     }
-    site = replace(site, defaults={**site.defaults, **shared})
-    _, inventory, drawn = read_input(table, properties, site)
-    name_rows(inventory)
-    ids = inventory.words["id"].tolist()
-    if name not in ids:
-        raise InputError(f"no pillar is called '{name}'{did_you_mean(name, ids)}")
-    row = ids.index(name)
-    for key, value in columns.items():
-        inventory.numbers[key][row] = value
-        inventory.headings.setdefault(key, key)
-    evaluation = evaluate(mine_of(inventory, site, drawn))
+
+    def set_columns(inventory: Inventory) -> None:
+        name_rows(inventory)
+        ids = inventory.words["id"].tolist()
+        if name not in ids:
+            raise InputError(f"no pillar is called '{name}'{did_you_mean(name, ids)}")
+        for key, value in columns.items():
+            inventory.numbers[key][ids.index(name)] = value
+            inventory.headings.setdefault(key, key)
+
+    with opened(given) as inputs:
+        site = replace(inputs.site, defaults={**inputs.site.defaults, **shared})
+        read = read_mine(replace(inputs, site=site), set_columns)
+    evaluation = evaluate(read.mine, Methods(model=read.model, calibrate=inputs.calibrate))
+    row = read.mine.pillars.ids.tolist().index(name)
     ratings = evaluation.ratings
     if not ratings.rated[row]:
         cause = (

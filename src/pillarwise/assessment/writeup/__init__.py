@@ -21,12 +21,13 @@ from pillarwise.assessment.register import (
 from pillarwise.assessment.writeup import basis
 from pillarwise.assessment.writeup.checks import checks_addendum
 from pillarwise.assessment.writeup.inspections import inspections_addendum
+from pillarwise.assessment.writeup.log import log_addendum
 from pillarwise.assessment.writeup.rows import computed_inputs, pillar_rows, ranked
 from pillarwise.learning.model import ORIGINS
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import DAMAGED
-from pillarwise.wording import agreeing, counted, listed, those_that_apply
+from pillarwise.wording import Danger, Decisive, agreeing, counted, listed, those_that_apply
 
 if TYPE_CHECKING:
     from pillarwise.assessment.surface import Surface
@@ -44,27 +45,35 @@ def register_of(
     if evaluation.plans or mine.assets is not None:
         plan_map, surface, of_the_ground = _of_the_ground(evaluation)
         own += of_the_ground
-    own.append(inspections_addendum(evaluation))
+    own += [inspections_addendum(evaluation), log_addendum(evaluation)]
     everything = joined([*own, *addenda])
-    pillars = ranked(pillar_rows(mine, ratings, evaluation.methods, everything))
+    rows = pillar_rows(mine, ratings, evaluation.methods, everything)
+    pillars = ranked(rows.table)
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
     notes = _notes(mine, taken=pillars.columns)
     unchecked = basis.not_checked(evaluation, surface is not None)
     seed = None if evaluation.collapses is None else evaluation.collapses.seed
+    findings = [
+        *preface,
+        *_keep_away(pillars, not_assessed),
+        *joined(own).findings,
+        _count(pillars, not_assessed),
+        *joined(addenda).findings,
+    ]
+    warnings = [*everything.warnings, *mine.account.warnings]
+    assumptions = basis.assumptions(evaluation, everything.basis, unchecked, seed)
+    assumptions.sort(key=lambda text: not isinstance(text, Decisive))
     return Register(
         pillars=_with_notes(pillars, notes),
         not_assessed=_with_notes(not_assessed, notes),
         removed=_with_notes(_listed_apart(evaluation, mine.pillars.removed), notes),
-        findings=[
-            *preface,
-            *_keep_away(pillars, not_assessed),
-            *joined(own).findings,
-            _count(pillars, not_assessed),
-            *joined(addenda).findings,
-        ],
-        warnings=[*everything.warnings, *mine.account.warnings],
+        findings=list(map(str, findings)),
+        warnings=list(map(str, warnings)),
         understood=list(mine.account.understood),
-        assumptions=basis.assumptions(evaluation, everything.basis, unchecked, seed),
+        assumptions=list(map(str, assumptions)),
+        dangers=frozenset(str(text) for text in findings + warnings if isinstance(text, Danger)),
+        decisive=frozenset(str(text) for text in assumptions if isinstance(text, Decisive)),
+        flag_texts=rows.flag_texts,
         not_checked=unchecked,
         source=dict(mine.account.source),
         site=mine.site,
@@ -142,7 +151,7 @@ def _keep_away(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> list[str]:
     ]
     rooms = f"the rooms round {agreeing(len(closed), 'it', 'them')}"
     return those_that_apply(
-        (closed, f"Keep people away from {listed(closed)}, and out of {rooms}.")
+        (closed, Danger(f"Keep people away from {listed(closed)}, and out of {rooms}."))
     )
 
 
@@ -185,7 +194,7 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
         warnings=those_that_apply(
             (
                 clustered.any() or (slender.sum() >= LARGE_COLLAPSE and not placed.all()),
-                f"Risk of massive collapse, among pillars of w/h <= {SLENDER}. {history}.",
+                Danger(f"Risk of massive collapse, among pillars of w/h <= {SLENDER}. {history}."),
             ),
             (
                 lighter.any(),

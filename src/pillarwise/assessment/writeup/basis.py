@@ -16,7 +16,7 @@ from pillarwise.rock.load import WORST_STRESS_RATIO
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
 from pillarwise.version import VERSION
-from pillarwise.wording import those_that_apply
+from pillarwise.wording import decisive, those_that_apply
 
 _NEVER_CHECKED = ("the buckling of pillars", "rockburst")
 
@@ -48,7 +48,13 @@ def assumptions(
         *further,
         *_of_advice(evaluation),
         *those_that_apply(
-            (defaults, f"Defaults used: {'; '.join(map(' '.join, defaults.items()))}.")
+            (
+                defaults,
+                decisive(
+                    f"Defaults used: {'; '.join(map(' '.join, defaults.items()))}.",
+                    defaults.keys() & {*evaluation.mine.site.defaults, "density"},
+                ),
+            )
         ),
         "Unchecked against their original sources: the formulas' ranges, their acceptance limits other "
         "than 1.4, and the formulas shown for comparison only.",
@@ -66,17 +72,23 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
     return those_that_apply(
         (
             True,
-            f"Strength starts from {formula}, or from Esterhuizen where that is lower "
-            f"and joints are given or w/h <= {SLENDER}. It uses the least width, which for an outline is its "
-            f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
-            f"{STABLE_ABOVE}.",
+            decisive(
+                f"Strength starts from {formula}, or from Esterhuizen where that is lower "
+                f"and joints are given or w/h <= {SLENDER}. It uses the least width, which for an "
+                "outline is its "
+                f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
+                f"{STABLE_ABOVE}."
+            ),
         ),
         (site.site_formulas, _of_site_formulas(site)),
         (
             has("gsi").any(),
-            f"The formulas are assumed to be for rock of GSI {site.reference_gsi:g}. Poorer or disturbed "
-            "rock lowers strength as it does in a 3D simulation; better rock does not raise it. Yield is "
-            "read at the rated FoS.",
+            decisive(
+                f"The formulas are assumed to be for rock of GSI {site.reference_gsi:g}. Poorer or disturbed "
+                "rock lowers strength as it does in a 3D simulation; better rock does not raise it. Yield is "
+                "read at the rated FoS.",
+                (rock.ratio < 1).any(),
+            ),
         ),
         (has("gsi").any(), BY_RULE),
         (has("gsi").any(), YIELD_IS_NO_PROBABILITY),
@@ -92,20 +104,26 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
         ),
         (
             ((has("rmr") | has("q")) & ~evaluation.mine.pillars.given("gsi")).any(),
-            "Where there is no gsi, it is the lower of RMR - 5 and 9 ln Q + 44. Those relations are "
-            "unchecked against their original source.",
+            decisive(
+                "Where there is no gsi, it is the lower of RMR - 5 and 9 ln Q + 44. Those relations are "
+                "unchecked against their original source."
+            ),
         ),
-        (not has("gsi").all(), "Where a domain has no gsi at all, good rock is assumed."),
+        (not has("gsi").all(), decisive("Where a domain has no gsi at all, good rock is assumed.")),
         (
             pillars.banded.any(),
-            f"A weak band of unknown make is assumed to leave {site.band_factor:.0%} of the strength, with "
-            f"sd {site.band_sd:g} in its logarithm.",
+            decisive(
+                f"A weak band of unknown make is assumed to leave {site.band_factor:.0%} of the "
+                f"strength, with sd {site.band_sd:g} in its logarithm."
+            ),
         ),
         (
             pillars.joints_unknown.any(),
-            "A slender pillar with unmapped joints keeps its FoS, but its probabilities assume a "
-            f"joint factor of median {site.joint_factor:g}, with sd {site.joint_sd:g} in its "
-            "logarithm.",
+            decisive(
+                "A slender pillar with unmapped joints keeps its FoS, but its probabilities assume a "
+                f"joint factor of median {site.joint_factor:g}, with sd {site.joint_sd:g} in its "
+                "logarithm."
+            ),
         ),
         (
             True,
@@ -123,13 +141,15 @@ def _of_site_formulas(site: Site) -> str:
         place = f" in domain {domain}" if domain else ""
         texts.append(f"{k} x w^{terms.width_exponent:g} / h^{terms.height_exponent:g}{place}")
     rest = "" if "" in site.site_formulas else " Other domains take Lunder-Pakalnis."
-    return f"The site's formula, with w and h in metres, is {'; '.join(texts)}. Its range is not known.{rest}"
+    return decisive(
+        f"The site's formula, with w and h in metres, is {'; '.join(texts)}. Its range is not known.{rest}"
+    )
 
 
 def _of_model(evaluation: Evaluation) -> str:
     if (model := evaluation.methods.model) is None:
         return ""
-    return (
+    return decisive(
         f"A model trained on {len(model.cases.ids):,} cases is the third view. Its probability of failure "
         f"counts where it is the higher, so it can only worsen a rating. {ORIGINS[model.cases.origin]}"
     )
@@ -143,14 +163,18 @@ def _of_probability(evaluation: Evaluation) -> list[str]:
     return those_that_apply(
         (
             assumed.any(),
-            "Model error is an assumption, not fitted to this site: ln(true FoS / computed FoS) is "
-            f"normal with mean 0 and sd {site.model_sd:g}.",
+            decisive(
+                "Model error is an assumption, not fitted to this site: ln(true FoS / computed FoS) is "
+                f"normal with mean 0 and sd {site.model_sd:g}."
+            ),
         ),
         (True, "p_failure is the probability that load exceeds strength today, not a yearly rate."),
         (
             True,
-            f"Risk is moderate from a p_failure of {moderate:g}, high from {high:g} and critical from "
-            f"{critical:g}. Observed damage, weak bands, slenderness, dip and extrapolation raise it.",
+            decisive(
+                f"Risk is moderate from a p_failure of {moderate:g}, high from {high:g} and critical from "
+                f"{critical:g}. Observed damage, weak bands, slenderness, dip and extrapolation raise it."
+            ),
         ),
         (
             varied,
@@ -165,7 +189,7 @@ def _of_load(evaluation: Evaluation) -> list[str]:
     has = pillars.given
     computed = ~has("stress")
     return those_that_apply(
-        ((~computed & ~placed).any(), "A given stress is used as it is."),
+        ((~computed & ~placed).any(), decisive("A given stress is used as it is.")),
         (
             (~computed & placed).any(),
             "A given stress is taken to be for the mine with every pillar standing. It gains what "
@@ -173,18 +197,25 @@ def _of_load(evaluation: Evaluation) -> list[str]:
         ),
         (
             (computed & ~placed).any(),
-            "Where no stress is given, a pillar carries its tributary area of an endless regular layout. "
-            "Beside failed or robbed pillars it carries more.",
+            decisive(
+                "Where no stress is given, a pillar carries its tributary area of an endless regular layout. "
+                "Beside failed or robbed pillars it carries more."
+            ),
         ),
-        ((computed & ~has("length")).any(), "A pillar with no length is square, not a rib."),
+        (
+            (computed & ~has("length")).any(),
+            decisive("A pillar with no length is square, not a rib."),
+        ),
         (
             (has("room_width") & has("extraction")).any(),
             "Where room_width and extraction are both given, the one with the heavier load is used.",
         ),
         (
             ((pillars.numbers["dip"] > 0) & ~has("stress_ratio")).any(),
-            f"A dipping seam with no stress_ratio takes the load of {WORST_STRESS_RATIO:g}, and the "
-            "lower FoS of that and 0.5.",
+            decisive(
+                f"A dipping seam with no stress_ratio takes the load of {WORST_STRESS_RATIO:g}, and the "
+                "lower FoS of that and 0.5."
+            ),
         ),
     )
 
@@ -196,7 +227,7 @@ def _of_advice(evaluation: Evaluation) -> list[str]:
     return [
         f"Months between inspections, from the site's table: {months}."
         if months
-        else "No inspection intervals are given: they are the site's to set, under [inspection].",
+        else "No inspection intervals are given: they are the site's to set.",
         "The measurement to make next is the one whose doubt moves the FoS most. Without an _sd, the "
         f"doubt is taken as {doubts} and {margins.GSI_DOUBT:g} points of GSI; as {margins.ROCK_DOUBT:.0%} "
         f"of strength for unmapped GSI, {margins.JOINT_DOUBT:.0%} for the unmapped joints of a slender "

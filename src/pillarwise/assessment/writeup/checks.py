@@ -12,7 +12,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import HIGH, Site
 from pillarwise.rock.arrays import Flags, Words
 from pillarwise.rock.voussoir import DESIGN_LIMIT
-from pillarwise.wording import agreeing, counted, listed, those_that_apply
+from pillarwise.wording import Danger, agreeing, counted, decisive, listed, those_that_apply
 
 _UNCHECKED = {"roof": "roof spans", "floor": "floor punching", "crown": "crown pillars"}
 
@@ -111,22 +111,28 @@ def _findings(ratings: Ratings, site: Site) -> list[str]:
         return listed(ratings.pillars.ids[rows])
 
     return those_that_apply(
-        (roof.any(), f"The roof is at high risk of falling beside {names(roof)}."),
+        (roof.any(), Danger(f"The roof is at high risk of falling beside {names(roof)}.")),
         (
             sinks.any(),
-            f"Beside {'those' if sinks.sum() == roof.sum() else names(sinks)}, a fall could reach the "
-            "surface as a sinkhole: keep people off the ground above.",
+            Danger(
+                f"Beside {'those' if sinks.sum() == roof.sum() else names(sinks)}, a fall could reach the "
+                "surface as a sinkhole: keep people off the ground above."
+            ),
         ),
-        (floor.any(), f"The floor is at high risk of giving way under {names(floor)}."),
+        (floor.any(), Danger(f"The floor is at high risk of giving way under {names(floor)}.")),
         (
             crown.any(),
-            f"{agreeing(crown.sum(), 'Crown', 'Crowns')} {names(crown)} may cave: keep people off "
-            "the ground above.",
+            Danger(
+                f"{agreeing(crown.sum(), 'Crown', 'Crowns')} {names(crown)} may cave: keep people off "
+                "the ground above."
+            ),
         ),
         (
             thin.any(),
-            f"The rooms beside {counted(thin.sum(), 'pillar')} are wider than their cover: a roof fall "
-            "could reach the surface, and the roof is not checked.",
+            Danger(
+                f"The rooms beside {counted(thin.sum(), 'pillar')} are wider than their cover: a roof fall "
+                "could reach the surface, and the roof is not checked."
+            ),
         ),
     )
 
@@ -140,13 +146,17 @@ def _basis(ratings: Ratings, site: Site) -> list[str]:
         ),
         (
             checks.roof.ran.any(),
-            "The roof is a voussoir beam of the lowest bed, unsupported, across the widest circle on a "
-            "plan or a table's crossing. It bears its own weight, and any cover that is too thin to arch. "
-            f"It is assumed to crush at {site.roof_strength_share:.0%} of roof_ucs (sd {site.check_sd:g} in "
-            f"the logarithm), under at least the thrust that grips joints of {FRICTION:g} degrees. Its "
-            f"FoS against buckling is to the design limit of {DESIGN_LIMIT} %, and its probability that "
-            f"of snapping through (sd {site.buckling_sd:g}). Wedges, and buckling under horizontal "
-            "stress, are not covered.",
+            decisive(
+                "The roof is a voussoir beam of the lowest bed, unsupported, across the widest circle on a "
+                "plan or a table's crossing. It bears its own weight, and any cover that is too thin "
+                "to arch. "
+                f"It is assumed to crush at {site.roof_strength_share:.0%} of roof_ucs (sd "
+                f"{site.check_sd:g} in "
+                f"the logarithm), under at least the thrust that grips joints of {FRICTION:g} degrees. Its "
+                f"FoS against buckling is to the design limit of {DESIGN_LIMIT} %, and its probability that "
+                f"of snapping through (sd {site.buckling_sd:g}). Wedges, and buckling under horizontal "
+                "stress, are not covered."
+            ),
         ),
         (
             ratings.flagged("sinkhole").any(),

@@ -18,12 +18,21 @@ from pillarwise.assessment.collapse import (
 from pillarwise.assessment.evaluation import MOST_SAMPLED, USUALLY_SAMPLED, Evaluation
 from pillarwise.learning.metrics import share_interval
 from pillarwise.rock.arrays import Flags
-from pillarwise.wording import counted, option, percent, percent_range, those_that_apply
+from pillarwise.wording import (
+    Danger,
+    counted,
+    decisive,
+    option,
+    percent,
+    percent_range,
+    those_that_apply,
+)
 
 if TYPE_CHECKING:
     from pillarwise.assessment.key_pillars import Losses
 
 _SIZES = (1, 2, 3, 5, LARGE_COLLAPSE, 25, 50, 100, 250, 1000)
+_LIKELY = 0.1  # the chance from which a large collapse is told of as a danger
 _SMALL_COLLAPSE = 3
 _KEY_PILLARS = 15
 
@@ -49,11 +58,15 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
         findings=_findings(table) + (reservation(evaluation) if len(table) else []),
         basis=[
-            f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
-            f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse is a group "
-            "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
-            "credits arching, and the upper end is by the governing loads. Both may be high, since a "
-            "formula's scatter already holds the variation within a panel."
+            decisive(
+                f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
+                f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse "
+                "is a group "
+                "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
+                "credits arching, and the upper end is by the governing loads. Both may be high, since a "
+                "formula's scatter already holds the variation within a panel.",
+                evaluation.ratings.flagged("collapse_likely").any(),
+            )
         ],
     )
 
@@ -134,4 +147,5 @@ def _findings(table: pd.DataFrame) -> list[str]:
     text += "".join(f", and of {size:,} or more, {chance_of(size)}" for size in rest)
     if seen.iloc[0] >= 0.01:
         text += ". A pillar's own P(failure) leaves out what its neighbours would shed on it"
-    return [text + "."]
+    is_likely = seen.get(large, 0.0) >= _LIKELY
+    return [Danger(f"{text}.") if is_likely else f"{text}."]

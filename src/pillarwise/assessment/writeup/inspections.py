@@ -12,6 +12,7 @@ from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.anchors import by_site
 from pillarwise.assessment.calibration import ENOUGH, KINDS, LEAST_DAMAGED, Fit, estimates
 from pillarwise.assessment.cautions import Caution
+from pillarwise.assessment.due import Ages
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.posterior import FAILED, STABLE, UNSTABLE, Estimate
 from pillarwise.assessment.rating import Ratings
@@ -20,7 +21,7 @@ from pillarwise.assessment.strengths import HIGHEST_FACTOR
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.rock.formulas import FORMULAS, METHODS
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
-from pillarwise.wording import agreeing, counted, listed, those_that_apply
+from pillarwise.wording import agreeing, counted, decisive, listed, those_that_apply
 
 RATED = "rated"
 """In place of a method: the strength that rates the pillars, whichever view gives it."""
@@ -42,6 +43,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
     columns: dict[str, Any] = {}
     # Seen to stand, but rated as having failed or as likely to.
     alarmed = pillars.seen("stable") & (ratings.p_failure >= site.risk_limits[-1]) & ratings.rated
+    alarmed &= ~Ages.of(pillars, site).old
     if pillars.removed.any():  # they were seen with the removed pillars standing
         alarmed[:] = False
     worse = disagreements[disagreements["than_computed"] == "worse"]
@@ -60,6 +62,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
                 f"No pillar is recorded as stable, so the {uninspected:,} with no inspection are judged by "
                 "the damaged ones alone. Record those that are sound."
             )
+    counted_in = int((calibration.inspections.states >= 0).sum())
     return Addendum(
         columns=columns,
         remarks=[
@@ -69,7 +72,7 @@ def inspections_addendum(evaluation: Evaluation) -> Addendum:
         ],
         tables=tables,
         findings=findings,
-        basis=[_basis(int((calibration.inspections.states >= 0).sum()), calibration.asked)],
+        basis=[decisive(_basis(counted_in, calibration.asked), calibrated.any())],
     )
 
 

@@ -15,7 +15,7 @@ from pillarwise.assessment.surface import Surface
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
 from pillarwise.rock.arrays import Flags, Floats
-from pillarwise.wording import agreeing, counted, those_that_apply
+from pillarwise.wording import Danger, agreeing, counted, decisive, those_that_apply
 
 
 def map_of(evaluation: Evaluation, surface: Surface | None = None) -> Map:
@@ -116,11 +116,13 @@ def _cascade_findings(steps: Any, caving: int) -> list[str]:
     first, later = int((steps == 1).sum()), int((steps > 1).sum())
     start = counted(first, "pillar") if first else "pillars that could not be assessed"
     return those_that_apply(
-        (later, f"Under today's load, the failure of {start} brings down {later:,} more."),
+        (later, Danger(f"Under today's load, the failure of {start} brings down {later:,} more.")),
         (
             caving,
-            f"A failed area of {counted(caving, 'pillar')} is wider than its depth, and may cave to "
-            "the surface: keep people off the ground above it too.",
+            Danger(
+                f"A failed area of {counted(caving, 'pillar')} is wider than its depth, and may cave to "
+                "the surface: keep people off the ground above it too."
+            ),
         ),
     )
 
@@ -150,9 +152,12 @@ def _basis(evaluation: Evaluation, errors: Floats) -> list[str]:
     texts = [
         "On the plan, a pillar's tributary area is the ground that is nearer to it than to any other "
         "rock that stands. Rock outside the mined area never fails.",
-        "A pillar that is observed as failed, or is past its strength, carries only its residual_stress. "
-        f"Unless that is given, it is assumed to be nothing up to w/h {site.residual_none_up_to:g}, and "
-        f"the whole strength from w/h {site.residual_full_from:g}.",
+        decisive(
+            "A pillar that is observed as failed, or is past its strength, carries only its residual_stress. "
+            f"Unless that is given, it is assumed to be nothing up to w/h {site.residual_none_up_to:g}, and "
+            f"the whole strength from w/h {site.residual_full_from:g}.",
+            any(cascade.down.any() for cascade in evaluation.cascades),
+        ),
     ]
     loaded = [(plan.workings.depth, plan.cell) for plan in evaluation.plans if plan.workings]
     errors = errors[np.isfinite(errors)]
@@ -162,9 +167,11 @@ def _basis(evaluation: Evaluation, errors: Floats) -> list[str]:
     cells = " and ".join(dict.fromkeys(f"{cell:.2g}" for _, cell in loaded))
     return [
         *texts,
-        "The site credits arching: the whole-mine load governs even where it is under the tributary one."
+        decisive(
+            "The site credits arching: the whole-mine load governs even where it is under the tributary one."
+        )
         if site.plan.credit_arching
-        else "The higher of the tributary and the whole-mine load governs.",
+        else decisive("The higher of the tributary and the whole-mine load governs."),
         f"Whole-mine loads come from a thin elastic seam, with {site.plan.stiffness_ratio:g} times the "
         f"host's modulus, under a free surface {depths} m above (the lower quartile of the depths). Each "
         f"place has its own virgin stress. On a coarser grid, what a failure sheds is raised by "

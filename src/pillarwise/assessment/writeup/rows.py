@@ -1,6 +1,7 @@
 """A register's row for each pillar: its figures, its flags, and its reason in words."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -40,8 +41,15 @@ _OPTIONAL = [
 ]
 
 
-def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendum) -> pd.DataFrame:
-    """The rated pillars, in input order and indexed by position."""
+@dataclass(frozen=True)
+class Rows:
+    """The rated pillars, in input order and indexed by position; and each flag with each of its texts."""
+
+    table: pd.DataFrame
+    flag_texts: list[tuple[str, str]]
+
+
+def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendum) -> Rows:
     site, pillars = mine.site, ratings.pillars
     gsi_measured = ~np.isnan(stated_gsi(mine.pillars.numbers))
     learned = Addendum() if methods.model is None else _learned(ratings, methods.model)
@@ -74,6 +82,7 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
         "method": np.where(ratings.fos == ratings.checks.crown.fos, "carter", method),
         "state": ratings.states,
         "observed": np.where(pillars.given("observed"), pillars.words["observed"], np.nan),
+        "inspected": np.full(len(pillars), np.nan, dtype=object),
         "stress": ratings.loads.stress,
         "strength": ratings.strengths.governing,
         "yielded_fraction": yielded,
@@ -94,7 +103,8 @@ def pillar_rows(mine: Mine, ratings: Ratings, methods: Methods, further: Addendu
         **{STRENGTH_PREFIX + name: column for name, column in _every_strength(ratings).items()},
     }
     table = pd.DataFrame(columns | dict(further.columns))  # an addendum may fill in an input
-    return table if ratings.rated.all() else table[ratings.rated]
+    texts = [(c.flag, c.text) for c in found if c.text and (c.where & ratings.rated).any()]
+    return Rows(table if ratings.rated.all() else table[ratings.rated], list(dict.fromkeys(texts)))
 
 
 def weights_of(pillars: pd.DataFrame) -> pd.Series:

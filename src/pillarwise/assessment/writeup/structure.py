@@ -8,7 +8,7 @@ from pillarwise.assessment.sliding import DIP_SD, FRICTION_SD
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.features import CAUTIOUS, DEFECTS, DESCRIBES, FILL_PLACED_AT
 from pillarwise.rock.quantities import COLUMNS
-from pillarwise.wording import counted, listed, those_that_apply
+from pillarwise.wording import counted, decisive, listed, those_that_apply
 
 
 def corrections(ratings: Ratings, rows: Flags) -> list[str]:
@@ -61,10 +61,12 @@ def assumptions(evaluation: Evaluation) -> list[str]:
     return those_that_apply(
         (
             weakened.any(),
-            "Joints, fabric, bands, a weak floor and the shear of a dipping seam lower strength as "
-            "they do in a 3D simulation, where nothing stops the roof from riding sideways. That "
-            f"ratio is assumed to have an error of sd {site.structure_sd:g} in its logarithm, besides "
-            "the model error.",
+            decisive(
+                "Joints, fabric, bands, a weak floor and the shear of a dipping seam lower strength as "
+                "they do in a 3D simulation, where nothing stops the roof from riding sideways. That "
+                f"ratio is assumed to have an error of sd {site.structure_sd:g} in its logarithm, besides "
+                "the model error."
+            ),
         ),
         (
             True,
@@ -78,17 +80,22 @@ def assumptions(evaluation: Evaluation) -> list[str]:
         ),
         (
             has("joint").any(),
-            "Joints count by the lower of one simulated plane through the centre, and NIOSH's ldf on "
-            "Esterhuizen's formula. NIOSH's tables are unchecked against their source. Dips are from "
-            "the horizontal.",
+            decisive(
+                "Joints count by the lower of one simulated plane through the centre, and NIOSH's ldf on "
+                "Esterhuizen's formula. NIOSH's tables are unchecked against their source. Dips are from "
+                "the horizontal."
+            ),
         ),
         (
             (has("joint") & (pillars.numbers["joints_per_pillar"] < 1)).any(),
             "With under one joint for each pillar, the rating is for their mean. A pillar that has "
             "one is weaker: map which do, and give each its own joints_per_pillar.",
         ),
-        (cautious, f"Cautious strengths stand in for blanks: {listed(cautious, len(cautious))}."),
-        (worst, f"The worst is taken for a blank {listed(worst, len(worst))}."),
+        (
+            cautious,
+            decisive(f"Cautious strengths stand in for blanks: {listed(cautious, len(cautious))}."),
+        ),
+        (worst, decisive(f"The worst is taken for a blank {listed(worst, len(worst))}.")),
         (
             (has("joint") | has("fabric") | (has("band") & structure.sheared)).any(),
             "p_failure is at least the chance of sliding on a plane, with a doubt of sd "
@@ -97,8 +104,10 @@ def assumptions(evaluation: Evaluation) -> list[str]:
         ),
         (
             (structure.credit > 1).any(),
-            f"Fill and confinement are credited with {site.support_credit:.0%} of their simulated "
-            f"gain, as a lower bound. Fill is taken to be placed at {FILL_PLACED_AT:.0%} of the "
-            "pillar's strength, all round it.",
+            decisive(
+                f"Fill and confinement are credited with {site.support_credit:.0%} of their simulated "
+                f"gain, as a lower bound. Fill is taken to be placed at {FILL_PLACED_AT:.0%} of the "
+                "pillar's strength, all round it."
+            ),
         ),
     )

@@ -45,7 +45,7 @@ def read_plan(
         drawing = waited_for(lambda: read_drawing(files, site.reading), "Reading the plan")
         survey = waited_for(lambda: survey_of(drawing, site.plan), "Finding the pillars")
     table = None if properties is None else without_results(read_table(properties, site.reading))
-    sheet = _own_sheet(survey) if table is None else _joined(survey, table, site, drawing.warnings)
+    sheet = own_sheet(survey) if table is None else _joined(survey, table, site, drawing.warnings)
     sheet.source = source | {
         f"properties_{k}": v for k, v in (table.source if table else {}).items()
     }
@@ -120,7 +120,7 @@ def _labels(survey: Survey) -> list[list[str]]:
     ]
 
 
-def _own_sheet(survey: Survey) -> Sheet:
+def own_sheet(survey: Survey) -> Sheet:
     """The ids, and the properties that the file itself holds. Rows count the outlines."""
     properties = [
         {
@@ -158,13 +158,13 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
         raise InputError("the table of properties needs a column of ids, to join it to the plan")
     names = [text_of(name) for name in table.columns[named[0]]]
     given = {meaning.quantity.name for meaning in meanings_of(table, site.reading).values()}
-    if len(set(names)) < len(names) and given <= {"id", "observed", "surveyed"}:
+    if len(set(names)) < len(names) and given <= {"id", "observed", "inspected", "surveyed"}:
         rows = dict(zip(names, table.rows, strict=True))  # a log, with a row for each visit
         names, log, named = list(rows), table, [0]
         table = Sheet(
             ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
         )
-    place, own = places_of(names), _own_sheet(survey)
+    place, own = places_of(names), own_sheet(survey)
     whole = (
         "treated" in given
     )  # it is what `remediate` wrote: all that is known, by the plan's own ids

@@ -20,6 +20,15 @@ class Role(Enum):
     UNKNOWN = auto()
 
 
+_TOLD = {
+    "pillars": Role.PILLAR,
+    "boundary": Role.WALL,
+    "extracted": Role.GONE,
+    "labels": Role.FOREIGN,
+    "ignore": Role.FOREIGN,
+}
+
+
 def _words(parts: str, whole: str = "") -> re.Pattern[str]:
     """A name has the `parts` anywhere in it, or the `whole` words with no letter on either side."""
     return re.compile(parts + (f"|(?<![a-z])({whole})(?![a-z])" if whole else ""), re.IGNORECASE)
@@ -122,9 +131,12 @@ def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules)
             roles |= {layer: Role.FOREIGN for layer in layers if roles[layer] in displaced}
     for names, role, _ in told:
         roles |= dict.fromkeys(named(names, layers), role)
-    for layer in (layer for layer in layers if roles[layer] is Role.MAYBE_GONE):
+    for layer in layers:
+        if layer.casefold() in rules.layers:
+            roles[layer] = _TOLD[rules.layers[layer.casefold()]]
+    if unclear := [layer for layer in layers if roles[layer] is Role.MAYBE_GONE]:
         raise InputError(
-            f"the name of layer '{layer}' leaves open whether its pillars stand. Name it among the "
+            f"the name of layer '{unclear[0]}' leaves open whether its pillars stand. Name it among the "
             f"layers of pillars {setting('plan', 'pillar_layers')}, or else with extracted_layers"
         )
     return roles

@@ -17,9 +17,12 @@ _SLIPS = 2  # so many outlines may have one name by mistake
 def usable_labels(drawing: Drawing, rules: PlanRules) -> list[Label]:
     """Those that may be names, with those of a layer of names first."""
     chosen = named(rules.label_layers, list(dict.fromkeys(each.layer for each in drawing.labels)))
+    told = {each.layer: rules.layers.get(each.layer.casefold()) for each in drawing.labels}
+    chosen += [layer for layer, role in told.items() if role == "labels"]
     usable = []
     for label in drawing.labels:
-        if label.layer in chosen or not (chosen or label.hidden):
+        unwanted = chosen or label.hidden or told[label.layer] == "ignore"
+        if label.layer in chosen or not unwanted:
             usable.append(label)
         else:
             label.read_as = LEFT + ("on a hidden layer" if label.hidden else "on another layer")

@@ -2,7 +2,9 @@
 
 import io
 import json
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -37,6 +39,7 @@ _NUMBER_FORMATS = {
     "strength": "0.0",
 }
 _WIDTHS = {"reason": 70, "why": 70, "text": 130, "flags": 24, "method": 16, "risk": 13}
+_NEEDED = ("id", "risk", "fos", "flags")
 _CELL_LENGTH = 32_767
 _SHEET_ROWS = 1_048_575
 
@@ -117,8 +120,8 @@ def _refuse_long_cells(sheets: dict[str, pd.DataFrame]) -> None:
                 )
 
 
-def read_register(source: PathLike | Register) -> pd.DataFrame:
-    """What a comparison needs of a register: its CSV, its XLSX, the output of --json, or itself."""
+def read_register(source: PathLike | Register | Mapping[str, Any]) -> pd.DataFrame:
+    """What a comparison needs of a register: its CSV, its XLSX, its JSON as a file or parsed, or itself."""
     rows = _stored_rows(source)
     rows = rows.reindex(
         columns=[*dict.fromkeys([*rows.columns, "observed", "reason", "flags", "fos"])]
@@ -129,37 +132,43 @@ def read_register(source: PathLike | Register) -> pd.DataFrame:
     return rows.assign(observed=observed.where(observed != "", in_reason))
 
 
-def _stored_rows(source: PathLike | Register) -> pd.DataFrame:
-    needed = ("id", "risk", "fos", "flags")
+def _document_rows(stored: Mapping[str, Any]) -> pd.DataFrame:
+    table = pd.DataFrame(stored["pillars"])
+    floats = dict.fromkeys(["fos", *table.filter(comparison.NUMBERS)], float)
+    parts = [
+        table.reindex(columns=[*dict.fromkeys([*table.columns, *_NEEDED])]).astype(floats),
+        pd.DataFrame(stored["not_assessed"]).assign(risk=NOT_ASSESSED),
+        pd.DataFrame(stored.get("removed", [])).assign(risk=REMOVED),
+    ]
+    table = pd.concat(parts, ignore_index=True)
+    return table.assign(flags=table["flags"].map(" ".join, na_action="ignore"))
+
+
+def _stored_rows(source: PathLike | Register | Mapping[str, Any]) -> pd.DataFrame:
     if isinstance(source, Register):
         return flat_table(source)
+    if isinstance(source, Mapping):
+        return _document_rows(source)
     refusal = InputError(f"{Path(source).name} is not a register that this pillarwise can read")
     if Path(source).suffix.lower() == ".json":
+        data = read_bytes(Path(source))
         try:
-            stored = json.loads(read_bytes(Path(source)))
-            table = pd.DataFrame(stored["pillars"])
+            stored = json.loads(data)
             if stored["format"] != FORMAT:
                 raise refusal
-            floats = dict.fromkeys(["fos", *table.filter(comparison.NUMBERS)], float)
-            parts = [
-                table.reindex(columns=[*dict.fromkeys([*table.columns, *needed])]).astype(floats),
-                pd.DataFrame(stored["not_assessed"]).assign(risk=NOT_ASSESSED),
-                pd.DataFrame(stored.get("removed", [])).assign(risk=REMOVED),
-            ]
-            table = pd.concat(parts, ignore_index=True)
-            return table.assign(flags=table["flags"].map(" ".join, na_action="ignore"))
+            return _document_rows(stored)
         except (ValueError, LookupError, TypeError):
             raise refusal from None
     sheet = read_sheet(
         source,
         Reading(sheet="Register"),
-        lambda heading: heading.casefold() if heading.casefold() in needed else None,
+        lambda heading: heading.casefold() if heading.casefold() in _NEEDED else None,
     )
     cells, place = (
         FeatureTable(sheet, Site()),
         {name.casefold(): j for j, name in enumerate(sheet.headings)},
     )
-    if not set(needed) <= set(place) or (
+    if not set(_NEEDED) <= set(place) or (
         "format" in place and set(cells.cells(place["format"]).values) != {FORMAT}
     ):
         raise refusal

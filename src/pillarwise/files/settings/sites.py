@@ -52,7 +52,10 @@ SITE_KEYS = by_name(
       default=Site.residual_none_up_to),
     Q("residual_full_from", "The w/h from which a failed pillar keeps its whole strength", "", 0, 1000,
       default=Site.residual_full_from),
-    Q("today", "The date from which scenarios count, as 2024-06-30; the day of the run if absent",
+    Q("old_inspection", "Years after which an inspection is too old to be good news", "", 0.1, 200,
+      default=Site.old_inspection),
+    Q("today", "The date from which scenarios and due dates count, as 2024-06-30; the day of the run "
+               "if absent",
       kind="text"),
     Q("sheet", "Sheet of the workbook to read", kind="text"),
     Q("decimal", "Decimal mark, where a table leaves it open", kind="choice",
@@ -117,10 +120,20 @@ SCENARIO_KEYS = by_name(
     Q("surcharge_year", "When it is added", "", 0, 1000, default=0),
 )
 # fmt: on
-_PER_PILLAR = ("id", "x", "y", "observed", "stress", "width_to_height", "earlier_width")
-_DEFAULT_KEYS = {name: q for name, q in COLUMNS.items() if name not in _PER_PILLAR}
+_PER_PILLAR = (
+    "id",
+    "x",
+    "y",
+    "observed",
+    "inspected",
+    "stress",
+    "width_to_height",
+    "earlier_width",
+)
+LAYER_ROLES = ("pillars", "boundary", "extracted", "labels", "ignore")
+DEFAULT_KEYS = {name: q for name, q in COLUMNS.items() if name not in _PER_PILLAR}
 _SECTIONS = {
-    "defaults": _DEFAULT_KEYS,
+    "defaults": DEFAULT_KEYS,
     "risk": RISK_KEYS,
     "inspection": INSPECTION_KEYS,
     "plan": PLAN_KEYS,
@@ -134,6 +147,7 @@ def read_site(source: SiteLike) -> Site:
     with toml_document({} if source is None else source) as document:
         columns, scenarios = _columns(section(document, "columns")), _scenarios(document)
         words = _conditions(section(document, "conditions"))
+        layers = _layers(section(document, "layers"))
         formulas = site_formulas(section(document, "site_formula"))
         parts = {}
         for name, known in _SECTIONS.items():
@@ -168,7 +182,7 @@ def read_site(source: SiteLike) -> Site:
             risk_limits=limits,
             defaults=parts["defaults"],
             reading=reading,
-            plan=PlanRules(**parts["plan"]),
+            plan=PlanRules(layers=layers, **parts["plan"]),
             remedies=_remedies(parts["remediation"]),
             inspection=parts["inspection"],
             scenarios=scenarios,
@@ -219,6 +233,15 @@ def _conditions(given: Mapping[str, Any]) -> dict[str, str]:
                 f"[conditions] maps '{word}' to '{state}', which is not one of {', '.join(CONDITIONS)}"
             )
     return words
+
+
+def _layers(given: Mapping[str, Any]) -> dict[str, str]:
+    for layer, role in given.items():
+        if plain_word(str(role)) not in LAYER_ROLES:
+            raise InputError(
+                f"[layers] maps '{layer}' to '{role}', which is not one of {', '.join(LAYER_ROLES)}"
+            )
+    return {str(layer).casefold(): plain_word(str(role)) for layer, role in given.items()}
 
 
 def _scenarios(document: dict[str, Any]) -> tuple[Scenario, ...]:

@@ -13,6 +13,7 @@ from pillarwise.errors import InputError
 from pillarwise.files.tables.headings import Meaning
 from pillarwise.rock.arrays import Floats, Words
 from pillarwise.rock.quantity import Quantity
+from pillarwise.wording import setting
 
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.a", "nan", "null", "unknown", "?"}
 NO_VALUE = "a formula that was never calculated"
@@ -135,7 +136,7 @@ class NumberColumn:
             if mark is None:
                 self.faults[i] = (
                     f"'{text_of(self.cells[i])}' has either a decimal mark or a thousands separator; "
-                    'put decimal = "." or "," in the site file'
+                    f'say whether the decimal mark is "." or "," {setting("", "decimal")}'
                 )
             else:
                 self.values[i] = readings[mark]

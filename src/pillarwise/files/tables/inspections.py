@@ -1,24 +1,22 @@
 """What a table and its other sheets report of each pillar: its state, or that it is gone."""
 
-import re
-from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 
 from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
-from pillarwise.errors import InputError
+from pillarwise.errors import InputError, located
+from pillarwise.files.inspections.reading import entries_of, is_dated_log
 from pillarwise.files.tables import conditions
-from pillarwise.files.tables.cells import text_of, texts_of
+from pillarwise.files.tables.cells import texts_of
 from pillarwise.files.tables.extracted import extracted_in, says_extracted
 from pillarwise.files.tables.headings import Meaning, key
 from pillarwise.files.tables.meanings import (
+    Finder,
     id_columns,
     mapped_columns,
-    matching,
     meanings_of,
-    places_of,
 )
 from pillarwise.files.tables.sheets import Sheet
 from pillarwise.rock.arrays import Flags, Words
@@ -26,13 +24,15 @@ from pillarwise.rock.quantities import COLUMNS
 from pillarwise.wording import listed
 
 _OBSERVED = COLUMNS["observed"]
-_PART = re.compile(r"(.+) \((?:[a-z]|\d+)\)")
 
 
 def add_inspections(
     inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading
 ) -> None:
-    """Of several columns or sheets of inspections, the worst counts for each pillar."""
+    """Of several columns or sheets of inspections, the worst counts for each pillar.
+
+    A sheet with dates goes to the inventory's log instead.
+    """
     found = []
     for j in (j for j, meaning in meanings.items() if meaning.quantity is _OBSERVED):
         column = conditions.read_conditions(sheet.headings[j], sheet.columns[j], reading.conditions)
@@ -60,6 +60,10 @@ def _from_other_sheet(
                 f"sheet '{name}' holds inspections, but none of its ids is that of a pillar"
             )
         return []  # a legend, perhaps
+    if is_dated_log(other, reading):
+        with located(f"sheet '{name}'"):
+            inventory.log += entries_of(other, reading, f"sheet '{name}'")
+        return []
     found = []
     for j in observed:
         column = conditions.read_conditions(other.headings[j], other.columns[j], reading.conditions)
@@ -78,22 +82,9 @@ def _from_other_sheet(
 
 
 def _join(inventory: Inventory, other: Sheet) -> list[list[int]]:
-    """The pillars of each row of another sheet, by whichever of its columns has most of the ids.
-
-    A row is of several pillars where a cut on the plan has parted the one that it names.
-    """
-    ids = inventory.words["id"].tolist()
-    places, parts = places_of(ids), defaultdict(list)
-    for i, name in enumerate(ids):
-        if part := _PART.fullmatch(name):
-            parts[matching(part[1])].append(i)
-
-    def pillars_called(cell: object) -> list[int]:
-        name, loosely = text_of(cell), matching(cell)
-        place = places.get(name, places.get(loosely)) if name else None
-        return parts.get(loosely, []) if place is None else [place]
-
-    joins = [list(map(pillars_called, column)) for column in other.columns]
+    """The pillars of each row of another sheet, by whichever of its columns has most of the ids."""
+    finder = Finder(inventory.words["id"].tolist())
+    joins = [list(map(finder.rows_of, column)) for column in other.columns]
     return max(joins, key=lambda rows: sum(map(bool, rows)))
 
 

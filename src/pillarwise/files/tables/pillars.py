@@ -30,7 +30,7 @@ from pillarwise.rock.arrays import Flags
 from pillarwise.rock.quantities import COLUMNS, DAMAGED, STRUCTURE
 from pillarwise.wording import listed, setting
 
-_DATES = ("surveyed", "earlier_surveyed")
+_DATES = ("surveyed", "earlier_surveyed", "inspected")
 # Such headings may mean something else, so a bad cell costs no rating. It takes the cautious value.
 _IF_UNREADABLE: dict[str, tuple[Any, str]] = {
     "grade": (np.nan, "blank"),

@@ -18,7 +18,7 @@ _RESULTS = re.compile(
     r"risk|p_\w+|fos|method|state|strength(_\w+)?|yielded_fraction|flags|reason|action|inspection_months"
     r"|measure_next|margin_\w+|spread|row|(tributary|panel|shed)_stress|stress_from|area|effective_width"
     rf"|grid_error|cascade_step|followers|model_\w+|calibration_factor|structure_ratio|version|format|{COMPUTED_PREFIX}\w+"
-    rf"|mode|({'|'.join(MODES)})_({'|'.join(CHECK_FIGURES)})|collapse_area"
+    rf"|mode|({'|'.join(MODES)})_({'|'.join(CHECK_FIGURES)})|collapse_area|due"
 )
 _SHOWN_TO = {"stress": 0.051}  # a spreadsheet may save a cell as it shows it
 

@@ -24,11 +24,15 @@ from pillarwise.files.tables.sheets import Recogniser, Row, Sheet
 from pillarwise.wording import option
 
 _SIZES = {"width", "height", "ucs", "width_to_height"}
-_INSPECTED = {"id", "observed", "surveyed", "domain", "mine"}
+_INSPECTED = {"id", "observed", "inspected", "surveyed", "domain", "mine"}
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _PERCENT_FORMAT = re.compile(rb'numFmtId="(?:9|10)"|formatCode="[^"]*%')
 _STRIKE = re.compile(rb'<(?:\w+:)?strike(?! val="(?:0|false)")')
 _ODS_MISLEADING = re.compile(rb'value-type="percentage"|table:formula=')
+
+
+class SheetError(InputError):
+    """The workbook can be read, once one of its sheets is named."""
 
 
 def read_workbook(data: bytes, wanted: str | None, recognises: Recogniser) -> Sheet:
@@ -47,7 +51,7 @@ def read_workbook(data: bytes, wanted: str | None, recognises: Recogniser) -> Sh
             f"not a readable workbook; damaged, or under a password? ({error})"
         ) from None
     if not grids:
-        raise InputError(f"every sheet is hidden; choose one with {option('sheet')}")
+        raise SheetError(f"every sheet is hidden; choose one with {option('sheet')}")
     known = {name: _recognised(grid, recognises) for name, grid in grids.items()}
     chosen = named[0] if named else _table_among(known)
     for row, column, text in _xlsx_as_shown(data, chosen):
@@ -82,7 +86,7 @@ def _table_among(known: dict[str, set[str]]) -> str:
         if (len(found) >= ENOUGH_HEADINGS or "id" in found) and found - _INSPECTED
     ]
     if len(tables) > 1:
-        raise InputError(
+        raise SheetError(
             f"sheets {', '.join(tables)} all hold tables; choose one with {option('sheet')}, "
             "or put them one below another"
         )

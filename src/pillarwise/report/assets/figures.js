@@ -1,13 +1,12 @@
 // Figures, on the screen and on paper.
-const element = (id) => document.getElementById(id);
-const chance = (p) => (p < 0.0001 ? "under 0.0001" : p.toFixed(p < 0.001 ? 4 : 3));
+import { element } from "shared/dom.js";
 
-function drawFigure(box, { data, layout }) {
+export function drawFigure(box, { data, layout }) {
   return Plotly.react(box, data, layout, { responsive: true, displaylogo: false, showSendToCloud: false });
 }
 
-function drawFigures(root) {
-  for (const box of root.querySelectorAll(".figure")) {
+export function drawFigures(root) {
+  for (const box of root.querySelectorAll(".figure:not(.js-plotly-plot)")) {
     const figure = JSON.parse(box.querySelector("script").textContent);
     drawFigure(box, figure).then(() => figure.steps?.length && addStepper(box, figure));
   }
@@ -15,10 +14,9 @@ function drawFigures(root) {
 
 // Each step adds its points to one trace. The last but one trace outlines the step that is shown.
 function addStepper(box, { data, steps }) {
-  const controls = Object.assign(document.createElement("label"), { className: "controls" });
-  const slider = Object.assign(document.createElement("input"), { type: "range", min: 0, max: steps.length, value: steps.length });
-  const caption = document.createElement("output");
-  slider.style.cssText = "flex: 0 0 35%; padding: 0";
+  const controls = element("label", { className: "controls stepper" });
+  const slider = element("input", { type: "range", min: 0, max: steps.length, value: steps.length });
+  const caption = element("output");
   controls.append("Step", slider, caption);
   box.before(controls);
   const traces = [...new Set(steps.map((step) => step.trace))];

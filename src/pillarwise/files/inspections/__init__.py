@@ -1,0 +1,1 @@
+"""Dated inspections: reading them, joining them to the pillars, and the sheet to fill in."""

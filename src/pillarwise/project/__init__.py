@@ -1,0 +1,1 @@
+"""A mine's record over time, in one SQLite file."""

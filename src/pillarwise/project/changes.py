@@ -1,0 +1,134 @@
+"""Changing a project. Each `saving` is one transaction, so it is kept whole or not at all."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from pillarwise.assessment.log import Entry
+from pillarwise.assessment.register import Register
+from pillarwise.errors import InputError
+from pillarwise.project import registers
+from pillarwise.project.contents import ENTRY_COLUMNS, Contents, contents_of
+from pillarwise.project.database import ConflictError, transaction
+from pillarwise.project.sources import Source
+
+
+@contextmanager
+def saving(path: Path, revision: int | None) -> "Iterator[Changes]":
+    """`revision` is that of the contents that the changes were made to, or None for whatever is there."""
+    with transaction(path) as database:
+        changes = Changes(database)
+        if revision not in (None, changes.before.revision):
+            raise ConflictError(
+                f"{path.name} was changed by another program or page since it was read here, so this "
+                "change was not saved. Make it again"
+            )
+        yield changes
+
+
+class Changes:
+    """All that one transaction records has the same time, `now`."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.before = contents_of(database)
+        self.now = datetime.now().isoformat()
+
+    @property
+    def contents(self) -> Contents:
+        return contents_of(self._database)
+
+    def add_source(self, source: Source) -> int:
+        """Returns its number. The same bytes as are in use already are not stored again."""
+        rivals = [each for each in self.before.sources if each.role == source.role]
+        for each in rivals if source.role == "inspections" else rivals[-1:]:
+            if each.sha256 == source.sha256:
+                return each.number
+        number = self._database.execute(
+            "INSERT INTO sources (role, name, sha256, added) VALUES (?, ?, ?, ?)",
+            [source.role, source.name, source.sha256, self.now],
+        ).lastrowid
+        assert number is not None
+        parts = [(number, name, data) for name, data in source.parts.items()]
+        self._database.executemany("INSERT INTO parts VALUES (?, ?, ?)", parts)
+        self._revise()
+        return number
+
+    def add_entries(self, entries: Sequence[Entry], source: int | None = None) -> int:
+        """Returns how many were new. One that the log has already is left out."""
+        known = {each.entry.substance for each in self.contents.log}
+        new = [each for each in entries if each.substance not in known]
+        if new:
+            self._insert([replace(each, recorded=self.now) for each in new], source)
+            self._revise()
+        return len(new)
+
+    def note_observations(self, entries: Sequence[Entry]) -> None:
+        """Keep what the table in use says was seen, so that it outlasts that table."""
+        contents = self.contents
+        if (table := contents.observations_in) is not None and not contents.has_noted(entries):
+            self._database.execute("DELETE FROM inspections WHERE source = ?", [table.number])
+            self._insert([replace(each, recorded=table.added) for each in entries], table.number)
+
+    def withdraw_source(self, number: int) -> None:
+        """Take back a file that was a mistake, with its inspections. Any earlier one is in use again."""
+        if number not in {each.number for each in self.before.sources}:
+            raise InputError(f"the project has no file number {number} in use")
+        if not [
+            each
+            for each in self.before.sources
+            if each.role in ("plan", "table") and each.number != number
+        ]:
+            raise InputError("that is the project's only table or plan; add its successor first")
+        for table, column in [("sources", "number"), ("inspections", "source")]:
+            self._database.execute(
+                f"UPDATE {table} SET withdrawn = ? WHERE {column} = ? AND withdrawn IS NULL",
+                [self.now, number],
+            )
+        self._revise()
+
+    def withdraw_entry(self, number: int) -> None:
+        """Take back an inspection that was a mistake. It stays in the file, marked as withdrawn."""
+        logged = next((each for each in self.before.log if each.number == number), None)
+        if logged is None:
+            raise InputError(f"the project has no inspection number {number}")
+        table = self.before.observations_in
+        if table is not None and logged.source == table.number:
+            raise InputError(f"inspection {number} is in {table.name}; correct it there")
+        self._database.execute(
+            "UPDATE inspections SET withdrawn = ? WHERE number = ?", [self.now, number]
+        )
+        self._revise()
+
+    def correct(self, corrections: Mapping[str, Any], calibrate: bool) -> None:
+        if (corrections, calibrate) != (self.before.corrections, self.before.calibrate):
+            self._set("corrections", corrections)
+            self._set("calibrate", calibrate)
+            self._revise()
+
+    def keep_workspace(self, parts: Mapping[str, Any]) -> None:
+        self._set("workspace", {**self.before.workspace, **parts})
+
+    def issue(self, register: Register) -> int:
+        """Returns the register's number."""
+        return registers.insert(self._database, register, self.now, self.contents.corrections)
+
+    def _insert(self, entries: Sequence[Entry], source: int | None) -> None:
+        self._database.executemany(
+            f"INSERT INTO inspections (source, {', '.join(ENTRY_COLUMNS)}) "
+            f"VALUES (?{', ?' * len(ENTRY_COLUMNS)})",
+            [(source, *(getattr(each, name) for name in ENTRY_COLUMNS)) for each in entries],
+        )
+
+    def _revise(self) -> None:
+        self._set("revision", self.before.revision + 1)
+
+    def _set(self, name: str, value: object) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO settings VALUES (?, ?)", [name, json.dumps(value, default=str)]
+        )

@@ -1,0 +1,94 @@
+"""What a project holds today: the files in use, the corrections, and the log of inspections."""
+
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from pillarwise.assessment.log import Entry
+from pillarwise.project.database import read_from
+from pillarwise.project.sources import Role, Source
+
+ENTRY_COLUMNS = tuple(each.name for each in fields(Entry))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A source in a project. The time it was `added` is local, as 2024-06-30T12:00:00."""
+
+    number: int
+    role: Role
+    name: str
+    sha256: str
+    added: str
+
+
+@dataclass(frozen=True)
+class Logged:
+    """An entry of the log, with its `number` there and that of the `source` it came from, if any."""
+
+    number: int
+    source: int | None
+    entry: Entry
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`revision` rises with each change to what a register rests on. `sources` are oldest first.
+
+    `workspace` is what the app keeps between visits, and no rating depends on it.
+    """
+
+    revision: int = 0
+    sources: Sequence[Stored] = ()
+    corrections: Mapping[str, Any] = field(default_factory=dict)
+    calibrate: bool = False
+    log: Sequence[Logged] = ()
+    workspace: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def in_use(self) -> dict[Role, Stored]:
+        return {each.role: each for each in self.sources if each.role != "inspections"}
+
+    @property
+    def observations_in(self) -> Stored | None:
+        """The source that says what was seen of each pillar, besides the inspections."""
+        return self.in_use.get("table") or self.in_use.get("plan")
+
+    def has_noted(self, observations: Sequence[Entry]) -> bool:
+        """Whether the log has just these from that source."""
+        table = self.observations_in
+        noted = [each.entry.substance for each in self.log if table and each.source == table.number]
+        return noted == [each.substance for each in observations]
+
+
+def read_contents(path: Path) -> Contents:
+    with read_from(path) as database:
+        return contents_of(database)
+
+
+def contents_of(database: sqlite3.Connection) -> Contents:
+    settings = {name: json.loads(text) for name, text in database.execute("SELECT * FROM settings")}
+    sources = database.execute(
+        "SELECT number, role, name, sha256, added FROM sources WHERE withdrawn IS NULL ORDER BY number"
+    )
+    log = database.execute(
+        f"SELECT number, source, {', '.join(ENTRY_COLUMNS)} FROM inspections "
+        "WHERE withdrawn IS NULL ORDER BY recorded, number"
+    )
+    return Contents(
+        revision=settings.get("revision", 0),
+        sources=[Stored(*row) for row in sources],
+        corrections=settings.get("corrections", {}),
+        calibrate=settings.get("calibrate", False),
+        log=[Logged(number, source, Entry(*entry)) for number, source, *entry in log],
+        workspace=settings.get("workspace", {}),
+    )
+
+
+def read_source(path: Path, stored: Stored) -> Source:
+    with read_from(path) as database:
+        parts = database.execute("SELECT name, data FROM parts WHERE source = ?", [stored.number])
+        return Source(stored.role, stored.name, dict(map(tuple, parts)))

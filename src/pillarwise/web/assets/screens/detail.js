@@ -1,0 +1,148 @@
+// The chosen pillar: its figures and reasons, the sliders, and its simulation.
+import { button, element } from "shared/dom.js";
+import { guarded } from "../messages.js";
+import { controls, note, showFigure, showHtml } from "../parts.js";
+import { ofProject, open, refresh, takeAway } from "../project.js";
+import { ask, runJob, stop } from "../server.js";
+
+const FIGURES = { fos: "FoS", p: "P(failure)", yielded: "yielded volume" };
+
+// Each has its name, title, value, least, most, and the decimals that are shown.
+function slidersFor({ width, height, room_width: room, ucs, gsi }) {
+  const sliders = [
+    ["width", "Width, m", width, 0.4 * width, Math.min(1.6 * width, width + 0.9 * (room ?? Infinity)), 1],
+    ["height", "Height, m", height, 0.5 * height, Math.min(200, 2.5 * height), 1],
+    ["ucs", "UCS, MPa", ucs, Math.max(1, 0.3 * ucs), Math.min(600, 1.7 * ucs), 0],
+    ["load", "Load, × today’s", 1, 0.3, 2.5, 2],
+  ];
+  return gsi ? [...sliders, ["gsi", "GSI", gsi, Math.min(15, gsi), Math.max(95, gsi), 0]] : sliders;
+}
+
+export class Detail {
+  id = null;
+  #changes = {}; // a new object at each move, so that an answer to an earlier one can be told
+  #settled = null; // the changes that a whole evaluation has answered
+  #asking = false;
+
+  constructor() {
+    this.title = element("h2");
+    this.cards = element("div", { className: "cards" });
+    this.sliders = element("div");
+    this.others = element("p", { role: "status", id: "others" });
+    this.texts = element("div");
+    this.views = element("div");
+    this.remove = button("Remove from plan", guarded(() => takeAway(this.id)));
+    this.actions = controls(
+      button("Simulate in 3D", guarded(() => this.#simulate())),
+      this.remove,
+      button("Reset sliders", guarded(() => this.show(this.id))),
+    );
+    this.past = element("a", {}, "Its history");
+    this.box = element("aside", { id: "detail" }, this.title, this.cards, this.sliders, this.others, this.actions, this.texts, this.views, this.past);
+    this.simulation = element("section", { id: "simulation", hidden: true });
+  }
+
+  forget() {
+    this.id = null;
+  }
+
+  /** Any work on the pillar before it stops, and its pictures go. */
+  async show(id) {
+    stop("what_if");
+    stop("simulate");
+    this.id = id;
+    const changes = (this.#changes = {});
+    this.simulation.hidden = true;
+    const detail = await this.#ask(() => ask("pillar", this.#question()));
+    if (changes !== this.#changes) return;
+    this.#fill(detail);
+    this.sliders.replaceChildren(...(detail.sizes ? slidersFor(detail.sizes) : []).map((slider) => this.#slider(slider)));
+    this.actions.hidden = !detail.sizes;
+    this.remove.hidden = !open.assessment.plan?.id.includes(id);
+    this.past.href = `#${encodeURIComponent(open.project.name)}/history`;
+    this.past.onclick = () => dispatchEvent(new CustomEvent("history-of", { detail: id }));
+  }
+
+  #question() {
+    return ofProject({ assessment: open.assessment.name, id: this.id, changes: this.#changes });
+  }
+
+  /** After a restart the server has lost the assessment, so it is made again, and that shows the pillar. */
+  async #ask(question) {
+    try {
+      return await question();
+    } catch (error) {
+      if (error.status === 409) guarded(refresh)();
+      throw error;
+    }
+  }
+
+  #fill({ risk, figures, texts, views, others, unfinished }) {
+    const isChanged = Object.keys(this.#changes).length > 0;
+    const rating = unfinished ? "risk not known until it is simulated" : figures.fos ? `${risk} risk` : risk;
+    this.title.textContent = `${this.id}${isChanged ? ", what if" : ""}: ${rating}`;
+    this.title.className = risk.replace(" ", "-");
+    const card = ([name, text]) => element("div", { className: "card" }, element("b", { "data-figure": name }, text), FIGURES[name]);
+    this.cards.replaceChildren(...Object.entries(figures).map(card));
+    this.texts.replaceChildren(...texts.filter(Boolean).map((text) => element("p", {}, text)));
+    this.others.textContent = others;
+    showHtml(this.views, views);
+  }
+
+  #slider([name, title, value, min, max, digits]) {
+    const shown = element("output", { value: value.toFixed(digits) });
+    const input = element("input", { type: "range", name, min, max, step: "any", value });
+    input.oninput = guarded(() => {
+      this.#changes = { ...this.#changes, [name]: Number(input.value) };
+      shown.value = Number(input.value).toFixed(digits);
+      return this.#follow();
+    });
+    input.onchange = guarded(() => this.#settle());
+    return element("label", { className: "slider" }, title, input, shown);
+  }
+
+  /** One question at a time, and always the latest. */
+  async #follow() {
+    if (this.#asking) return;
+    this.#asking = true;
+    try {
+      let asked;
+      while (asked !== this.#changes && Object.keys(this.#changes).length) {
+        asked = this.#changes;
+        const { id } = this;
+        const detail = await this.#ask(() => ask("pillar", this.#question()));
+        const isSliding = id === this.id && Object.keys(this.#changes).length;
+        if (isSliding && this.#settled !== this.#changes) this.#fill(detail);
+      }
+    } finally {
+      this.#asking = false;
+    }
+  }
+
+  /** Once a slider is let go, the whole mine is evaluated, to say what becomes of the other pillars. */
+  async #settle() {
+    const changes = this.#changes;
+    const detail = await this.#ask(() => runJob("what_if", "what_if", this.#question()));
+    if (!detail || changes !== this.#changes) return;
+    this.#settled = changes;
+    this.#fill(detail);
+  }
+
+  async #simulate() {
+    const title = `Simulation of ${this.id}${Object.keys(this.#changes).length ? ", as the sliders had it" : ""}`;
+    const result = await this.#ask(() => runJob("simulate", "simulate", this.#question()));
+    if (!result) return;
+    const solid = element("div", { id: "solid" });
+    const curve = element("div");
+    showHtml(this.simulation, "");
+    this.simulation.append(
+      element("h2", {}, title),
+      element("p", {}, result.finding),
+      element("div", { className: "grid" }, solid, curve),
+      note("Drag the pillar to turn it. A quarter is cut away."),
+    );
+    this.simulation.hidden = false;
+    await Promise.all([result.solid && showFigure(solid, result.solid), showFigure(curve, result.curve)]);
+    this.simulation.scrollIntoView({ block: "nearest" });
+  }
+}

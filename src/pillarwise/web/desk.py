@@ -1,0 +1,112 @@
+"""One project as the app has it open: its latest assessments, which the page asks for by name."""
+
+import secrets
+import threading
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from pillarwise.assessment.evaluation import Evaluation, Methods, evaluate
+from pillarwise.assessment.register import Register
+from pillarwise.decisions import edits
+from pillarwise.decisions.sliders import Slid, Sliders
+from pillarwise.progress import listener
+from pillarwise.project.changes import saving
+from pillarwise.project.contents import Contents, read_contents
+from pillarwise.project.database import ConflictError
+from pillarwise.workflows.assess import register_shown
+from pillarwise.workflows.inputs import Given, opened
+from pillarwise.workflows.reading import read_mine
+
+_MOST_KEPT = 3  # so that a page can go on with its last result when a later one is cancelled
+
+
+@dataclass
+class Assessed:
+    """The `register` of the project's `contents` on a `day`, `without` some pillars. `today` has them all."""
+
+    contents: Contents
+    day: date
+    today: Evaluation
+    without: tuple[str, ...]
+    register: Register
+    name: str = field(default_factory=secrets.token_hex)
+    _sliders: Sliders | None = None
+    _sliding: threading.Lock = field(default_factory=threading.Lock)
+
+    def slid(self, row: int, changes: Mapping[str, float]) -> Slid:
+        """One at a time, since the sliders go on from the solves of their evaluation."""
+        with self._sliding:
+            if self._sliders is None or self._sliders.row != row:
+                self._sliders = Sliders(self.register.evaluation, row)
+            return self._sliders.at(changes)
+
+
+class Desk:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._assessed: deque[Assessed] = deque(maxlen=_MOST_KEPT)
+        self._assessing = threading.Lock()
+
+    def assessed(self, name: str) -> Assessed:
+        for each in list(self._assessed):
+            if each.name == name:
+                return each
+        raise ConflictError(
+            "the ratings on this page were out of date, and are being renewed; try again"
+        )
+
+    def current(self, without: Sequence[str]) -> Assessed:
+        """Of the project as it is saved now. A pillar that is no longer on its plan is not taken away."""
+        with self._turn():
+            contents, day = read_contents(self.path), date.today()
+            same = [
+                each
+                for each in self._assessed
+                if (each.contents.revision, each.contents.sources, each.day)
+                == (contents.revision, contents.sources, day)
+            ]
+            if same:
+                today = same[-1].today
+            else:
+                contents, today = self._evaluated()
+            pillars = today.mine.pillars
+            on_plan = set(pillars.ids[today.mine.placed & ~pillars.removed].tolist())
+            names = tuple(name for name in dict.fromkeys(without) if name in on_plan)
+            for each in same:
+                if each.without == names:
+                    self._assessed.remove(each)
+                    self._assessed.append(each)
+                    return each
+            shown = today.what_if(edits.without(today.mine, names)) if names else today
+            listener().pulse("Writing up the register")
+            found = Assessed(contents, day, today, names, register_shown(today, shown))
+            listener().pulse("Drawing")
+            self._assessed.append(found)
+            return found
+
+    def _evaluated(self) -> tuple[Contents, Evaluation]:
+        listener().pulse("Reading the files")
+        with opened(Given(self.path)) as inputs:
+            read = read_mine(inputs)
+        assert inputs.additions is not None
+        contents = inputs.additions.contents
+        if not contents.has_noted(read.observations):
+            with suppress(ConflictError), saving(self.path, contents.revision) as changes:
+                changes.note_observations(read.observations)
+        listener().pulse("Rating the pillars")
+        calibrate = inputs.calibrate and read.mine.pillars.given("observed").any()
+        return contents, evaluate(read.mine, Methods(model=read.model, calibrate=bool(calibrate)))
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Wait for any other assessment, in a way that can be cancelled."""
+        while not self._assessing.acquire(timeout=0.1):
+            listener().pulse("Waiting for the assessment")
+        try:
+            yield
+        finally:
+            self._assessing.release()

@@ -1,0 +1,18 @@
+"""`withdraw`: take back what a project took in by mistake."""
+
+from pathlib import Path
+
+from pillarwise.files.disk import PathLike
+from pillarwise.project.changes import saving
+from pillarwise.project.contents import read_contents
+
+
+def withdraw(project: PathLike, *, inspection: int | None = None, file: int | None = None) -> None:
+    """By the numbers that `history` gives. A file takes its inspections with it, and the one that it
+    replaced is in use again. Registers that were issued stay as they are."""
+    path = Path(project)
+    with saving(path, read_contents(path).revision) as changes:
+        if inspection is not None:
+            changes.withdraw_entry(inspection)
+        if file is not None:
+            changes.withdraw_source(file)
