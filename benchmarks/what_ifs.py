@@ -12,10 +12,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import shapely
+from pillarwise.web.tab import Tab
 from timing import timed
 
 import pillarwise
-from pillarwise.web.tab import Tab
 
 
 def table(side, ucs):

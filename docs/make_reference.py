@@ -59,7 +59,8 @@ def reference():
         "`[defaults]` takes columns, for the rows that lack them. `[columns]` maps a heading to a "
         "column, such "
         'as `"Breite" = "width (ft)"`, or to `"ignore"`. `[conditions]` maps a word or a number '
-        "that inspections use to stable, unstable, failed, extracted or none.",
+        "that inspections use to stable, unstable, failed, extracted or none. `[layers]` maps a layer "
+        "of a plan to pillars, boundary, extracted, labels or ignore.",
         *("### `[site_formula]`", table(FORMULA_KEYS)),
         "`[site_formula.DOMAIN]` takes the same keys, for one domain.",
         *(

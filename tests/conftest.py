@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from hypothesis import settings
 import pillarwise
 from pillarwise.cli import main
 
-pytest.register_assert_rewrite("drawings")
+pytest.register_assert_rewrite("browsers", "drawings")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
@@ -63,9 +64,34 @@ def by_id(register):
 
 
 @pytest.fixture(scope="session")
-def server():
+def server(tmp_path_factory):
     """The address of `pillarwise serve`."""
-    command = [sys.executable, "-m", "pillarwise", "serve", "--port", "0"]
+    with serving("--folder", tmp_path_factory.mktemp("projects"), "--port", 0) as address:
+        yield address
+
+
+@contextmanager
+def serving(*arguments):
+    """The app is killed at the end, and so gets no chance to save anything more."""
+    command = [sys.executable, "-m", "pillarwise", "serve", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        yield process.stdout.readline().split()[1]
-        process.terminate()
+        try:
+            yield process.stdout.readline().split()[1]
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="session", params=["chromium", "firefox"])
+def browser(request, tmp_path_factory):
+    from browsers import Page, launched
+
+    downloads = tmp_path_factory.mktemp("downloads")
+    with launched(request.param, downloads) as driver:
+        yield Page(driver, downloads)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no error, run no user's text and fetch nothing from elsewhere."""
+    yield browser
+    assert browser.faults() == []

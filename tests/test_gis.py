@@ -20,10 +20,10 @@ from drawings import (
     register_of,
     square,
 )
+from pillarwise.web.tab import Tab
 from pyproj import CRS, Transformer
 
 import pillarwise
-from pillarwise.web.tab import Tab
 
 GRID, ORIGIN = "EPSG:32616", (660_000, 3_990_000)  # where a state plane in feet applies too
 PILLARS = [shapely.Polygon(square(centre)) for centre in CENTRES.values()]

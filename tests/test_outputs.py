@@ -121,3 +121,20 @@ def test_a_cell_typed_over_a_computed_one_counts(given, typed, tmp_path):
     edited = pd.read_csv(tmp_path / "register.csv").assign(**typed)
     expected = rated(**MINED | given | {"gsi": 60} | typed)["fos"]
     assert by_id(pillarwise.assess(edited))["fos"]["1"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("faults", [0, 60])
+def test_the_terminal_says_it_in_one_screen_with_the_finding_last(cli, tmp_path, faults):
+    table = pd.read_csv(EXAMPLES / "made-up-mine.csv", skiprows=1).astype({"UCS (MPa)": object})
+    table.loc[: faults - 1, "UCS (MPa)"] = "lost"
+    table.assign(Colour="grey").to_csv(tmp_path / "mine.csv", index=False)
+    short, full = (
+        cli("assess", tmp_path / "mine.csv", "--no-cascades", *more) for more in ([], ["--details"])
+    )
+    lines = short.output.splitlines()
+    assert sum(1 + len(line) // 141 for line in lines) <= 40
+    assert lines[0].startswith("Read 400 rows")
+    assert lines[-1].startswith("Finding: Keep people away")
+    assert ("not known to be safe" in short.output) == bool(faults)
+    assert "Assumptions:" in full.output
+    assert "Assumptions:" not in short.output

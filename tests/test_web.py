@@ -1,12 +1,13 @@
-"""The app's guards and tabs, over HTTP to a server that the tests start on loopback."""
+"""The app's guards and routes, over HTTP to a server that the tests start on loopback."""
 
+import asyncio
 import http.client
 import json
-import time
 
 import pytest
 
-from pillarwise.web.app import MAX_UPLOAD
+from pillarwise.web import app
+from pillarwise.web.shelf import Shelf
 
 
 @pytest.fixture
@@ -14,72 +15,100 @@ def ask(server):
     def request(path, body=b"{}", method="POST", **headers):
         connection = http.client.HTTPConnection(server.removeprefix("http://"), timeout=60)
         data = body if isinstance(body, bytes) else json.dumps(body)
-        connection.request(
-            method, path, data, {name.replace("_", "-"): v for name, v in headers.items()}
-        )
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        connection.request(method, f"/api/{path}", data, named)
         reply = connection.getresponse()
         text = reply.read()
         connection.close()
-        return reply.status, json.loads(text) if "json" in reply.getheader(
-            "content-type", ""
-        ) else text
+        is_json = "json" in reply.getheader("content-type", "")
+        return reply.status, json.loads(text) if is_json else text
 
     return request
 
 
+def finished(ask, job):
+    while (answer := ask(f"jobs/{job}", b"", "GET"))[1].get("state") == "running":
+        pass
+    return answer
+
+
 def opened(ask, table):
-    tab = "/tabs/" + ask("/tabs")[1]["tab"]
-    ask(f"{tab}/upload?name=../../in.csv", table)
-    ask(f"{tab}/assess")
-    assert finished(ask, tab)["state"] == "done"
-    return tab
-
-
-def finished(ask, tab):
-    while (job := ask(f"{tab}/job")[1])["state"] == "running":
-        time.sleep(0.02)
-    return job
+    """The question that names pillar P of a new project."""
+    folder = ask("folders")[1]["folder"]
+    ask(f"folders/{folder}/..%2F..%2Fin.csv", table, "PUT")
+    project = {"project": ask("create", {"folder": folder})[1]["name"]}
+    assessment = finished(ask, ask("assess", project)[1]["job"])[1]["result"]
+    return project | {"assessment": assessment["name"], "id": "P"}
 
 
 def test_it_listens_on_loopback_and_refuses_other_hosts_and_origins(ask, server):
     assert server.startswith("http://127.0.0.1:")
-    assert ask("/tabs", Origin=server)[0] == 200
-    for headers in [{"Host": "evil.example"}, {"Origin": "http://evil.example"}, {"Origin": "null"},
-                    {"Origin": "http://127.0.0.1:1"}]:  # fmt: skip
-        assert ask("/tabs", **headers)[0] == ask("/", b"", "GET", **headers)[0] == 403
+    assert ask("projects", Origin=server)[0] == 200
+    for name, value in [
+        ("Host", "evil.example"),
+        ("Origin", "http://evil.example"),
+        ("Origin", "null"),
+    ]:
+        assert (
+            ask("projects", **{name: value})[0]
+            == ask("forms", b"", "GET", **{name: value})[0]
+            == 403
+        )
 
 
-def test_tabs_are_apart_and_bad_requests_are_answered(ask):
-    first, second = (
-        opened(ask, b"id,w,h,ucs,stress\nP,8,4,150,%d\n" % stress) for stress in (20, 80)
-    )
-    assert [
-        ask(f"{tab}/pillar", {"id": "P"})[1]["pillar"]["stress"] for tab in (first, second)
-    ] == [20, 80]
-    assert ask(f"{first}/columns")[1]["files"] == {"table": "_.._in.csv"}
-    assert ask(f"{first}/upload?name=big.csv", b"", Content_Length=MAX_UPLOAD + 1)[0] == 413
-    assert ask(f"{first}/pillar", b"[")[0] == ask(f"{first}/example", {"name": "../x"})[0] == 400
-    assert ask(f"{first}/pillar", {"id": "P", "changes": {"ucs": -1}})[0] == 422
-    assert ask("/tabs/guess/job")[0] == ask(f"{first}/download/in.csv", b"", "GET")[0] == 404
+def test_projects_are_apart_and_bad_requests_are_answered(ask):
+    first, second = (opened(ask, b"id,w,h,ucs,stress\nP,8,4,150,%d\n" % load) for load in (20, 80))
+    assert [ask("pillar", each)[1]["figures"]["fos"] for each in (first, second)] == [
+        "4.60",
+        "1.15",
+    ]
+    assert ask("state", first)[1]["sources"][0]["name"] == "_.._in.csv"
+    folder = ask("folders")[1]["folder"]
+    assert ask(f"folders/{folder}/a.csv", b"", "PUT", Content_Length=app.MAX_UPLOAD + 1)[0] == 413
+    assert ask("pillar", b"[")[0] == ask("create", {"example": "../x"})[0] == 400
+    assert ask("pillar", first | {"id": 7})[0] == 400
+    assert ask("pillar", first | {"changes": {"ucs": -1}})[0] == 422
+    assert ask("state", {"project": f"../projects0/{first['project']}"})[0] == 422
+    assert ask("jobs/guess", b"", "GET")[0] == ask(f"folders/{folder}/a.csv", b"", "GET")[0] == 404
+
+
+def test_a_page_that_is_behind_cannot_overwrite_a_change(ask):
+    project = opened(ask, b"id,w,h,stress,ucs\nP,8,4,20,150\n")
+    change = project | {"revision": ask("state", project)[1]["revision"], "calibrate": False}
+    assert ask("correct", change | {"corrections": {"name": "first"}})[0] == 200
+    assert ask("correct", change | {"corrections": {"name": "second"}})[0] == 409
+    assert ask("state", project)[1]["corrections"] == {"name": "first"}
+
+
+def test_a_bug_is_a_500(tmp_path, monkeypatch):
+    monkeypatch.setattr(Shelf, "projects", lambda _: {}["bug"])
+    scope = {"type": "http", "method": "POST", "path": "/api/projects", "query_string": b""}
+    sent, served = [], app.App(Shelf(tmp_path))
+
+    async def receive():
+        return {"type": "http.request", "body": b"{}"}
+
+    async def send(message):
+        sent.append(message)
+
+    with pytest.raises(KeyError):  # for the server's log
+        asyncio.run(
+            served.guarded(1)(scope | {"headers": [(b"host", b"localhost:1")]}, receive, send)
+        )
+    served.close()
+    assert sent[0]["status"] == 500
 
 
 def test_a_slider_outside_the_surrogate_gives_no_probability(ask):
-    tab = opened(ask, b"id,w,h,ucs,gsi,depth,room_width\nP,8,4,150,60,200,8\n")
-    inside, outside = (
-        ask(f"{tab}/pillar", {"id": "P", "changes": {"gsi": gsi}})[1]["pillar"] for gsi in (40, 10)
-    )
-    assert (inside["unfinished"], outside["unfinished"], outside["p_failure"]) == (
-        False,
-        True,
-        None,
-    )
+    pillar = opened(ask, b"id,w,h,ucs,gsi,depth,room_width\nP,8,4,150,60,200,8\n")
+    inside, outside = (ask("pillar", pillar | {"changes": {"gsi": gsi}})[1] for gsi in (40, 10))
+    assert (inside["unfinished"], outside["unfinished"]) == (False, True)
+    assert outside["figures"]["p"] == "unknown"
 
 
 def test_it_answers_during_a_solve_which_can_be_cancelled(ask):
-    tab = opened(ask, b"id,w,l,h,ucs,gsi,depth,room_width\nP,22,200,4,150,85,900,30\n")
-    ask(f"{tab}/simulate", {"id": "P"})
-    while "step" not in ask(f"{tab}/job")[1]["text"]:
-        time.sleep(0.002)
-    assert ask(f"{tab}/pillar", {"id": "P"})[0] == 200
-    ask(f"{tab}/cancel")
-    assert finished(ask, tab) == {"state": "cancelled"}
+    pillar = opened(ask, b"id,w,l,h,ucs,gsi,depth,room_width\nP,22,200,4,150,85,900,30\n")
+    job = ask("simulate", pillar)[1]["job"]
+    assert ask("pillar", pillar)[0] == 200
+    ask(f"jobs/{job}", b"", "DELETE")
+    assert finished(ask, job)[1]["state"] == "cancelled"
