@@ -19,6 +19,7 @@ from pillarwise.decisions.remediation import Planner
 from pillarwise.decisions.remediation.measures import CEMENTED
 from pillarwise.decisions.remediation.risk import Stakes, risk_of
 from pillarwise.files.settings.sites import read_site
+from pillarwise.workflows.inputs import Inputs
 from pillarwise.workflows.reading import read_mine
 
 PRICES = {"remediation": {"cemented_cost": 60, "concrete_cost": 150, "confinement_cost": 40}}
@@ -42,7 +43,7 @@ def mine(columns, rows, seed, weak, fos=2.2, weakest=0.8):
 
 
 def planner_of(table, site=None):
-    today = evaluate(read_mine(table, read_site(site)))
+    today = evaluate(read_mine(Inputs(table, read_site(site))).mine)
     return Planner.of(today, Stakes(table["consequence"].to_numpy(float), np.zeros(len(table))))
 
 

@@ -119,7 +119,7 @@ def test_a_synthetic_model_says_so_everywhere(training, cli):
         ["explain", training[1]],
         ["assess", "--model", training[1]],
     ):
-        assert "SYNTHETIC" in cli(*command, EXAMPLES / "synthetic-cases.csv").stdout
+        assert "SYNTHETIC" in cli(*command, EXAMPLES / "synthetic-cases.csv").output
 
 
 def test_a_model_can_only_worsen_a_rating(training):

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import threading
 
 import numpy as np
 import pandas as pd
@@ -20,10 +19,11 @@ from drawings import (
     register_of,
     square,
 )
-from pillarwise.web.tab import Tab
 from pyproj import CRS, Transformer
 
 import pillarwise
+from pillarwise.assessment.site import Reading
+from pillarwise.web.arrivals import arrivals_of
 
 GRID, ORIGIN = "EPSG:32616", (660_000, 3_990_000)  # where a state plane in feet applies too
 PILLARS = [shapely.Polygon(square(centre)) for centre in CENTRES.values()]
@@ -138,13 +138,9 @@ def test_no_file_can_point_at_another(tmp_path):
 
 def test_the_app_takes_a_shapefile_in_any_order(tmp_path):
     parts = sorted(panel(tmp_path / "plan.shp", "EPSG:2274").parent.glob("plan.*"))
-    tab = Tab()
-    tab.keep("earlier.dxf", Sketch(skip=["A5"]).saved(tmp_path).read_bytes())
-    for part in [*parts[3:], *parts[:3]]:
-        tab.keep(part.name, part.read_bytes())
-    tab.assess({"defaults": DEFAULTS}, threading.Event())
-    assert_is_the_panel(tab.register)
-    tab.close()
+    (arrival,) = arrivals_of(parts, None, Reading())
+    assert (arrival.source.role, arrival.source.name) == ("plan", "plan.shp")
+    assert_is_the_panel(register_of(arrival.source.unpack(tmp_path / "unpacked")))
 
 
 def test_a_field_s_name_may_be_cut_to_ten_letters(tmp_path):

@@ -161,7 +161,7 @@ def test_a_table_that_is_not_of_inspections_is_refused():
 
 
 def test_the_field_sheet_is_by_due_date_and_marks_where_not_to_go():
-    mine = panel(5, 5, ucs=60.0, depth=60.0, observed="stable", inspected="2026-01-10")
+    mine = panel(5, 5, ucs=150.0, depth=60.0, observed="stable", inspected="2026-01-10")
     mine.loc[mine["id"] == "0-0", "inspected"] = "2020-01-10"
     mine.loc[mine["id"] == "0-1", ["observed", "inspected"]] = ""
     mine.loc[mine["id"] == "3-3", "observed"] = "failed"

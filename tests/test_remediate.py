@@ -15,6 +15,7 @@ from pillarwise.assessment.evaluation import evaluate
 from pillarwise.decisions.remediation import Planner
 from pillarwise.decisions.remediation.risk import Stakes, risk_of
 from pillarwise.files.settings.sites import read_site
+from pillarwise.workflows.inputs import Inputs
 from pillarwise.workflows.reading import read_mine
 
 TARGET = {"target_p_failure": 0.01}
@@ -132,7 +133,9 @@ def test_a_budget_goes_first_where_most_is_at_stake_and_is_kept():
 
 def test_a_budget_buys_within_5_per_cent_of_the_best_by_enumeration():
     table = pd.DataFrame([SOUND | {"room_width": 5 + i, "stress": 60 + 9 * i} for i in range(3)])
-    today = evaluate(read_mine(table, read_site({"remediation": {"cemented_cost": 1}})))
+    today = evaluate(
+        read_mine(Inputs(table, read_site({"remediation": {"cemented_cost": 1}}))).mine
+    )
     planner = Planner.of(today, Stakes(np.array([3.0, 1, 1]), np.zeros(3)))
     choices = np.array(list(itertools.product(range(len(planner.costs.fills)), repeat=3)))
     costs = np.array([planner.costs.total(choice) for choice in choices])

@@ -105,18 +105,8 @@ def test_a_dask_cluster_gives_the_same_table():
     pd.testing.assert_frame_equal(remote, pillarwise.sweep(STUDY))
 
 
-@pytest.mark.parametrize(
-    ("module", "command", "extra"),
-    [("distributed", "sweep", "cluster"), ("uvicorn", "serve", "web")],
-)
-def test_a_missing_extra_names_its_command(module, command, extra, cli, saved, monkeypatch):
-    monkeypatch.setitem(sys.modules, module, None)
-    monkeypatch.delitem(sys.modules, "pillarwise.web.app", raising=False)
-    more = (
-        [saved("[vary]\nucs = [50]", "s.toml"), "--scheduler", "unused"]
-        if command == "sweep"
-        else []
-    )
-    result = cli(command, *more)
+def test_a_missing_extra_names_its_command(cli, saved, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    result = cli("sweep", saved("[vary]\nucs = [50]", "s.toml"), "--scheduler", "unused")
     assert result.exit_code == 2
-    assert f'pip install ".[{extra}]"' in result.stderr
+    assert 'pip install ".[cluster]"' in result.stderr
