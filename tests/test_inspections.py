@@ -200,3 +200,22 @@ def test_the_field_sheet_comes_back(tmp_path):
     assert pillars["width"]["P2"] == 7.5
     with pytest.raises(InputError, match="has been written in"):
         fieldsheet(mine, site, out=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("visits", "risk", "width"),
+    [
+        ([("2026-01-01", "", None, "has collapsed"), ("2026-06-01", "no access")], "moderate", 8),
+        (
+            [("2025-01-01", "slabs"), ("2026-06-01", "stable", None, "not seen - no access")],
+            "high",
+            8,
+        ),
+        ([("5/1/26", "S", 7.0)], "low", 7),
+        ([("2026-01-01", "F", "20 ft")], "critical", 6.096),
+    ],
+)
+def test_entries_as_inspectors_write_them(visits, risk, width):
+    entries = log(*[("P0", *visit) for visit in visits]).rename(columns={"width": "width (m)"})
+    pillar = by_id(assess(table(), SITE, inspections=entries)).loc["P0"]
+    assert (pillar["risk"], pillar["width"]) == (risk, pytest.approx(width))

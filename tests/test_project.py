@@ -173,3 +173,38 @@ def test_a_stored_project_opens_whole(tmp_path):
     assert pillars["width"].tolist() == [7, 8, 5]
     assert history(path, pillar="A").ratings["risk"].tolist() == ["low", "critical", "critical"]
     assert len(history(path, since="2020-06-01").changes) == 2
+
+
+def test_a_newer_table_neither_mends_a_pillar_nor_puts_one_back(project, saved):
+    assess(
+        saved(f"{HEAD}A,8,4,150,20,failed\nB,8,4,150,20,extracted\nC,8,4,150,20,\n"),
+        project=project,
+    )
+    assess(saved(f"{HEAD}A,8,4,150,20,stable\nB,8,4,150,20,\nC,8,4,150,20,\n"), project=project)
+    register = assess(project)
+    assert register.pillars.set_index("id")["risk"].to_dict() == {"A": "critical", "C": "low"}
+    assert sorted(register.tables["inspection_problems"]["id"]) == ["A", "B"]
+
+
+def test_the_place_of_a_failed_pillar_stays_closed_once_it_leaves_the_plan(tmp_path):
+    path, mine = tmp_path / "a.pillarwise", panel(5, 5, ucs=150.0)
+    assess(mine, inspections=visit("2-2", "2025-01-01", "failed"), project=path)
+    assert "the place of 2-2" in assess(mine[mine["id"] != "2-2"], project=path).finding
+    access = pillarwise.fieldsheet(path).pillars.set_index("id")["access"]
+    assert [access[name] for name in ("2-1", "1-1", "0-2")] == ["far side only"] * 2 + [""]
+
+
+def test_a_withdrawn_inspection_does_not_come_back_with_its_file(project):
+    slip = visit("A", "2021-05-01", "stable", 0.8)
+    assert (
+        "Check it"
+        in assess(project, inspections=slip, project=project).tables["inspection_problems"][
+            "problem"
+        ][0]
+    )
+    pillarwise.withdraw(
+        project, inspection=history(project, pillar="A").inspections["number"].item()
+    )
+    longer = pd.concat([slip, visit("C", "2021-05-01", "stable")])
+    assess(project, inspections=longer, project=project)
+    assert by_id(assess(project))["width"]["A"] == 8

@@ -37,6 +37,9 @@ class Entry:
     def day(self) -> date | None:
         return day_of(self.inspected)
 
+    def was_recorded_after(self, other: "Entry") -> bool:
+        return _order(self.recorded) > _order(other.recorded)
+
     @property
     def substance(self) -> tuple[object, ...]:
         """What it says. Entries that are alike in this are one inspection, wherever they came from."""
@@ -49,6 +52,16 @@ def day_of(text: str) -> date | None:
         return date.fromisoformat(f"{text}-01-01" if len(text) == 4 else text)
     except ValueError:
         return None
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where an earlier file of a project had a pillar, and how wide it was; in metres."""
+
+    pillar: str
+    x: float
+    y: float
+    width: float
 
 
 @dataclass(frozen=True)
@@ -90,7 +103,7 @@ def condition_of(sightings: Sequence[Sighting], today: date) -> Condition:
                 condition.clears = True
                 continue
             condition.stands = undated
-            if dated.day:
+            if dated.day or undated.entry.of_table:
                 condition.conflicts.append(
                     f"It is {undated.in_words}, but {dated.in_words}. The worse stands"
                 )
@@ -121,15 +134,17 @@ def _by_date(dated: Sequence[Sighting]) -> Condition:
 def _undated(sightings: Sequence[Sighting]) -> list[Sighting]:
     """Those that count: any damage that an inspection saw, and what the newest table to say so says.
 
-    A table that only repeats the one before it is as old as that one.
+    A table that only repeats the one before it is as old as that one, and none undoes a failure.
     """
     undated = [each for each in sightings if each.day is None]
-    of_table = None
-    for each in undated:
-        if each.entry.of_table and (of_table is None or each.state != of_table.state):
-            of_table = each
+    of_tables = [each for each in undated if each.entry.of_table]
+    failures = [each for each in of_tables if each.state == "failed"]
+    newest = of_tables[:1]
+    for each in of_tables:
+        if each.state != newest[0].state:
+            newest = [each]
     damage = [each for each in undated if not each.entry.of_table and each.state in DAMAGED]
-    return damage if of_table is None else [of_table, *damage]
+    return [*newest, *failures[:1], *damage]
 
 
 def _came_after(dated: Sighting, undated: Sighting, today: date) -> bool:
@@ -140,9 +155,7 @@ def _came_after(dated: Sighting, undated: Sighting, today: date) -> bool:
         return True
     if undated.entry.of_table:
         return recorded_since(dated.entry, undated.entry.recorded, today)
-    return dated.day == known_since and _order(dated.entry.recorded) > _order(
-        undated.entry.recorded
-    )
+    return dated.day == known_since and dated.entry.was_recorded_after(undated.entry)
 
 
 def recorded_since(entry: Entry, table_recorded: str, today: date) -> bool:

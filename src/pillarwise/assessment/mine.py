@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from pillarwise.assessment.log import Place
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
 from pillarwise.rock.arrays import Flags, Floats, Words
@@ -25,7 +26,8 @@ class Account:
     names the columns that the input or a default gives. `notes` are its other columns, as they came.
     `extracted` are the positions that it says are gone, and `entities` counts what a drawing held.
     `problems` are the id, the place and the trouble of each inspection that conflicts or cannot be used;
-    `unplaced_damage` has the ids of no pillar that were seen damaged."""
+    `unplaced_damage` has the ids of no pillar that were seen damaged. `vanished` are the pillars
+    that only an earlier file has."""
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
@@ -38,6 +40,7 @@ class Account:
     entities: pd.DataFrame | None = None
     problems: tuple[tuple[str, str, str], ...] = ()
     unplaced_damage: tuple[str, ...] = ()
+    vanished: tuple[Place, ...] = ()
 
 
 @dataclass(frozen=True)

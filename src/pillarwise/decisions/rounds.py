@@ -15,7 +15,7 @@ KEEP_OUT, FAR_SIDE, CAUTION, UNRATED = "KEEP OUT", "far side only", "caution", "
 ACCESS = {
     KEEP_OUT: "Stay out of the rooms round it. Look only from safe ground.",
     FAR_SIDE: "It borders closed rooms. Come only from its other sides.",
-    CAUTION: "It is at high risk, or its roof is. Go only as the engineer directs.",
+    CAUTION: "It or its roof is at high risk, or damage was noted. Go only as the engineer directs.",
     UNRATED: "It could not be rated, so it is not known to be safe.",
 }
 _STANDING_ROOM = 1.0  # m from a wall
@@ -34,6 +34,12 @@ def round_of(register: Register) -> Round:
     rows = register.every_row().reindex(
         columns=["id", "risk", "due", "inspected", "observed", "width", "flags"]
     )
+    pillars = register.evaluation.mine.pillars
+    on_record = pd.DataFrame(
+        {"inspected": pillars.words["inspected"], "width": pillars.layout.width}
+    )
+    on_record = on_record.replace("", np.nan).groupby(pillars.ids).first().reindex(rows["id"])
+    rows = rows.fillna(on_record.set_axis(rows.index))  # for those that are not rated
     dangerous = (rows["risk"] == "critical") | (
         (rows["risk"] == NOT_ASSESSED) & rows["observed"].isin(DAMAGED)
     )
@@ -43,15 +49,13 @@ def round_of(register: Register) -> Round:
     rules = {
         KEEP_OUT: dangerous | rows["id"].isin(shut_in),
         FAR_SIDE: rows["id"].isin(bordering),
-        CAUTION: rows["risk"] == "high",
+        CAUTION: (rows["risk"] == "high") | _flagged(rows, "damage_noted"),
         UNRATED: rows["risk"] == NOT_ASSESSED,
     }
     access = np.select(list(rules.values()), list(rules), "")
     access = np.where((access == FAR_SIDE) & rules[CAUTION], f"{FAR_SIDE}; {CAUTION}", access)
-    is_old = [isinstance(flags, tuple) and "inspection_old" in flags for flags in rows["flags"]]
-    now = (rows["inspected"].isna() | (rows["due"].isna() & np.array(is_old))) & (
-        rows["observed"] != "failed"
-    )
+    is_old = rows["due"].isna() & _flagged(rows, "inspection_old")
+    now = (rows["inspected"].isna() | is_old) & (rows["observed"] != "failed")
     due = rows["due"].astype(object).mask(now, register.site.date.isoformat())
     table = rows.assign(access=access, due=due)[rows["risk"] != REMOVED]
     table = table.sort_values("due", kind="stable", na_position="last", ignore_index=True)
@@ -61,8 +65,13 @@ def round_of(register: Register) -> Round:
     )
 
 
+def _flagged(rows: pd.DataFrame, flag: str) -> Flags:
+    return np.array([isinstance(flags, tuple) and flag in flags for flags in rows["flags"]])
+
+
 def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], list[str], list[str]]:
-    """The rooms round some pillars; the ids of those that they shut in, and of those that they border."""
+    """The rooms round some pillars, and round any that have vanished from the input; the ids of those that
+    they shut in, and of those that they border."""
     if (drawn := register.map) is None:
         return [], [], []
     import shapely
@@ -73,11 +82,17 @@ def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], lis
     rooms = filled(rooms, np.sqrt(shapely.area(drawn.outlines)))
     ids, mines = np.array(drawn.ids, dtype=object), np.array(drawn.plans)
     chosen: Flags = pd.Index(ids).isin(names)
+    former = [
+        shapely.Point(place.x, place.y).buffer(
+            place.width / 2 + np.median(rooms), cap_style="square"
+        )
+        for place in mine.account.vanished
+    ]
     closed, shut_in, bordering = [], [], []
     for k, boundary in enumerate(drawn.boundaries):
         own, others = chosen & (mines == k), ~chosen & (mines == k)
         reach = shapely.buffer(drawn.outlines[own], rooms[own], join_style="mitre", mitre_limit=1.5)
-        ground = shapely.intersection(shapely.union_all(reach), boundary)
+        ground = shapely.intersection(shapely.union_all([*reach, *former]), boundary)
         shapely.prepare(ground)
         near = others & shapely.dwithin(ground, drawn.outlines, _STANDING_ROOM)
         beside = shapely.difference(

@@ -10,6 +10,7 @@ from pillarwise.assessment.log import Entry, day_of, recorded_since
 from pillarwise.assessment.mine import Mine
 from pillarwise.decisions.edits import changed
 
+_SHRINKAGE = 0.5  # a width under this share of the last may be a slip of the pen
 _GROWTH = 1.1  # a width may be so much over the last, by the error of measuring
 
 
@@ -31,27 +32,30 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
     pillars, problems = mine.pillars, []
     before = pillars.layout.width
     widths, earlier = before.copy(), pillars.numbers["earlier_width"].copy()
-    dates, earlier_dates = (pillars.words[name].copy() for name in ("surveyed", "earlier_surveyed"))
+    dates, earlier_dates = (
+        pillars.words["surveyed"].copy(),
+        pillars.words["earlier_surveyed"].copy(),
+    )
     widest = _as_drawn(mine)
     for i, entries in surveys.items():
         for entry in entries:
             assert entry.width is not None
-            assert entry.day is not None
-            last = day_of(dates[i])
-            if np.isnan(widths[i]) or (last is not None and entry.day < last):
+            day, last = entry.day, day_of(dates[i])
+            if np.isnan(widths[i]) or (day and last and day < last):
                 continue
-            is_later = (
-                entry.day > last if last else recorded_since(entry, table_recorded, mine.site.date)
-            )
-            if entry.width > min(widths[i], before[i]) * _GROWTH:
-                if is_later or entry.day == last:
-                    problems.append(
-                        (pillars.ids[i], entry.place, _too_wide(entry.width, widths[i]))
-                    )
-            elif entry.width <= widths[i] or is_later:
-                if last is not None and entry.day > last:
+            is_later = recorded_since(entry, table_recorded, mine.site.date)
+            if day and last:
+                is_later = day > last
+            on_record = min(widths[i], before[i])
+            if doubt := _doubt(
+                entry.width, on_record, is_later, is_same_day=bool(day and day == last)
+            ):
+                problems.append((pillars.ids[i], entry.place, doubt))
+            if entry.width <= widths[i] or (is_later and entry.width <= on_record * _GROWTH):
+                if day and last and day > last:
                     earlier[i], earlier_dates[i] = widths[i], dates[i]
-                widths[i], dates[i] = min(entry.width, widest[i]), entry.inspected
+                widths[i] = min(entry.width, widest[i])
+                dates[i] = entry.inspected or dates[i]
     mine = changed(mine, width_loss=np.nan_to_num(before - widths))
     words = {**pillars.words, "surveyed": dates, "earlier_surveyed": earlier_dates}
     surveyed = replace(mine.pillars.edited({"earlier_width": earlier}), words=words)
@@ -73,8 +77,11 @@ def _as_drawn(mine: Mine) -> list[float]:
     return list(widest)
 
 
-def _too_wide(width: float, before: float) -> str:
-    return (
-        f"Its width of {width:.3g} m is far over the {before:.3g} m on record, which stands. Check the "
-        "unit; if it is right, correct the table of pillars."
-    )
+def _doubt(width: float, on_record: float, is_later: bool, is_same_day: bool) -> str:
+    """What is odd about a measured width, if anything."""
+    both = f"Its width of {width:.3g} m is far from the {on_record:.3g} m on record"
+    if is_same_day and max(width / on_record, on_record / width) > _GROWTH:
+        return f"{both} for the same day. The lesser stands, unless it is withdrawn."
+    if is_later and width > on_record * _GROWTH:
+        return f"{both}, which stands. Check the unit; or correct the table, or withdraw what is wrong."
+    return f"{both}, and is used. Check it." if width < on_record * _SHRINKAGE else ""

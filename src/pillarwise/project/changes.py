@@ -9,11 +9,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pillarwise.assessment.log import Entry
+from pillarwise.assessment.log import Entry, Place
 from pillarwise.assessment.register import Register
 from pillarwise.errors import InputError
 from pillarwise.project import registers
-from pillarwise.project.contents import ENTRY_COLUMNS, Contents, contents_of
+from pillarwise.project.contents import ENTRY_COLUMNS, Contents, Stored, contents_of
 from pillarwise.project.database import ConflictError, transaction
 from pillarwise.project.sources import Source
 
@@ -60,8 +60,12 @@ class Changes:
         return number
 
     def add_entries(self, entries: Sequence[Entry], source: int | None = None) -> int:
-        """Returns how many were new. One that the log has already is left out."""
-        known = {each.entry.substance for each in self.contents.log}
+        """Returns how many were new. One that the log has already is left out, and so is one that was
+        withdrawn and comes again in a file."""
+        contents = self.contents
+        known = {each.entry.substance for each in contents.log}
+        if source is not None:
+            known |= contents.withdrawn
         new = [each for each in entries if each.substance not in known]
         if new:
             self._insert([replace(each, recorded=self.now) for each in new], source)
@@ -75,15 +79,22 @@ class Changes:
             self._database.execute("DELETE FROM inspections WHERE source = ?", [table.number])
             self._insert([replace(each, recorded=table.added) for each in entries], table.number)
 
-    def withdraw_source(self, number: int) -> None:
+    def note_places(self, places: Sequence[Place]) -> None:
+        """Keep where the pillars are, so that the place of one that a newer file lacks is known."""
+        in_use = self.contents.in_use
+        source = (in_use.get("plan") or in_use["table"]).number
+        self._database.execute("DELETE FROM places WHERE source = ?", [source])
+        self._database.executemany(
+            "INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?)",
+            [(source, each.pillar, each.x, each.y, each.width) for each in places],
+        )
+
+    def withdraw_source(self, number: int) -> Stored:
         """Take back a file that was a mistake, with its inspections. Any earlier one is in use again."""
-        if number not in {each.number for each in self.before.sources}:
+        others = {each.number: each for each in self.before.sources}
+        if (source := others.pop(number, None)) is None:
             raise InputError(f"the project has no file number {number} in use")
-        if not [
-            each
-            for each in self.before.sources
-            if each.role in ("plan", "table") and each.number != number
-        ]:
+        if not any(each.role in ("plan", "table") for each in others.values()):
             raise InputError("that is the project's only table or plan; add its successor first")
         for table, column in [("sources", "number"), ("inspections", "source")]:
             self._database.execute(
@@ -91,19 +102,23 @@ class Changes:
                 [self.now, number],
             )
         self._revise()
+        return source
 
-    def withdraw_entry(self, number: int) -> None:
-        """Take back an inspection that was a mistake. It stays in the file, marked as withdrawn."""
-        logged = next((each for each in self.before.log if each.number == number), None)
-        if logged is None:
+    def withdraw_entry(self, number: int) -> Entry:
+        """Take back an inspection that was a mistake, wherever it is repeated. It stays in the file."""
+        entry = next((each.entry for each in self.before.log if each.number == number), None)
+        if entry is None:
             raise InputError(f"the project has no inspection number {number}")
+        alike = [each for each in self.before.log if each.entry.substance == entry.substance]
         table = self.before.observations_in
-        if table is not None and logged.source == table.number:
+        if table is not None and table.number in {each.source for each in alike}:
             raise InputError(f"inspection {number} is in {table.name}; correct it there")
-        self._database.execute(
-            "UPDATE inspections SET withdrawn = ? WHERE number = ?", [self.now, number]
+        self._database.executemany(
+            "UPDATE inspections SET withdrawn = ? WHERE number = ?",
+            [(self.now, each.number) for each in alike],
         )
         self._revise()
+        return entry
 
     def correct(self, corrections: Mapping[str, Any], calibrate: bool) -> None:
         if (corrections, calibrate) != (self.before.corrections, self.before.calibrate):

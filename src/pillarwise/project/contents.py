@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from pillarwise.assessment.log import Entry
+from pillarwise.assessment.log import Entry, Place
 from pillarwise.project.database import read_from
 from pillarwise.project.sources import Role, Source
 
@@ -38,7 +38,8 @@ class Logged:
 class Contents:
     """`revision` rises with each change to what a register rests on. `sources` are oldest first.
 
-    `workspace` is what the app keeps between visits, and no rating depends on it.
+    `workspace` is what the app keeps between visits, and no rating depends on it. `withdrawn` has the
+    substance of each entry that was taken back by itself.
     """
 
     revision: int = 0
@@ -47,6 +48,7 @@ class Contents:
     calibrate: bool = False
     log: Sequence[Logged] = ()
     workspace: Mapping[str, Any] = field(default_factory=dict)
+    withdrawn: frozenset[tuple[object, ...]] = frozenset()
 
     @property
     def in_use(self) -> dict[Role, Stored]:
@@ -78,7 +80,12 @@ def contents_of(database: sqlite3.Connection) -> Contents:
         f"SELECT number, source, {', '.join(ENTRY_COLUMNS)} FROM inspections "
         "WHERE withdrawn IS NULL ORDER BY recorded, number"
     )
+    withdrawn = database.execute(
+        f"SELECT {', '.join(ENTRY_COLUMNS)} FROM inspections WHERE withdrawn IS NOT NULL AND NOT of_table "
+        "AND source IN (SELECT number FROM sources WHERE withdrawn IS NULL)"
+    )
     return Contents(
+        withdrawn=frozenset(Entry(*row).substance for row in withdrawn),
         revision=settings.get("revision", 0),
         sources=[Stored(*row) for row in sources],
         corrections=settings.get("corrections", {}),
@@ -92,3 +99,13 @@ def read_source(path: Path, stored: Stored) -> Source:
     with read_from(path) as database:
         parts = database.execute("SELECT name, data FROM parts WHERE source = ?", [stored.number])
         return Source(stored.role, stored.name, dict(map(tuple, parts)))
+
+
+def read_places(path: Path) -> list[Place]:
+    """Where each pillar was in the last file to have it."""
+    with read_from(path) as database:
+        rows = database.execute(
+            "SELECT pillar, x, y, width FROM places JOIN sources ON number = source "
+            "WHERE withdrawn IS NULL ORDER BY number"
+        )
+        return list({row["pillar"]: Place(*row) for row in rows}.values())

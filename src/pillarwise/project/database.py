@@ -27,6 +27,9 @@ CREATE TABLE inspections (
     pillar TEXT NOT NULL, inspected TEXT NOT NULL, observed TEXT NOT NULL, width REAL,
     notes TEXT NOT NULL, place TEXT NOT NULL, fault TEXT NOT NULL, recorded TEXT NOT NULL,
     of_table INTEGER NOT NULL, withdrawn TEXT);
+CREATE TABLE places (
+    source INTEGER NOT NULL REFERENCES sources, pillar TEXT NOT NULL, x REAL NOT NULL, y REAL NOT NULL,
+    width REAL NOT NULL, PRIMARY KEY (source, pillar));
 CREATE TABLE registers (
     number INTEGER PRIMARY KEY, issued TEXT NOT NULL, recorded TEXT NOT NULL, version TEXT NOT NULL,
     critical INTEGER NOT NULL, high INTEGER NOT NULL, not_assessed INTEGER NOT NULL,

@@ -29,6 +29,7 @@ def fieldsheet_page(register: Register, visit: Round) -> str:
         keys={"keep out": _HATCH} | plan_keys(register),
         access={name: text for name, text in ACCESS.items() if name in used},
         keep_out=KEEP_OUT,
+        closed=sorted(visit.pillars["id"][visit.pillars["access"] == KEEP_OUT]),
     )
 
 

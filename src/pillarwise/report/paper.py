@@ -11,6 +11,7 @@ from pillarwise.assessment.actions import ACTIONS
 from pillarwise.assessment.register import NOT_ASSESSED, REMOVED, Register, records
 from pillarwise.report.pages import RISK_FILLS
 from pillarwise.report.screen_data import worst_first
+from pillarwise.rock.quantities import DAMAGED
 from pillarwise.wording import chance, listed
 
 if TYPE_CHECKING:
@@ -51,11 +52,17 @@ def first_actions(register: Register) -> list[Action]:
     by_action = {
         name: (text, pillars["id"][pillars["action"] == name]) for name, text in ACTIONS.items()
     }
+    unrated = register.not_assessed
+    text, excluded = by_action["exclude"]
+    by_action["exclude"] = (
+        text,
+        pd.concat([excluded, unrated["id"][unrated["observed"].isin(DAMAGED)]]),
+    )
     monitor = by_action.pop("monitor")
     by_action |= {
         "complete": (
             "Correct its data. Until then, it is not known to be safe.",
-            register.not_assessed["id"],
+            unrated["id"],
         ),
         "inspect": ("Its inspection is overdue.", overdue),
         "monitor": monitor,
@@ -139,7 +146,7 @@ def printed_register(register: Register) -> PrintedRegister:
                 "stress": f"{pillar['stress']:.1f}",
                 "width_to_height": f"{pillar['width_to_height']:.2f}",
                 "method": _title(pillar["method"]) if mode == "pillar" else f"{mode} check",
-                "observed": " ".join(filter(None, [pillar["observed"], pillar["inspected"]])),
+                "observed": "\n".join(filter(None, [pillar["observed"], pillar["inspected"]])),
                 "action": pillar["action"] or "",
                 "notes": ", ".join(
                     [*spelled, *(str(numbers[flag]) for flag in flags[_MOST_SPELLED:])]

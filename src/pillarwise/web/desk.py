@@ -94,9 +94,10 @@ class Desk:
             read = read_mine(inputs)
         assert inputs.additions is not None
         contents = inputs.additions.contents
-        if not contents.has_noted(read.observations):
+        if not (contents.has_noted(read.observations) and {*read.places} <= {*inputs.places}):
             with suppress(ConflictError), saving(self.path, contents.revision) as changes:
                 changes.note_observations(read.observations)
+                changes.note_places(read.places)
         listener().pulse("Rating the pillars")
         calibrate = inputs.calibrate and read.mine.pillars.given("observed").any()
         return contents, evaluate(read.mine, Methods(model=read.model, calibrate=bool(calibrate)))

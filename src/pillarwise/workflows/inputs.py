@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
-from pillarwise.assessment.log import Entry
+from pillarwise.assessment.log import Entry, Place
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
@@ -18,7 +18,7 @@ from pillarwise.files.inspections.reading import read_inspections
 from pillarwise.files.plans.formats import is_plan
 from pillarwise.files.settings.sites import SiteLike, read_site
 from pillarwise.files.tables.sheets import TableLike
-from pillarwise.project.contents import Contents, read_contents, read_source
+from pillarwise.project.contents import Contents, read_contents, read_places, read_source
 from pillarwise.project.corrections import corrected_site, keys_of, merged, overruled
 from pillarwise.project.database import has_contents, is_project
 from pillarwise.project.sources import Role, Source
@@ -70,7 +70,8 @@ class Additions:
 class Inputs:
     """Files that can be read, under the site's rules. `recorded` is when a project took the table in.
 
-    `calibrate` is the project's choice, and `additions` is None without a project.
+    `calibrate` is the project's choice, and `places` are where its files have had pillars. `additions` is
+    None without a project.
     """
 
     table: TableLike
@@ -82,6 +83,7 @@ class Inputs:
     log: Sequence[Entry] = ()
     recorded: str = ""
     calibrate: bool = False
+    places: Sequence[Place] = ()
     warnings: Sequence[str] = ()
     additions: Additions | None = field(default=None, repr=False)
 
@@ -161,7 +163,7 @@ def _of_project(given: Given, path: Path, contents: Contents, folder: Path) -> I
     if in_use is not None and holder is not None and holder.sha256 != in_use.sha256:
         in_use = None
     log = [each.entry for each in contents.log if in_use is None or each.source != in_use.number]
-    known = {entry.substance for entry in log}
+    known = {entry.substance for entry in log} | contents.withdrawn
     log += [
         entry for _, entries in inspections for entry in entries if entry.substance not in known
     ]
@@ -176,6 +178,7 @@ def _of_project(given: Given, path: Path, contents: Contents, folder: Path) -> I
         log=log,
         recorded="" if in_use is None else in_use.added,
         calibrate=contents.calibrate,
+        places=read_places(path) if contents.sources else (),
         warnings=[f"The project's corrections outrank the site file's {listed(names)}."]
         if names
         else [],

@@ -59,6 +59,7 @@ def save(project: Path, given: Given, inputs: Inputs, read: MineAsRead, register
             changes.add_source(source)
         changes.correct(additions.corrections, register.evaluation.methods.calibrate)
         changes.note_observations(read.observations)
+        changes.note_places(read.places)
         changes.add_entries(read.carried)
         for source, entries in additions.inspections:
             changes.add_entries(entries, changes.add_source(source))

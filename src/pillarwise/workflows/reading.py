@@ -10,7 +10,7 @@ import pandas as pd
 
 from pillarwise.assessment.intake import Drawn, mine_of
 from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.log import Entry
+from pillarwise.assessment.log import Entry, Place
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Site
 from pillarwise.decisions.surveys import fill_blank_widths, with_surveys
@@ -36,6 +36,18 @@ class MineAsRead:
     model: "Model | None"
     observations: Sequence[Entry]
     carried: Sequence[Entry]
+
+    @property
+    def places(self) -> list[Place]:
+        pillars = self.mine.pillars
+        figures = np.column_stack(
+            [pillars.numbers["x"], pillars.numbers["y"], pillars.layout.width]
+        )
+        known = self.mine.placed & np.isfinite(figures).all(axis=1)
+        return [
+            Place(name, *row)
+            for name, row in zip(pillars.ids[known], figures[known].tolist(), strict=True)
+        ]
 
 
 Amendment: TypeAlias = Callable[[Inventory], None]
@@ -65,7 +77,22 @@ def read_mine(inputs: Inputs, amend: Amendment | None = None) -> MineAsRead:
         mine = mine_under(inputs.terrain, inputs.assets, cells, inventory, drawn, site)
     if surveys:
         mine = with_surveys(mine, surveys, inputs.recorded)
+    if inputs.places:
+        mine = replace(mine, account=replace(mine.account, vanished=_vanished(mine, inputs.places)))
     return MineAsRead(mine, model, [*of_table.values(), *of_sheets], carried)
+
+
+def _vanished(mine: Mine, places: Sequence[Place]) -> tuple[Place, ...]:
+    """One whose place another pillar has taken was only renamed."""
+    ids = set(mine.pillars.ids.tolist())
+    if not (mine.placements and (missing := [each for each in places if each.pillar not in ids])):
+        return ()
+    import shapely
+
+    outlines = np.concatenate([placement.plan.outlines for placement in mine.placements])
+    points = shapely.points([(each.x, each.y) for each in missing])
+    taken = set(shapely.STRtree(outlines).query(points, "intersects")[0].tolist())
+    return tuple(each for k, each in enumerate(missing) if k not in taken)
 
 
 def _read_model(inputs: Inputs, sheet: Sheet, inventory: Inventory) -> "Model":

@@ -7,12 +7,18 @@ from pillarwise.project.changes import saving
 from pillarwise.project.contents import read_contents
 
 
-def withdraw(project: PathLike, *, inspection: int | None = None, file: int | None = None) -> None:
+def withdraw(
+    project: PathLike, *, inspection: int | None = None, file: int | None = None
+) -> list[str]:
     """By the numbers that `history` gives. A file takes its inspections with it, and the one that it
-    replaced is in use again. Registers that were issued stay as they are."""
-    path = Path(project)
+    replaced is in use again. Registers that were issued stay as they are. Returns what was taken back,
+    in words."""
+    path, taken = Path(project), []
     with saving(path, read_contents(path).revision) as changes:
         if inspection is not None:
-            changes.withdraw_entry(inspection)
+            entry = changes.withdraw_entry(inspection)
+            taken.append(f"the inspection of {entry.pillar} ({entry.place})")
         if file is not None:
-            changes.withdraw_source(file)
+            source = changes.withdraw_source(file)
+            taken.append(f"the {source.role} {source.name}")
+    return taken

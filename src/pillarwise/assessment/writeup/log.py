@@ -20,7 +20,9 @@ def _of_problems(account: Account) -> Addendum:
         return Addendum()
     table = pd.DataFrame(account.problems, columns=["id", "place", "problem"])
     names = table["id"].replace("", "a row with no id").unique().tolist()
-    lost = account.unplaced_damage
+    former = {place.pillar for place in account.vanished}
+    gone = [name for name in account.unplaced_damage if name in former]
+    lost = [name for name in account.unplaced_damage if name not in former]
     return Addendum(
         tables={"inspection_problems": table},
         findings=those_that_apply(
@@ -30,7 +32,14 @@ def _of_problems(account: Account) -> Addendum:
                     f"Damage was seen at {listed(lost)}, but no pillar has that id. Find which is "
                     "meant, before relying on the ratings."
                 ),
-            )
+            ),
+            (
+                gone,
+                Danger(
+                    f"Keep people away from the place of {listed(gone)}: seen damaged, and no longer in "
+                    "the input."
+                ),
+            ),
         ),
         warnings=[f"Inspections conflict, or cannot be used, for {listed(names, 8)}."],
     )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -12,7 +12,7 @@ from pillarwise.assessment.inventory import Inventory, name_rows
 from pillarwise.assessment.log import Entry, Sighting, condition_of
 from pillarwise.assessment.site import Site
 from pillarwise.errors import did_you_mean
-from pillarwise.files.tables.conditions import mentions_damage, state_of
+from pillarwise.files.tables.conditions import mentions_damage, says_unseen, state_of
 from pillarwise.files.tables.defects import defects_noted
 from pillarwise.files.tables.extracted import EXTRACTED, says_extracted
 from pillarwise.files.tables.meanings import Finder
@@ -33,17 +33,17 @@ def table_entries(inventory: Inventory, recorded: str) -> dict[int, Entry]:
     name_rows(inventory)
     words = inventory.words
     name = inventory.source.get("properties_file") or inventory.source.get("file", "the table")
+    carried, gone = set(inventory.carried), set(inventory.extracted)
     return {
         i: Entry(
             pillar=words["id"][i],
-            inspected=words["inspected"][i],
-            observed=words["observed"][i],
+            inspected="" if i in gone else words["inspected"][i],
+            observed=EXTRACTED if i in gone else words["observed"][i],
             place="an earlier register" if i in carried else f"{name}, row {inventory.rows[i]}",
             recorded=recorded,
             of_table=True,
         )
-        for carried in [set(inventory.carried)]
-        for i in np.flatnonzero(inventory.given("observed")).tolist()
+        for i in sorted({*np.flatnonzero(inventory.given("observed")).tolist(), *gone})
     }
 
 
@@ -59,12 +59,12 @@ def join_log(
     surveys = {}
     for i, logged in joining.by_pillar(entries).items():
         earlier = [each for each in logged if each.of_table]
-        later = [each for each in logged if not each.of_table]
+        later = joining.without_corrected([each for each in logged if not each.of_table])
         joining.take_condition(i, [*earlier, *([own[i]] if i in own else []), *later], own.get(i))
         joining.take_faults(i, later)
         joining.take_notes(i, later)
-        if measured := [each for each in later if each.width is not None and joining.day(each)]:
-            surveys[i] = sorted(measured, key=lambda each: (each.day, -(each.width or 0)))
+        if measured := joining.widths_of(later):
+            surveys[i] = measured
     joining.report([each for each in entries if not each.of_table])
     return surveys
 
@@ -89,6 +89,8 @@ class _Joining:
             told = mapped.get(plain_word(word))
             is_gone = told == EXTRACTED if told else says_extracted(word)
             self._states[word] = EXTRACTED if is_gone else state_of(word, mapped)
+            if told is None and plain_word(word) == "gone":
+                self._states[word] = None  # an inspector may mean that it has collapsed
         return self._states[word]
 
     def by_pillar(self, entries: Sequence[Entry]) -> dict[int, list[Entry]]:
@@ -107,16 +109,42 @@ class _Joining:
                 self._list(entry, f"No pillar has this id{hint}.{seen}", loses_damage=damaged)
         return found
 
+    def without_corrected(self, entries: Sequence[Entry]) -> list[Entry]:
+        """One whose date cannot be used gives way to the same with a date, if that came in later."""
+        dated = [each for each in entries if self.day(each)]
+        return [
+            entry
+            for entry in entries
+            if self.day(entry)
+            or not any(
+                (each.observed, each.width) == (entry.observed, entry.width)
+                and each.was_recorded_after(entry)
+                for each in dated
+            )
+        ]
+
+    def widths_of(self, entries: Sequence[Entry]) -> list[Entry]:
+        """Oldest first, and of one day the greatest first. Those with no usable date come last."""
+        measured = [
+            each if self.day(each) else replace(each, inspected="")
+            for each in entries
+            if each.width is not None
+        ]
+        return sorted(measured, key=lambda each: (each.day or date.max, -(each.width or 0)))
+
     def take_condition(self, i: int, entries: Sequence[Entry], own: Entry | None) -> None:
         inventory, sightings = self.inventory, []
         for entry in entries:
             state = self.state(entry)
-            if state == EXTRACTED and i not in inventory.extracted:
-                inventory.extracted.append(i)
+            if state == "stable" and says_unseen(entry.notes):
+                self._list(
+                    entry, "Its notes say that it was not seen, so its 'stable' is not used."
+                )
             elif state in STATES:
                 sightings.append(Sighting(entry, state, self.day(entry)))
             if not entry.of_table and not self.day(entry) and (state or entry.width is not None):
-                self._list(entry, _undated(entry, counts=state in (*DAMAGED, EXTRACTED)))
+                self._list(entry, _undated(entry))
+        self._take_extraction(i, entries, sightings)
         condition = condition_of(sightings, self.site.date)
         name = inventory.words["id"][i]
         inventory.problems += [(name, "", f"{text}.") for text in condition.conflicts]
@@ -131,6 +159,18 @@ class _Joining:
             inventory.carried.remove(i)
         if stands.entry.of_table and own is None and stands.state in DAMAGED:
             inventory.carried.append(i)
+
+    def _take_extraction(
+        self, i: int, entries: Sequence[Entry], sightings: Sequence[Sighting]
+    ) -> None:
+        """Rock that was taken does not come back."""
+        gone = next((each for each in entries if self.state(each) == EXTRACTED), None)
+        if gone is None or i in self.inventory.extracted:
+            return
+        self.inventory.extracted.append(i)
+        seen_since = any(each.day and each.day > (gone.day or date.max) for each in sightings)
+        if gone.of_table or seen_since:
+            self._list(gone, "It was extracted, and is taken so, though it is later said to stand.")
 
     def take_faults(self, i: int, entries: Sequence[Entry]) -> None:
         """A cell that cannot be read costs its pillar's rating, until a later inspection replaces it."""
@@ -154,17 +194,18 @@ class _Joining:
         """A later inspection does, and so does a correction of the same one."""
         if (day := self.day(rival)) is None:
             return False
-        is_correction = (rival.recorded or "now") > (entry.recorded or "now")
+        is_correction = rival.was_recorded_after(entry)
         before = self.day(entry)
         return is_correction if before in (None, day) else before is not None and day > before
 
     def take_notes(self, i: int, entries: Sequence[Entry]) -> None:
-        """Damage is heeded in the latest inspection's notes, and a defect in those of any."""
+        """Damage is heeded in the notes since a condition was last seen, and a defect in any."""
         if not (noted := [each for each in entries if each.notes]):
             return
         inventory = self.inventory
-        last = max(self.day(each) or date.max for each in entries)
-        latest = [each.notes for each in noted if (self.day(each) or date.max) == last]
+        seen = [each for each in entries if self.state(each) and not says_unseen(each.notes)]
+        last = max((self.day(each) or date.min for each in seen), default=date.min)
+        latest = [each.notes for each in noted if (self.day(each) or date.max) >= last]
         if latest:
             if NOTES not in inventory.notes:
                 inventory.notes[NOTES] = np.full(len(inventory), "", dtype=object)
@@ -201,11 +242,11 @@ class _Joining:
             self.inventory.unplaced_damage.append(entry.pillar or entry.place)
 
 
-def _undated(entry: Entry, counts: bool) -> str:
+def _undated(entry: Entry) -> str:
     if not entry.inspected:
         cause = "It has no date"
     elif entry.day:
         cause = f"Its date, {entry.inspected}, is yet to come"
     else:
         cause = f"Its date, '{entry.inspected}', is unclear; write it as 2024-06-30"
-    return f"{cause}. {'Its condition counts all the same' if counts else 'It is not used'}."
+    return f"{cause}. Only damage, or a lesser width, counts all the same."

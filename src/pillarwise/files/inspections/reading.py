@@ -25,6 +25,7 @@ BLANK = ("inspected", "observed", "width (m)", "notes")
 _DATE = re.compile(r"date|when|(date)?(seen|visited|surveyed|observed)on|(visit|observation)date")
 _NOTES = re.compile(r"(field|inspection)?(notes?|comments?|remarks?)")
 _EARLIER = re.compile(r"(last|previous|prior|earlier)\w+")
+_LETTERS = {"s": "stable", "u": "unstable", "f": "failed"}  # as a printed sheet has them
 _USUAL = {"state": "observed", "condition": "observed", "newwidth": "width"}
 
 
@@ -69,9 +70,10 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
     conditions = [_written(sheet, j, blanks={""}) for j in columns["observed"]]
     widths = _widths(sheet, {j: meanings[j] for j in columns["width"]}, reading)
     notes = _notes(sheet, used={j for found in columns.values() for j in found})
+    letters = {k: state for k, state in _LETTERS.items() if k not in reading.conditions}
     entries = []
     for i, row in enumerate(sheet.rows):
-        words = [column[i] for column in conditions if column[i]]
+        words = [letters.get(column[i].casefold(), column[i]) for column in conditions if column[i]]
         fault = widths.faults.get(i) or sheet.faults.get(i, "").removeprefix(f"row {row}: ")
         if words or notes[i] or fault or widths.values[i] is not None:
             entry = Entry(
@@ -135,6 +137,8 @@ def _widths(sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading) -> 
     ((j, meaning),) = meanings.items()
     if meaning.factor is None:
         raise InputError(f"column '{sheet.headings[j]}': '{meaning.unit}' is not a unit of width")
+    if meaning.factor == 1:
+        meaning = Meaning(meaning.quantity)  # so that "21 ft" may be written on a sheet in metres
     column = NumberColumn.read(sheet.columns[j], meaning)
     settle_marks([column], reading.decimal, sheet.decimal)
     values = [None if np.isnan(value) else value for value in column.values.tolist()]

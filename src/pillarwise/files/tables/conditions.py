@@ -16,15 +16,17 @@ from pillarwise.rock.quantity import plain_word
 from pillarwise.wording import setting
 
 _DAMAGE = (
-    r"spall(ing|ed|s)?|slab(bing|bed)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)|fractur(ed|ing)"
+    r"spall(ing|ed|s)?|slab(bing|bed|s)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)|fractur(ed|ing)"
     r"|slough(ing|ed)|scaling|yield(ing|ed)|damaged?|deteriorat(ing|ed|ion)|distress(ed)?|fretting"
     r"|necking|bulging|failing|unstable|instable"
 )
 _FAILURE = r"fail(ed|ure)|collapsed?|crushed|fallen|destroyed|caved"
 _DEGREE = r"(?:(?:minor|slight|light|some|moderate|major|heavy|severe|extensive|corner|rib|wall)(?:ly)? )*"
+_UNSEEN = re.compile(
+    r"no access|inaccessible|not (inspected|seen|visited|accessible|observed|assessed)|uninspected"
+)
 _WORDS = {
-    "": r"no access|inaccessible|not (inspected|seen|visited|accessible|observed|assessed)|uninspected"
-    r"|flooded|n/i|ni|standing|in[- ](place|situ)|existing|active|remaining",
+    "": rf"{_UNSEEN.pattern}|flooded|n/i|ni|standing|in[- ](place|situ)|existing|active|remaining",
     "stable": rf"stable|ok(ay)?|(very )?good|excellent|intact|sound|undamaged|no ({_DAMAGE})",
     "unstable": rf"{_DEGREE}({_DAMAGE})|(very )?poor",
     "failed": rf"((partly|partially|fully|totally) )?({_FAILURE})",
@@ -127,3 +129,14 @@ def _state_in_heading(heading: str) -> str:
     word = plain_word(heading).rstrip("?").removeprefix("pillar ").strip()
     is_adjective = word.endswith(("ed", "stable", "ing"))
     return state if is_adjective and (state := state_of(word, {}) or "") in DAMAGED else ""
+
+
+def says_unseen(notes: str) -> bool:
+    """Whether a clause of some notes says that the pillar was not seen at all.
+
+    >>> says_unseen("Not seen - no access"), says_unseen("no access to the north side")
+    (True, False)
+    """
+    return any(
+        _UNSEEN.fullmatch(clause.strip()) for clause in re.split(r"[.,;:-]", notes.casefold())
+    )
