@@ -63,11 +63,13 @@ def test_the_whole_path_through_the_app(app):
     pick(app, "A1")
     assert not app.all("#simulation")
     app.press("Remove from plan")
+    app.press("Surface")
     app.press("Put back M5")
+    app.press("Assessment")
     app.shows("#summary", "Without A1, ")
-    assert "what-if, without A1" in app.downloaded("Download report", "report.html").read_text(
-        "utf-8"
-    )
+    assert "what-if, without A1" in app.downloaded(
+        "Download report", "what-if-report.html"
+    ).read_text("utf-8")
     app.press("Put back A1")
     app.click("[name=calibrate]")
     app.shows("#notice", "Calibrating raised the risk of")
@@ -118,7 +120,7 @@ def test_cancelling_keeps_the_last_result(app):
     app.press("Remove from plan")
     app.press("Cancel")
     settled(app)
-    assert not app.all("#removed button")
+    assert not app.all("#what-if")
     pick(app, "3-3")
     app.press("Input")
     app.type("#input [name=density]", "3500" + Keys.TAB)
@@ -166,7 +168,10 @@ def test_columns_are_corrected_one_by_one_and_keep_the_focus(app):
 
 def test_layers_are_corrected_beside_the_drawing(app):
     plan = (EXAMPLES / "made-up-plan.dxf").read_bytes().replace(b"PILLARS", b"PILLARS_NEAR_GOAF")
+    app.drop(mine_csv=NO_UCS)  # which has no layers to show
+    app.one("#columns")
     app.drop(plan_dxf=plan, table_csv=(EXAMPLES / "made-up-plan.csv").read_bytes())
+    app.press("Start a new project")
     app.shows("#error", "under “Layers”")
     assert app.box("#layers .map canvas")["width"] > 300
     app.select("[aria-label='Role of PILLARS_NEAR_GOAF']", "pillars")

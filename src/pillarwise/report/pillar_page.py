@@ -45,6 +45,8 @@ def load_in_words(pillar: Mapping[str, Any]) -> str:
         by_area += (
             f", at a depth of {pillar['depth']:.0f} m and {pillar['extraction']:.0%} extraction"
         )
+        if pillar.get("area") is not None:
+            by_area += " (with the ground of any failed or missing neighbour)"
     origins = {
         "given": "is the stress that was given",
         "tributary": f"is the weight over {by_area}",
@@ -63,7 +65,9 @@ def load_in_words(pillar: Mapping[str, Any]) -> str:
         )
     elif origin == "tributary" and elastic is not None:
         sentences.append(f"The whole-mine model gives {elastic:.1f} MPa; the higher governs.")
-    if (pillar.get("cascade_step") or 0) > 1:
+    if pillar.get("cascade_step") == 1:
+        sentences.append("It fails outright, so that is before any later failure sheds more on it.")
+    elif (pillar.get("cascade_step") or 0) > 1:
         sentences.append(f"That is once others have failed, at step {pillar['cascade_step']:.0f}.")
     return " ".join(sentences)
 
@@ -84,6 +88,8 @@ def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
             return "governs"
         if name not in applies:
             return f"does not apply: {_WHEN_IT_APPLIES.get(name, 'it is not the formula of this site')}"
+        if name == "simulation":
+            return "no second opinion: it only corrects the formula, and here takes nothing off"
         if round(strength, 1) < round(pillar["strength"], 1):
             return "does not apply as it stands: the simulation corrects it for support"
         return (

@@ -117,7 +117,11 @@ def _assets(register: Register, drawn: Map, tolerance: float) -> list[dict[str, 
     rows = register.tables["assets"].query("fault.isna()").head(_MOST_ASSETS)
     shapes = lines_of(_on_plan(drawn, drawn.assets.shapes_of(rows["id"])), tolerance)
     return [
-        {"caption": name if np.isnan(p) else f"{name}: chance {chance(p)}", "lines": lines}
+        {
+            "id": name,
+            "caption": name if np.isnan(p) else f"{name}: chance {chance(p)}",
+            "lines": lines,
+        }
         for name, p, lines in zip(rows["id"], rows["p_affected"], shapes, strict=True)
         if lines
     ]

@@ -59,6 +59,7 @@ AT_ONCE: list[Handler] = [
 """Each answers a POST to /api/ and its name."""
 AS_JOBS: dict[Handler, str] = {
     assessments.assess: "Assessing",
+    assessments.scenarios: "Ageing the mine",
     assessments.what_if: "Evaluating the whole mine",
     assessments.simulate: "Simulating",
     previews.preview: "Reading the files",

@@ -26,7 +26,10 @@ _MOST_KEPT = 3  # so that a page can go on with its last result when a later one
 
 @dataclass
 class Assessed:
-    """The `register` of the project's `contents` on a `day`, `without` some pillars. `today` has them all."""
+    """The `register` of the project's `contents` on a `day`, `without` some pillars. `today` has them all.
+
+    That register leaves out the scenarios, which take as long again for each of their years.
+    """
 
     contents: Contents
     day: date
@@ -36,6 +39,16 @@ class Assessed:
     name: str = field(default_factory=secrets.token_hex)
     _sliders: Sliders | None = None
     _sliding: threading.Lock = field(default_factory=threading.Lock)
+    _whole: Register | None = None
+    _ageing: threading.Lock = field(default_factory=threading.Lock)
+
+    def with_scenarios(self) -> Register:
+        if not self.register.site.scenarios:
+            return self.register
+        with _turn(self._ageing):
+            if self._whole is None:
+                self._whole = register_shown(self.today, self.register.evaluation)
+            return self._whole
 
     def slid(self, row: int, changes: Mapping[str, float]) -> Slid:
         """One at a time, since the sliders go on from the solves of their evaluation."""
@@ -61,7 +74,7 @@ class Desk:
 
     def current(self, without: Sequence[str]) -> Assessed:
         """Of the project as it is saved now. A pillar that is no longer on its plan is not taken away."""
-        with self._turn():
+        with _turn(self._assessing):
             contents, day = read_contents(self.path), date.today()
             same = [
                 each
@@ -83,7 +96,9 @@ class Desk:
                     return each
             shown = today.what_if(edits.without(today.mine, names)) if names else today
             listener().pulse("Writing up the register")
-            found = Assessed(contents, day, today, names, register_shown(today, shown))
+            found = Assessed(
+                contents, day, today, names, register_shown(today, shown, with_scenarios=False)
+            )
             listener().pulse("Drawing")
             self._assessed.append(found)
             return found
@@ -102,12 +117,13 @@ class Desk:
         calibrate = inputs.calibrate and read.mine.pillars.given("observed").any()
         return contents, evaluate(read.mine, Methods(model=read.model, calibrate=bool(calibrate)))
 
-    @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Wait for any other assessment, in a way that can be cancelled."""
-        while not self._assessing.acquire(timeout=0.1):
-            listener().pulse("Waiting for the assessment")
-        try:
-            yield
-        finally:
-            self._assessing.release()
+
+@contextmanager
+def _turn(lock: threading.Lock) -> Iterator[None]:
+    """Wait for any other job that does the same, in a way that can be cancelled."""
+    while not lock.acquire(timeout=0.1):
+        listener().pulse("Waiting for the assessment")
+    try:
+        yield
+    finally:
+        lock.release()

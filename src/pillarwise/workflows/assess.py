@@ -87,9 +87,10 @@ def assess(
     return register
 
 
-def register_shown(today: Evaluation, shown: Evaluation) -> Register:
+def register_shown(today: Evaluation, shown: Evaluation, with_scenarios: bool = True) -> Register:
     """The register of the mine that is `shown`: today's, or a what-if without some of its pillars."""
-    addenda, preface = [scenarios_addendum(shown)], []
+    addenda = [scenarios_addendum(shown)] if with_scenarios else []
+    preface = []
     if (removed := shown.mine.pillars.removed & ~today.mine.pillars.removed).any():
         names = shown.mine.pillars.ids[removed].tolist()
         effects = effects_of(today.ratings, shown.ratings, removed)

@@ -173,6 +173,7 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
     clustered = ratings.flagged("slender_cluster") & ~pillars.removed
     side_by_side, unplaced = int((clustered & placed).sum()), int((clustered & ~placed).sum())
     slender = pillars.slender & ~pillars.removed & ~pillars.in_stope
+    treated = pillars.words["treated"] == "yes"
     lighter = ratings.flagged("below_tributary") & ratings.rated
     by_tributary = ratings.strengths.governing / (
         pillars.layout.virgin_normal * ratings.loads.concentration
@@ -201,6 +202,11 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
                 f"The given stress of {counted(lighter.sum(), 'pillar')} is well under the tributary "
                 f"stress, by which the FoS is as low as {by_tributary[lighter].min(initial=np.inf):.2f}. "
                 "Check where it comes from.",
+            ),
+            (
+                treated.any(),
+                f"The work planned for {counted(treated.sum(), 'pillar')} is taken as done. These "
+                "ratings hold only once it is.",
             ),
             (model is not None and model.cases.origin == "synthetic", ORIGINS["synthetic"]),
         ),

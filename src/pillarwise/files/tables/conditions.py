@@ -34,7 +34,7 @@ _WORDS = {
 _MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE}|robbed|part(ly|ially) (extracted|mined))\b")
 _DENIAL = re.compile(r"\b(no|not|without|never|free of|nil)\b")
 _HEADING = re.compile(
-    r"(pillar|visual|observed)?(condition|stability|state|inspect(ion)?|insp|damage)\w*"
+    r"(pillar|visual|observed)?((condition|stability|state|inspect(ion)?|insp|damage)\w*|cond)"
 )
 _SCALE = re.compile(r"[0-6]")
 _YES = {"yes", "y", "true", "1", "x"}

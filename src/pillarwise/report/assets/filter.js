@@ -11,8 +11,10 @@ const plain = (text) => text.toLowerCase().replaceAll("_", " ").trim();
 export function matching(rows, order, text) {
   const wanted = OTHER_WORDS.get(plain(text)) ?? plain(text);
   if (!wanted) return order;
-  const inClass = (i, name) => CLASSES.some((column) => rows[column] && plain(rows[column][i]) === name)
-    || rows.flags[i].split(" ").some((flag) => plain(flag) === name);
+  const isDamaged = (i) => rows.observed[i] === "unstable" || rows.observed[i] === "failed";
+  const hasValue = (i, name) => CLASSES.some((column) => rows[column] && plain(rows[column][i]) === name);
+  const hasFlag = (i, name) => rows.flags[i].split(" ").some((flag) => plain(flag) === name);
+  const inClass = (i, name) => (hasValue(i, name) || hasFlag(i, name)) && !(name === "stable" && isDamaged(i));
   const isClass = (name) => ALWAYS_CLASSES.includes(name) || order.some((i) => inClass(i, name));
   const exact = order.filter((i) => plain(rows.id[i]) === wanted);
   if (isClass(wanted)) return [...new Set([...exact, ...order.filter((i) => inClass(i, wanted))])];

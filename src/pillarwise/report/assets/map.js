@@ -36,7 +36,7 @@ export class MineMap {
 
   /** The view stays where it is, unless these are other bounds than before. */
   holds(bounds) {
-    const same = this.#whole?.equals(bounds, 1);
+    const same = this.#whole?.isValid() && bounds.isValid() && this.#whole.equals(bounds, 1);
     this.#whole = bounds;
     if (!same) this.showWhole();
   }

@@ -143,11 +143,14 @@ export class PlanView {
     for (const { colour, outline } of zones) {
       this.above.addLayer(L.polygon(latLngs(outline), { color: colour, weight: 1.5, fillOpacity: 0.25, interactive: false }));
     }
-    for (const { caption, lines } of assets) {
+    for (const [k, { id, caption, lines }] of assets.entries()) {
       const points = latLngs(lines);
       const style = { color: ASSET, weight: 3, radius: 4 };
       const shape = points[0].length > 1 ? L.polyline(points, style) : L.circleMarker(points[0][0], style);
       this.above.addLayer(shape.bindTooltip(element("span", {}, caption), { sticky: true }));
+      if (k >= ALWAYS_NAMED) continue;
+      const icon = L.divIcon({ className: "name asset", iconSize: [0, 0], html: element("span", {}, id) });
+      this.above.addLayer(L.marker(points[0][0], { icon, interactive: false, keyboard: false, zIndexOffset: 1000 }));
     }
     const bounds = L.latLngBounds([]).extend(this.workings.getBounds());
     for (const { outline } of zones) bounds.extend(latLngs(outline).flat());

@@ -2,7 +2,7 @@
 import { byId, element } from "shared/dom.js";
 import { declared, isTyping } from "./fields.js";
 import { addFiles, download, onFiles, startWith } from "./files.js";
-import { guarded } from "./messages.js";
+import { guarded, tell } from "./messages.js";
 import { catchUp } from "./parts.js";
 import { hasUnsavedWork, on, open, refresh, show } from "./project.js";
 import { assessmentScreen } from "./screens/assessment.js";
@@ -83,7 +83,10 @@ onFiles(byId("new"), startWith);
 onFiles(byId("add"), addFiles);
 for (const control of document.querySelectorAll("[data-download]")) control.onclick = guarded(() => download(control.dataset.download));
 
-addEventListener("hashchange", guarded(followAddress));
+addEventListener("hashchange", guarded(() => {
+  tell("notice", "");
+  return followAddress();
+}));
 addEventListener("dragover", (event) => event.preventDefault());
 addEventListener("drop", (event) => {
   event.preventDefault();

@@ -55,7 +55,7 @@ export function catchUp() {
 /** A box that always holds one part of the assessment, or else says why there is none. */
 export function part(name, otherwise = "") {
   const box = element("div", { className: "rated", "data-part": name });
-  on("assessed", () => {
+  on("parts", () => {
     showHtml(box, open.assessment?.parts[name] ?? "");
     if (open.assessment && otherwise && !box.children.length) box.append(note(otherwise));
   });

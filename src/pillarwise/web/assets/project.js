@@ -1,8 +1,8 @@
 // The open project and its assessment. Every change is saved at once, in order, and then assessed.
-// Screens listen to `events` for "opened", "saved" and "assessed".
+// Screens listen to `events` for "opened", "saved", "assessed", and "parts" when those have changed.
 import { button, byId } from "shared/dom.js";
 import { guarded, tell } from "./messages.js";
-import { ask, Refusal, runJob, stopAll } from "./server.js";
+import { ask, Refusal, runJob, stop, stopAll } from "./server.js";
 
 export const events = new EventTarget();
 /** `draft` is the corrections as typed. It differs from those that are saved while one is refused. */
@@ -28,6 +28,7 @@ export async function show(project) {
   announce("opened");
   announce("saved");
   announce("assessed");
+  announce("parts");
   showSaving();
   await assess();
 }
@@ -53,7 +54,8 @@ export function save(route, question) {
     const answer = await ask(route, { project: name, revision: open.project.revision, ...question });
     if (answer.name === open.project.name) {
       open.project = answer;
-      tell("error", "");
+      const isRefused = route !== "correct" && open.refusal;
+      tell("error", isRefused ? open.refusal.message : "", isRefused && open.refusal.remedy);
       tell("notice", answer.notice);
       announce("saved");
     }
@@ -93,8 +95,8 @@ async function saveDraft() {
   } catch (error) {
     if (error.status !== 409) {
       open.refusal = error;
-      error.message = `Not saved. ${error.message}`;
-      error.remedy = button("Discard it", guarded(() => goBackTo(open.project)));
+      error.message = `Not saved. ${error.message.replace(/^\[(\w+)\]:? /, (_, section) => `In ${section.replace("_", " ")}: `)}`;
+      error.remedy = error.status === 422 ? button("Discard it", guarded(() => goBackTo(open.project))) : button("Try again", guarded(saveDraft));
     }
     throw error;
   } finally {
@@ -126,9 +128,11 @@ export function putBack(ids) {
 
 /** If it is cancelled or fails, the last result stays; and is marked, if the project has changed since. */
 export function assess() {
+  stop("scenarios");
   const mine = runAssessment(() => assessing === mine).finally(() => {
     if (assessing === mine) assessing = null;
     showStaleness();
+    if (!assessing && !isStale()) guarded(addScenarios)();
   });
   assessing = mine;
   showStaleness();
@@ -147,11 +151,25 @@ async function runAssessment(isLatest) {
   } finally {
     if (isLatest()) wanted = (result ?? before)?.without ?? wanted;
   }
-  if (!result || result.name === before?.name) return;
+  if (result && result.name !== before?.name) await showAssessment(result);
+}
+
+async function showAssessment(result) {
   Object.assign(open, { assessment: result, failure: null });
   if (result.changed) tell("notice", `${open.project.notice} ${result.changed}`.trim());
   announce("assessed");
+  announce("parts");
   if (String(result.without) !== String(open.project.workspace.without ?? [])) await keep({ without: result.without });
+}
+
+/** Today's ratings are shown first, since each year of a scenario takes as long again. */
+export async function addScenarios() {
+  const { assessment } = open;
+  if (!assessment?.awaits_scenarios) return;
+  const answer = await runJob("scenarios", "scenarios", ofProject({ assessment: assessment.name }));
+  if (!answer) return;
+  Object.assign(assessment, { parts: answer.parts, awaits_scenarios: false });
+  announce("parts");
 }
 
 /** Wait until all that was typed is saved and assessed. False if that was cancelled. */
@@ -171,6 +189,10 @@ export async function allSaved() {
 
 function showStaleness() {
   const { assessment, project } = open;
+  const without = assessment?.without ?? [];
+  const back = (text, ids) => button(text, guarded(() => putBack(ids)));
+  const each = without.map((id) => back(`Put back ${id}`, [id]));
+  tell("what-if", without.length ? "This is a what-if, and not the mine as it stands." : "", ...each, without.length > 1 && back("Put all back", without));
   document.body.classList.toggle("is-stale", isStale());
   document.body.classList.toggle("is-assessing", Boolean(assessing));
   if (assessing || !isStale()) return tell("stale", "");

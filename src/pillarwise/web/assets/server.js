@@ -3,7 +3,7 @@ import { button, byId, element } from "shared/dom.js";
 
 export class Refusal extends Error {
   constructor(message, status) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    super(message.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase())); // but not that of a name
     this.status = status;
   }
 }

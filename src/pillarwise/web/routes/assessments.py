@@ -48,7 +48,10 @@ class Assess(OfProject):
 
 @dataclass(frozen=True)
 class Assessment:
-    """`parts` are HTML, in which users' text is escaped. `typed` says what each typed default does."""
+    """`parts` are HTML, in which users' text is escaped. `typed` says what each typed default does.
+
+    If it `awaits_scenarios`, its parts are to be asked for again, with those.
+    """
 
     name: str
     revision: int
@@ -61,6 +64,7 @@ class Assessment:
     rows: dict[str, list[Any]]
     plan: dict[str, Any] | None
     graph: Figure | None
+    awaits_scenarios: bool
 
 
 def assess(shelf: Shelf, asked: Assess) -> Assessment:
@@ -81,14 +85,31 @@ def assess(shelf: Shelf, asked: Assess) -> Assessment:
         without=found.without,
         changed=_changed(before, found),
         typed=[
-            f"{name} {used[name]}" if name in used else f"{name} (typed, but no pillar takes it)"
+            f"{name} {used[name]}"
+            if name in used
+            else f"{name} {found.contents.corrections['defaults'][name]}"
             for name in sorted(register.site.typed_defaults)
         ],
         parts=_parts(register),
         rows=register_rows(register),
         plan=plan,
         graph=None if plan else stability_graph(register.pillars),
+        awaits_scenarios=bool(register.site.scenarios),
     )
+
+
+@dataclass(frozen=True)
+class OfAssessment(OfProject):
+    assessment: str
+
+
+@dataclass(frozen=True)
+class Parts:
+    parts: dict[str, str]
+
+
+def scenarios(shelf: Shelf, asked: OfAssessment) -> Parts:
+    return Parts(_parts(shelf.desk(asked.project).assessed(asked.assessment).with_scenarios()))
 
 
 def _parts(register: Register) -> dict[str, str]:
@@ -129,10 +150,9 @@ def _changed(before: Assessed | None, after: Assessed) -> str:
 
 
 @dataclass(frozen=True)
-class OfPillar(OfProject):
+class OfPillar(OfAssessment):
     """`changes` are the sliders that have been moved."""
 
-    assessment: str
     id: str
     changes: dict[str, float] = field(default_factory=dict)
 

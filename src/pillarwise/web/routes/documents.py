@@ -63,12 +63,14 @@ def download(shelf: Shelf, asked: Download) -> Made:
     if is_sheet:
         write_fieldsheet(assessed.register, round_of(assessed.register), out, [asked.file])
     else:
-        write_register(assessed.register, out, only=asked.file)
+        write_register(assessed.with_scenarios(), out, only=asked.file)
         if not assessed.without:
             notice = _issued(desk, assessed)
     if not (out / asked.file).exists():
         raise InputError(f"this project has nothing to put in {asked.file}")
-    return Made(out.name, [asked.file], assessed.contents.revision, notice=notice)
+    name = f"what-if-{asked.file}" if assessed.without else asked.file
+    (out / asked.file).rename(out / name)
+    return Made(out.name, [name], assessed.contents.revision, notice=notice)
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,9 @@ def issue(shelf: Shelf, asked: OfProject) -> Issued:
 
 
 def _issued(desk: Desk, assessed: Assessed) -> str:
+    register = assessed.with_scenarios()
     with saving(desk.path, assessed.contents.revision) as changes:
-        number = changes.issue(assessed.register)
+        number = changes.issue(register)
     return f"These ratings are kept in the history, as register {number}."
 
 

@@ -164,7 +164,7 @@ def _take_in(changes: Changes, arrivals: Sequence[Arrival]) -> str:
         if source.role == "inspections":
             said.append(f"{source.name} gave {counted(new, 'new inspection')}.")
         else:
-            said.append(f"{source.name} is the {source.role}.")
+            said.append(f"Took {source.name} as the {source.role}.")
     return " ".join(said)
 
 

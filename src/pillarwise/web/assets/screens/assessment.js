@@ -1,10 +1,10 @@
 // The finding, the plan, the ranked list, and the chosen pillar.
-import { button, element } from "shared/dom.js";
+import { element } from "shared/dom.js";
 import { PlanView } from "shared/plan.js";
 import { RegisterView } from "shared/register.js";
 import { guarded } from "../messages.js";
 import { controls, heading, note, part, showFigure, whenShown } from "../parts.js";
-import { calibrate, on, open, putBack } from "../project.js";
+import { calibrate, on, open } from "../project.js";
 import { Detail } from "./detail.js";
 
 function summary() {
@@ -15,20 +15,17 @@ function summary() {
   const counted = element("summary");
   const folded = element("details", {}, counted, warnings);
   const typed = note("");
-  const removed = element("div", { className: "controls", id: "removed" });
   on("saved", () => (tick.checked = open.project.calibrate));
-  on("assessed", () => {
-    const { rows, without = [], typed: defaults = [] } = open.assessment ?? {};
+  on("parts", () => {
+    const { rows, typed: defaults = [] } = open.assessment ?? {};
     const count = warnings.children.length;
     calibrating.hidden = !rows?.observed.some(Boolean);
     counted.textContent = `${count} warning${count === 1 ? "" : "s"}`;
     folded.hidden = !count;
     folded.open = warnings.textContent.length < 360;
     typed.textContent = defaults.length ? `Defaults that you typed: ${defaults.join("; ")}.` : "";
-    const back = (text, ids) => button(text, guarded(() => putBack(ids)));
-    removed.replaceChildren(...without.map((id) => back(`Put back ${id}`, [id])), without.length > 1 ? back("Put all back", without) : "");
   });
-  return element("div", { id: "summary" }, part("finding"), controls(part("counts"), calibrating, removed), typed, folded);
+  return element("div", { id: "summary" }, part("finding"), controls(part("counts"), calibrating), typed, folded);
 }
 
 export function assessmentScreen() {

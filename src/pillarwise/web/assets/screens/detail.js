@@ -94,6 +94,8 @@ export class Detail {
     const input = element("input", { type: "range", name, min, max, step: "any", value });
     input.oninput = guarded(() => {
       this.#changes = { ...this.#changes, [name]: Number(input.value) };
+      stop("simulate");
+      this.simulation.hidden = true;
       shown.value = Number(input.value).toFixed(digits);
       return this.#follow();
     });

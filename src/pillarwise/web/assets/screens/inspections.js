@@ -52,7 +52,7 @@ function logView() {
 function wordsView() {
   const list = controls();
   const word = element("input", { required: true, placeholder: "Word or number", "aria-label": "Word", size: 14 });
-  const meaning = element("select", { "aria-label": "Its meaning" }, declared.forms.conditions.map((name) => new Option(name)));
+  const meaning = element("select", { "aria-label": "Its meaning", required: true }, ["", ...declared.forms.conditions].map((name) => new Option(name, name)));
   const form = element("form", { className: "controls" }, word, "means", meaning, element("button", {}, "Add"));
   form.onsubmit = guarded(async (event) => {
     event.preventDefault();

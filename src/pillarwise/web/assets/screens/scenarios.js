@@ -3,7 +3,7 @@ import { button, element } from "shared/dom.js";
 import { asTyped, field, fieldsOf, grid } from "../fields.js";
 import { guarded } from "../messages.js";
 import { controls, downloadButton, note, part } from "../parts.js";
-import { correct, on, open } from "../project.js";
+import { addScenarios, correct, on, open } from "../project.js";
 
 const plainKey = (key) => key.trim().toLowerCase().replace(/[- ]/g, "_");
 const savedScenarios = () => [open.draft.scenario ?? open.project.site_file.scenario ?? []].flat();
@@ -52,11 +52,15 @@ export function scenariosScreen() {
     savedScenarios().forEach(addForm);
   });
   const ageing = downloadButton("Download every pillar and year", "ageing.csv");
-  on("assessed", () => (ageing.hidden = !open.assessment?.parts.scenarios.trim()));
+  const resume = button("Work out the years", guarded(addScenarios));
+  on("parts", () => {
+    ageing.hidden = !open.assessment?.parts.scenarios.trim();
+    resume.hidden = !open.assessment?.awaits_scenarios;
+  });
   return [
     note("No rate of decay is published for hard rock, so none has a default. Each year is a whole assessment, and predicts no date."),
     forms,
-    controls(button("Add a scenario", () => addForm()), ageing),
+    controls(button("Add a scenario", () => addForm()), resume, ageing),
     part("scenarios"),
   ];
 }
