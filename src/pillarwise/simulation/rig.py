@@ -3,6 +3,7 @@
 import itertools
 import math
 import threading
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -21,7 +22,19 @@ MOVEMENT_SHARE = 0.5
 
 _BATCH = 25  # iterations between looks at the load, and at Ctrl-C
 _STEADY = 1e-3  # of the load
-_PAST_PEAK = 60  # the tolerance doubles once the load is 1 / 60 under its peak
+
+
+@dataclass(frozen=True)
+class _Pace:
+    """A load is at rest once it has been steady for a `window`, as a share of the usual one. The
+    tolerance doubles once the load is one part in `past_peak` under its peak."""
+
+    window: float
+    past_peak: float
+
+
+# A coarse grid settles the load long before the last zone. Structure gets none: a plane cuts across it.
+_WITH_STRUCTURE, _WITH_A_COARSE_GRID = _Pace(1.0, 60), _Pace(0.3, 150)
 
 
 class NoAnswer(Exception):
@@ -55,6 +68,10 @@ class Rig:
         self._rock_weights = self.body.zones.weights(mesh.within("pillar", "roof", "floor"))
         self._set_gauges()
         self._hasten_sliding()
+        self._pace = _WITH_STRUCTURE
+        if not (case.has_structure or model.riding):
+            self.body.coarsen()
+            self._pace = _WITH_A_COARSE_GRID
         self._propped = 0.0
 
     def _joint(self) -> Joint | None:
@@ -226,7 +243,7 @@ class Rig:
                 raise KeyboardInterrupt
             if body.iterations >= min(most, start + 200 * window):
                 raise NoAnswer("step_limit")
-            slack = 1 + _PAST_PEAK * max(0, 1 - self.load / peak) if peak else 1
+            slack = 1 + self._pace.past_peak * max(0, 1 - self.load / peak) if peak else 1
             settled = body.relax(goal * slack**2, min(batch, most - body.iterations))
             if not math.isfinite(body.residual):
                 raise NoAnswer("diverged")
@@ -241,7 +258,7 @@ class Rig:
             if abs(self.load - steady_load) > margin:
                 steady_load, steady_since = self.load, body.iterations
             elif (
-                body.iterations - steady_since >= window
+                body.iterations - steady_since >= self._pace.window * window
                 and body.residual < 900 * goal * max(1, overdue) ** 2
             ):
                 self.restless_steps += 1

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.solver import packets, relaxation
+from pillarwise.solver.coarse import CoarseGrid, coarse_grid
 from pillarwise.solver.lanes import WIDTH
 from pillarwise.solver.masses import nodal_mobility, shape_mobility
 from pillarwise.solver.material import Material
@@ -52,6 +53,8 @@ class Body:
         self._gauge = np.zeros(0, dtype=np.intp)
         self._guided, self._direction = np.zeros(0, dtype=np.intp), np.zeros(3)
         self._shapes = aligned_zeros(0, 3, mesh.padded_nodes)
+        self._grid: CoarseGrid | None = None
+        self._spare = aligned_zeros(mesh.padded_nodes)
         self.increment = self._nodes[relaxation.DISPLACEMENT, :, :count]
         self.external = self._nodes[relaxation.EXTERNAL, :, :count]
         self.displacement = np.zeros((3, count), dtype=np.float32)
@@ -84,6 +87,16 @@ class Body:
         for shape, direction in zip(self._shapes, directions, strict=True):
             moved = np.outer(direction / np.linalg.norm(direction), weights) * (self._mobility > 0)
             shape[:, : len(weights)] = scale * moved
+
+    def coarsen(self) -> None:
+        """Speed up smooth movements, by a coarse grid. The mesh must not be periodic.
+
+        It changes no equilibrium. Call it once the supports are set.
+        """
+        mobility = nodal_mobility(self.mesh)
+        held = (mobility > 0) & (self._mobility == 0)
+        held[:, self._guided] = True
+        self._grid = coarse_grid(self.mesh, mobility, held)
 
     def measure_at(self, nodes: Flags, one_side: bool = False) -> None:
         """Choose the nodes whose upward force from the zones is the `reaction`.
@@ -167,7 +180,7 @@ class Body:
         arguments = (
             zones.state, zones.flaws, zones.sides, mesh.packets, mesh.chunks, zones.rocks,
             self._nodes, self._ties, self._gauge, self._guided, self._direction, self._shapes,
-            self._sums, self._state, self._shares, count, float(goal), accept,
+            self._grid, self._spare, self._sums, self._state, self._shares, count, float(goal), accept,
         )  # fmt: skip
         if self._threads == 1 or os.getpid() != _POOL_OWNER or not _POOL.acquire(blocking=False):
             return relaxation.iterate(*arguments)

@@ -12,7 +12,7 @@ from pillarwise.solver.fabric import along_fabric, less_fabric_jumps
 from pillarwise.solver.jit import inline, routine
 from pillarwise.solver.joint import along_joint, less_jump
 from pillarwise.solver.lanes import Lanes, anywhere, greater, load, splat, store, where
-from pillarwise.solver.mohr_coulomb import correction, envelope, may_yield
+from pillarwise.solver.mohr_coulomb import correction, envelope, may_yield, may_yield_anywhere
 from pillarwise.solver.packets import (
     CRACK_STEP,
     CRACK_STRAIN,
@@ -88,10 +88,13 @@ def _plastic(zones: Array, flaws: Array, packet: int, rock: Any, trial: Four, ac
         tension = strength[2] * greater(1 - cracked * rock.cracking_rate, 0)
         strength = strength[0], strength[1], tension
         set_field(flaws, packet, CRACK_STEP, splat(0))
+    real = field(zones, packet, VOLUME) > 0
+    was_elastic = not anywhere(field(zones, packet, PLASTIC_STEP) > 0)
+    if was_elastic and not anywhere(where(real, may_yield_anywhere(trial, strength), 0) > 0):
+        return trial
     points = at_points(trial)
     a, b = may_yield(points[0], strength), may_yield(points[1], strength)
     c, d = may_yield(points[2], strength), may_yield(points[3], strength)
-    real = field(zones, packet, VOLUME) > 0
     if not anywhere(where(real, greater(greater(a[0], b[0]), greater(c[0], d[0])), 0) > 0):
         set_field(zones, packet, PLASTIC_STEP, splat(0))
         return trial

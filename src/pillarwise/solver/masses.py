@@ -16,13 +16,18 @@ def _moduli(mesh: Mesh) -> Floats:
     return np.asarray(moduli[mesh.box_of].T)
 
 
-def nodal_mobility(mesh: Mesh) -> Floats:
-    """One over the mass (3, nodes); 0 for a node that is not used."""
+def zone_masses(mesh: Mesh, sizes: Floats) -> Floats:
+    """What each zone adds to the mass of a corner (3, zones), on a grid of cells of these `sizes`."""
     bulk, shear = _moduli(mesh)
-    inverse = mesh.sizes**-2.0
+    inverse = sizes**-2.0
     if mesh.plane:
         inverse[1] = 0
-    share = mesh.volumes / 2 * np.maximum(3 * bulk * inverse, 2 * shear * inverse.max(0))
+    return np.asarray(mesh.volumes / 2 * np.maximum(3 * bulk * inverse, 2 * shear * inverse.max(0)))
+
+
+def nodal_mobility(mesh: Mesh) -> Floats:
+    """One over the mass (3, nodes); 0 for a node that is not used."""
+    share = zone_masses(mesh, mesh.sizes)
     mass = np.zeros((3, len(mesh.original)))
     for corner in itertools.product((0, 1), repeat=3):
         nodes = mesh.corner(*corner)

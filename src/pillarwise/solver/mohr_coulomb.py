@@ -7,8 +7,17 @@ flows along (1, 0, -flow) and tension along (0, 0, -1). `rock` is a row of the m
 from typing import Any, TypeAlias
 
 from pillarwise.solver.jit import inline
-from pillarwise.solver.lanes import Lanes, anywhere, greater, lesser, sqrt, where
-from pillarwise.solver.tensors import Tensor, blend, deviator, lone_eigenvalue, mean, ordered, split
+from pillarwise.solver.lanes import Lanes, absolute, anywhere, greater, lesser, sqrt, where
+from pillarwise.solver.tensors import (
+    Four,
+    Tensor,
+    blend,
+    deviator,
+    lone_eigenvalue,
+    mean,
+    ordered,
+    split,
+)
 
 Principal: TypeAlias = tuple[Lanes, Lanes, Lanes]
 Envelope: TypeAlias = tuple[Lanes, Lanes, Lanes]
@@ -35,6 +44,30 @@ def envelope(rock: Any, plastic_strain: Lanes) -> Envelope:
     slope, uniaxial = root * root, 2 * root * (rock.cohesion + rock.cohesion_change * softened)
     apex = uniaxial / greater(slope - 1, 1e-6)
     return slope, uniaxial, lesser(rock.tension + rock.tension_change * softened, apex)
+
+
+@inline
+def may_yield_anywhere(modes: Four, strength: Envelope) -> Lanes:
+    """Positive unless a zone is elastic at all four points beyond doubt. It needs no principal stresses.
+
+    By the triangle inequality it bounds the mean and the deviator at any point, and takes the worst Lode angle.
+    """
+    slope, uniaxial, tension = strength
+    odd = _j2(modes[1]) + _j2(modes[2]) + _j2(modes[3])
+    root_j2 = (sqrt(_j2(modes[0])) + sqrt(3 * odd)) * (1 + _SLACK)
+    swing = absolute(mean(modes[1])) + absolute(mean(modes[2])) + absolute(mean(modes[3]))
+    least, gain = mean(modes[0]) - swing, slope - 1
+    shear = (
+        sqrt(2 * (1 + slope * slope - gain * gain * (1 / 3))) * root_j2 - gain * least - uniaxial
+    )
+    return greater(shear, 1.155 * root_j2 - least - tension)
+
+
+@inline
+def _j2(stress: Tensor) -> Lanes:
+    a, b, c = stress[0] - stress[1], stress[1] - stress[2], stress[2] - stress[0]
+    shear = stress[3] * stress[3] + stress[4] * stress[4] + stress[5] * stress[5]
+    return (a * a + b * b + c * c) * (1 / 6) + shear
 
 
 @inline

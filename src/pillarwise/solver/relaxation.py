@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numba import prange
 
+from pillarwise.solver.coarse import CoarseGrid, gather, spread
 from pillarwise.solver.element import add_forces
 from pillarwise.solver.jit import inline, kernel, routine
-from pillarwise.solver.lanes import WIDTH, Lanes, load, splat, store
+from pillarwise.solver.lanes import WIDTH, Lanes, load, splat, store, where
 from pillarwise.solver.packets import Array
 
 # The fields of the nodes, each (3, nodes). Neighbouring chunks of zones use different FORCE fields.
@@ -105,6 +106,25 @@ def _shove(nodes: Array, shapes: Array, spare: Array) -> float:
 
 
 @routine
+def _descend_coarsely(nodes: Array, grid: CoarseGrid, spare: Array) -> None:
+    """Also descend on the coarse `grid`. `spare` is room for one axis of the nodes."""
+    count = nodes.shape[2]
+    field = 3 * count
+    for axis in range(3):
+        start = axis * count
+        for i in range(0, count, WIDTH):
+            is_free = load(nodes, MOBILITY * field + start + i) > 0
+            store(spare, i, where(is_free, _force(nodes, start + i), 0))
+        gather(grid, spare, axis)
+        spread(grid, spare)
+        for i in range(0, count, WIDTH):
+            is_free = load(nodes, MOBILITY * field + start + i) > 0
+            step, moving = where(is_free, load(spare, i), 0), MOMENTUM * field + start + i
+            store(nodes, start + i, load(nodes, start + i) + step)
+            store(nodes, moving, load(nodes, moving) + step)
+
+
+@routine
 def _follow(nodes: Array, ties: Array) -> None:
     for axis in range(3):
         for t in range(len(ties)):
@@ -131,7 +151,7 @@ def _steer(progress: Any, sums: Array, residual: float, momentum: float) -> None
 def _iterate(
     zones: Array, flaws: Array, sides: Array, packets: Array, chunks: Array, rocks: Array,
     nodes: Array, ties: Array, gauge: Array, guided: Array, direction: Array, shapes: Array,
-    sums: Array, state: Array, shares: Array, count: int, goal: float, accept: bool,
+    grid: CoarseGrid | None, spare: Array, sums: Array, state: Array, shares: Array, count: int, goal: float, accept: bool,
 ) -> int:  # fmt: skip
     """Iterate until the residual is under `goal` or is not a number, at most `count` times.
 
@@ -149,6 +169,8 @@ def _iterate(
         progress = state[0]
         progress.reaction = _join(nodes, ties, gauge)
         _guide(nodes, guided, direction)
+        if grid is not None:
+            _descend_coarsely(nodes, grid, spare)
         shoved = _shove(nodes, shapes, sums[0, 0])
         momentum = min(progress.run / (progress.run + 3), progress.cap)
         for t in prange(threads):
