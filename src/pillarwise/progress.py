@@ -15,6 +15,9 @@ class Listener:
     def pulse(self, text: str) -> None:
         """Take word of where a job of unknown length has got to."""
 
+    def so_far(self, text: str) -> None:
+        """Take what is known already, to show if the rest turns out to be slow."""
+
     def track(self, items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
         """Pass on the `total` items of a job as they come."""
         return items

@@ -8,7 +8,7 @@ from contextvars import copy_context
 from typing import TypeVar
 
 from pillarwise.errors import InputError
-from pillarwise.progress import Item, listener
+from pillarwise.progress import Item, Listener, heard_by, listener
 
 Answer = TypeVar("Answer")
 
@@ -24,11 +24,26 @@ def thread_count() -> int:
     return min(int(cap), cores or 1)
 
 
+class _Notices(Listener):
+    """Passes on a job's notices, such as that it compiles, but not each job's own progress."""
+
+    def __init__(self, outer: Listener) -> None:
+        self._outer = outer
+
+    def notice(self, text: str) -> None:
+        self._outer.notice(text)
+
+
 def in_threads(job: Callable[[Item], Answer], items: Sequence[Item], label: str) -> list[Answer]:
     """A job for each item, in order. Progress is reported, and a stop drops those not yet begun."""
-    pool = ThreadPoolExecutor(thread_count())
+    pool, notices = ThreadPoolExecutor(thread_count()), _Notices(listener())
+
+    def heard(item: Item) -> Answer:
+        with heard_by(notices):
+            return job(item)
+
     try:
-        return list(listener().track(pool.map(job, items), len(items), label))
+        return list(listener().track(pool.map(heard, items), len(items), label))
     finally:
         pool.shutdown(cancel_futures=True)
 

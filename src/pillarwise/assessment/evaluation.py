@@ -18,12 +18,14 @@ from pillarwise.assessment.rating import Ratings, rate
 from pillarwise.assessment.resistance import Resistance, resistance_of
 from pillarwise.assessment.scatter import allowances
 from pillarwise.assessment.simulator import Simulator
-from pillarwise.assessment.site import LOW, RISKS, Site
+from pillarwise.assessment.site import CRITICAL, HIGH, LOW, RISKS, Site
 from pillarwise.assessment.unknowns import with_gsi, with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.learning.model import Model
+from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, filled
 from pillarwise.rock.quantities import STATES
+from pillarwise.wording import listed
 
 if TYPE_CHECKING:
     from pillarwise.assessment.collapse import Collapses
@@ -217,5 +219,17 @@ def _sampled(
         return ratings, None
     from pillarwise.assessment.collapse import collapses_of
 
+    listener().so_far(_worst_in_words(ratings))
     collapses = collapses_of(plans, cascades, ratings, methods.seed)
     return ratings.with_caution(collapses.caution(mine.site)), collapses
+
+
+def _worst_in_words(ratings: Ratings) -> str:
+    """Sampling can raise no pillar to high risk, so these are known before it."""
+    parts = []
+    for level in (CRITICAL, HIGH):
+        rows = np.flatnonzero(ratings.rated & (ratings.levels == level))
+        worst = rows[np.argsort(-ratings.p_failure[rows], kind="stable")]
+        names = f" ({listed(ratings.pillars.ids[worst], 6)})" if len(rows) else ""
+        parts.append(f"{len(rows):,} {RISKS[level]}{names}")
+    return f"So far, before collapses are sampled: {'; '.join(parts)}."

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.anchors import anchor_columns, unused_formulas
-from pillarwise.assessment.inventory import Inventory, require, settle
+from pillarwise.assessment.inventory import Inventory, complete, require
 from pillarwise.assessment.mine import Account, Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
@@ -46,7 +46,7 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
     measured_gsi = stated_gsi(inventory.numbers)
     # An outline has a shape of its own, which no default can contradict.
     defaults = {k: value for k, value in site.defaults.items() if drawn is None or k != "shape"}
-    settle(inventory, replace(site, defaults=defaults))
+    complete(inventory, replace(site, defaults=defaults))
     if drawn is not None:
         inventory.warnings += _of_one_depth(
             inventory.numbers["depth"][: len(drawn.plan)], drawn.levels

@@ -105,17 +105,17 @@ class Inventory:
         return sound
 
 
-def settle(inventory: Inventory, site: Site) -> None:
+def complete(inventory: Inventory, site: Site) -> None:
     """Fill in names and defaults, and record a fault for each row that contradicts itself."""
     name_rows(inventory)
     _check_ids(inventory)
     _refuse_near_misses(inventory, site)
     unknown_dip = ~inventory.given("dip") & ("dip" not in site.defaults)
     _apply_defaults(inventory, site)
-    _settle_stopes(inventory, unknown_dip)
+    _complete_stopes(inventory, unknown_dip)
     _check_ratio(inventory)
     _check_cover(inventory)
-    _settle_shape(inventory)
+    _complete_shape(inventory)
     for name, where, cause in features.contradictions(
         inventory.numbers, sizes_of(inventory.numbers)[2]
     ):
@@ -207,7 +207,7 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
         inventory.defaults_used[name] = f"{shown} ({origin}; {blank.sum()} of {len(blank)} rows)"
 
 
-def _settle_stopes(inventory: Inventory, unknown_dip: Flags) -> None:
+def _complete_stopes(inventory: Inventory, unknown_dip: Flags) -> None:
     """A stope is vertical unless its dip is given. A steep pillar just under the surface is a crown."""
     kind, given = inventory.words["kind"], inventory.numbers
     if (upright := np.isin(kind, STOPE_KINDS) & unknown_dip).any():
@@ -246,7 +246,7 @@ def _check_cover(inventory: Inventory) -> None:
     )
 
 
-def _settle_shape(inventory: Inventory) -> None:
+def _complete_shape(inventory: Inventory) -> None:
     """A rib has infinite length, unless it states one: that gives the heavier load."""
     shape = inventory.words["shape"]
     width, length = inventory.numbers["width"], inventory.numbers["length"]

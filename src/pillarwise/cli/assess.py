@@ -1,6 +1,7 @@
 """`pillarwise assess`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,22 +73,21 @@ def assess(table: Path, top: int | None, details: bool, as_json: bool, **choices
     from pillarwise.project.database import is_project
     from pillarwise.workflows.assess import assess
 
-    register = assess(table, **choices)
     project, out = choices["project"], choices["out"]
     is_unsaved = is_project(table) and project is None and any(choices[name] for name in _FILES)
     written = those_that_apply(
         (project, f"Saved to {project}"),
         (is_unsaved, f"Nothing was saved; to keep what you added, give --project {table}"),
-        (out, f"Wrote the register and {Path(out or '', 'report.html')}"),
+        (out, f"The register and the report go to {Path(out or '', 'report.html')}"),
     )
     if as_json:
+        register = assess(table, **choices)
         assess_screen.print_reading(register)
         print_json(register.to_dict())
         assess_screen.print_warnings(register, written)
-    elif details:
-        assess_screen.print_details(register, top, written)
     else:
-        assess_screen.print_screen(register, top, written)
+        show = assess_screen.print_details if details else assess_screen.print_screen
+        register = assess(table, when_rated=partial(show, top=top, written=written), **choices)
     mine = register.evaluation.mine
     left_out = mine.account.unplaced_damage or (mine.assets and mine.assets.faults)
     sys.exit(options.INCOMPLETE if len(register.not_assessed) or left_out else 0)

@@ -20,7 +20,7 @@ def verify(quick: bool, out: Path | None, as_json: bool) -> None:
 
     document = verify(quick, out)
     print_document(document, as_json, out)
-    if not document.passed:
+    if not document.facts["passed"]:
         sys.exit(options.INCOMPLETE)
 
 
@@ -54,4 +54,4 @@ def liang(table: Path, as_json: bool, **choices: Any) -> None:
     from pillarwise.studies.liang.study import reproduce
 
     print_document(document := reproduce(table, **choices), as_json, choices["out"])
-    sys.exit(options.INCOMPLETE if document.unanswered else 0)
+    sys.exit(options.INCOMPLETE if document.facts["unanswered"] else 0)

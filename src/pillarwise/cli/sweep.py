@@ -31,7 +31,8 @@ def sweep(study: Path, out: Path | None, as_json: bool, **choices: Any) -> None:
     counts = ", ".join(
         f"{count:,} {status}" for status, count in runs["status"].value_counts().items()
     )
-    say(f"{len(runs):,} runs: {counts}." + f" Wrote {out}" * bool(out), stderr=as_json)
+    written = f" Wrote {out}" if out else ""
+    say(f"{len(runs):,} runs: {counts}.{written}", stderr=as_json)
     for message in runs["message"].dropna().unique()[:5]:
         say(f"- {message}", stderr=True)
     sys.exit(0 if runs["status"].isin(ANSWERS).all() else options.INCOMPLETE)

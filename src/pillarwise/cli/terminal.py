@@ -44,8 +44,17 @@ class ProgressBars(Listener):
 
     def __init__(self) -> None:
         self._last = time.monotonic()
+        self._known: list[str] = []
+        self._has_heard = False
+
+    def so_far(self, text: str) -> None:
+        """Only the first is of the mine as it is; any later ones are of what-ifs."""
+        if not self._has_heard:
+            self._known, self._has_heard = [text], True
 
     def notice(self, text: str) -> None:
+        if self._known:
+            say(self._known.pop(), "bold", stderr=True)
         say(text, stderr=True)
 
     def pulse(self, text: str) -> None:

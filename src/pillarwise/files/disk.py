@@ -71,7 +71,8 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        hint = "; if it is open in another program, close it" * isinstance(error, PermissionError)
+        is_held = isinstance(error, PermissionError)
+        hint = "; if it is open in another program, close it" if is_held else ""
         raise InputError(f"cannot write {path}: {error.strerror or error}{hint}") from None
 
 

@@ -1,6 +1,6 @@
 """A study's findings, written once for the page, the terminal and JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import pandas as pd
@@ -26,32 +26,46 @@ class Section:
 
 @dataclass
 class Document:
-    """`facts` go into JSON as they are. Each of them, and each table, is also an attribute.
+    """The page of one that is `to_sign` ends with a block for that.
 
-    The page of one that is `to_sign` ends with a block for that.
+    A command's result is a subclass, whose further fields go into JSON beside the sections' tables.
     """
 
     title: str
-    sections: list[Section]
-    facts: dict[str, Any] = field(default_factory=dict)
+    sections: list[Section] = field(repr=False)
     to_sign: bool = False
 
-    def to_dict(self) -> dict[str, Any]:
-        tables = {
-            name: records(t) for section in self.sections for name, t in section.tables.items()
-        }
-        notes = [text for section in self.sections for text in section.text]
-        return {"version": VERSION, **tables, **self.facts, "notes": notes}
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {name: table for part in self.sections for name, table in part.tables.items()}
 
-    def __getattr__(self, name: str) -> Any:
-        own = vars(self)
-        for found in [
-            own.get("facts", {}),
-            *(section.tables for section in own.get("sections", [])),
-        ]:
-            if name in found:
-                return found[name]
-        raise AttributeError(name)
+    @property
+    def notes(self) -> list[str]:
+        return [text for part in self.sections for text in part.text]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """A subclass's own fields, but for those that it keeps out of JSON by `repr=False`."""
+        own = [each for each in fields(self)[len(fields(Document)) :] if each.repr]
+        return {each.name: getattr(self, each.name) for each in own}
+
+    def to_dict(self) -> dict[str, Any]:
+        plain = {
+            name: records(value) if isinstance(value, pd.DataFrame) else value
+            for name, value in (self.tables | self.facts).items()
+        }
+        return {"version": VERSION, **plain, "notes": self.notes}
 
     def page(self) -> str:
         return render("document.html", document=self)
+
+
+@dataclass
+class Study(Document):
+    """The result of a study or a look at the past, whose `figures` go into JSON as they are."""
+
+    figures: dict[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self.figures

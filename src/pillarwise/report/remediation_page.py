@@ -1,5 +1,8 @@
 """A remediation in words, tables and figures, for the engineer to sign."""
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import shapely
@@ -29,7 +32,32 @@ _COLOURS = {
 }
 
 
-def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
+@dataclass(kw_only=True)
+class RemediationPlan(Document):
+    """`volume` is in m3. `before` and `after` sum up the mine's risk, and `curve` has it at each cost."""
+
+    finding: str
+    steps: pd.DataFrame
+    fenced: pd.DataFrame
+    curve: pd.DataFrame
+    target_p_failure: float | None
+    budget: float | None
+    reached: bool | None
+    volume: float
+    cost: float
+    before: dict[str, Any]
+    after: dict[str, Any]
+    not_assessed: list[dict[str, Any]]
+    assumptions: list[str]
+    source: dict[str, str]
+    seed: int
+
+    @property
+    def assets(self) -> pd.DataFrame | None:
+        return self.tables.get("assets")
+
+
+def remediation_page(outcome: Outcome, with_figures: bool) -> RemediationPlan:
     steps, (before, after) = outcome.steps, outcome.before_and_after
     curve = pd.DataFrame(outcome.plan.curve, columns=["steps", "cost", "risk"]).astype(
         {"steps": int}
@@ -62,22 +90,27 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> Document:
         sections.insert(3, Section("Assets on the surface", [_ASSETS], {"assets": assets}))
     if warnings := outcome.today.warnings:
         sections.insert(1, Section("Warnings", warnings))
-    facts = {
-        "finding": " ".join(findings),
-        "target_p_failure": outcome.goal.p_failure,
-        "budget": outcome.goal.budget,
-        "reached": outcome.reached,
-        "volume": float(steps["volume"].sum()),
-        "cost": float(steps["cost"].sum()),
-        "before": before,
-        "after": after,
-        "not_assessed": records(outcome.today.not_assessed),
-        "assumptions": [*_assumptions(outcome), *outcome.after.assumptions],
-        "source": outcome.today.source,
-        "seed": outcome.today.evaluation.methods.seed,
-    }
     name = outcome.today.site.name or outcome.today.source.get("file", "table")
-    return Document(f"Remediation: {name}", sections, facts, to_sign=True)
+    return RemediationPlan(
+        f"Remediation: {name}",
+        sections,
+        to_sign=True,
+        finding=" ".join(findings),
+        steps=steps,
+        fenced=outcome.fenced,
+        curve=curve,
+        target_p_failure=outcome.goal.p_failure,
+        budget=outcome.goal.budget,
+        reached=outcome.reached,
+        volume=float(steps["volume"].sum()),
+        cost=float(steps["cost"].sum()),
+        before=before,
+        after=after,
+        not_assessed=records(outcome.today.not_assessed),
+        assumptions=[*_assumptions(outcome), *outcome.after.assumptions],
+        source=outcome.today.source,
+        seed=outcome.today.evaluation.methods.seed,
+    )
 
 
 _STEPS = (

@@ -22,7 +22,8 @@ class CoarseGrid(NamedTuple):
     """`boxes` has for each box of the mesh its first node, its first grid lines, and its counts of nodes.
 
     By axis and line of the mesh, `cells` has the coarse line below, and `shares` the weight of the one
-    above. `mobility` is (3, z, y, x). `moves` is room for one axis of that, and `planes` and `rows` for one box.
+    above. `mobility` is (3, z, y, x). `moves` is room for one axis of that, and `planes` and `rows` for
+    one box on its way between the grids.
     """
 
     boxes: Array

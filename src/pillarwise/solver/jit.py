@@ -20,21 +20,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would let the compiler drop the checks for NaN.
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
+_PURPOSES = {"panel": "the sampler of collapses", "decisions": "the search for a recovery"}
 
 
 class _Compiling(event.Listener):
     """Says why a first run is slow, and lets it be stopped between two functions."""
 
-    said = False
+    def __init__(self) -> None:
+        self._said: set[str] = set()
 
     def on_start(self, compiled: Any) -> None:
-        if not compiled.data["dispatcher"].py_func.__module__.startswith("pillarwise"):
+        project, _, module = compiled.data["dispatcher"].py_func.__module__.partition(".")
+        if project != "pillarwise":
             return
-        if not self.said:
+        if (package := module.partition(".")[0]) not in self._said:
+            self._said.add(package)
             listener().notice(
-                "Compiling for this machine. That takes some seconds, and is done once."
+                f"Compiling {_PURPOSES.get(package, 'the solver')} for this machine. That takes some "
+                "seconds, and is done once."
             )
-        self.said = True
         listener().pulse("Compiling")
 
     def on_end(self, compiled: Any) -> None:
@@ -58,7 +62,8 @@ def routine(function: Function) -> Function:
 def kernel(function: Function, threaded: bool = False) -> Function:
     """Compile a function for Python to call. Only a `threaded` one shares out its `prange` loops."""
     twin = FunctionType(function.__code__, function.__globals__, function.__name__)
-    twin.__qualname__ += "_threaded" * threaded  # Numba's cache does not tell the two apart
+    if threaded:
+        twin.__qualname__ += "_threaded"  # Numba's cache does not tell the two apart
     folder, usual = _cache_folder(), numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or usual)
     try:

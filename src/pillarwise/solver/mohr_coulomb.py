@@ -23,6 +23,7 @@ Principal: TypeAlias = tuple[Lanes, Lanes, Lanes]
 Envelope: TypeAlias = tuple[Lanes, Lanes, Lanes]
 """slope, uniaxial, tension"""
 
+_GREATEST_DEVIATOR = 2 / 3**0.5  # of a principal stress from the mean, over the root of J2
 _SLACK = 1e-3  # of the stress; covers the rough gap of `may_yield`
 
 
@@ -50,7 +51,7 @@ def envelope(rock: Any, plastic_strain: Lanes) -> Envelope:
 def may_yield_anywhere(modes: Four, strength: Envelope) -> Lanes:
     """Positive unless a zone is elastic at all four points beyond doubt. It needs no principal stresses.
 
-    By the triangle inequality it bounds the mean and the deviator at any point, and takes the worst Lode angle.
+    The triangle inequality bounds the mean and the deviator at any point, at the worst Lode angle.
     """
     slope, uniaxial, tension = strength
     odd = _j2(modes[1]) + _j2(modes[2]) + _j2(modes[3])
@@ -60,7 +61,7 @@ def may_yield_anywhere(modes: Four, strength: Envelope) -> Lanes:
     shear = (
         sqrt(2 * (1 + slope * slope - gain * gain * (1 / 3))) * root_j2 - gain * least - uniaxial
     )
-    return greater(shear, 1.155 * root_j2 - least - tension)
+    return greater(shear, _GREATEST_DEVIATOR * root_j2 - least - tension)
 
 
 @inline

@@ -151,7 +151,8 @@ def _steer(progress: Any, sums: Array, residual: float, momentum: float) -> None
 def _iterate(
     zones: Array, flaws: Array, sides: Array, packets: Array, chunks: Array, rocks: Array,
     nodes: Array, ties: Array, gauge: Array, guided: Array, direction: Array, shapes: Array,
-    grid: CoarseGrid | None, spare: Array, sums: Array, state: Array, shares: Array, count: int, goal: float, accept: bool,
+    grid: CoarseGrid | None, spare: Array, sums: Array, state: Array, shares: Array,
+    count: int, goal: float, accept: bool,
 ) -> int:  # fmt: skip
     """Iterate until the residual is under `goal` or is not a number, at most `count` times.
 

@@ -1,6 +1,6 @@
 """`assess`: a table or a plan of pillars to a ranked register and a report."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,6 +48,7 @@ def assess(
     pages: int = PAGES,
     project: PathLike | None = None,
     out: PathLike | None = None,
+    when_rated: Callable[[Register], object] | None = None,
 ) -> Register:
     """Rate and rank the pillars of a DataFrame, a table file, a plan from CAD or GIS, or a project.
 
@@ -56,7 +57,8 @@ def assess(
     dated inspections, or a list of them. The other keywords are the options of the command.
 
     With `out`, the register and the report are written to that folder. With `project`, the inputs and
-    the register are saved to that file. Raises InputError if the input as a whole is unusable; rows
+    the register are saved to that file. `when_rated` is handed the register before the report, which can
+    take longer, is written. Raises InputError if the input as a whole is unusable; rows
     that cannot be assessed are in the result's `not_assessed`.
     """
     given = Given(table, site, properties, terrain, assets, inspections, model, sheet)
@@ -82,6 +84,8 @@ def assess(
         register = register.with_addendum(changes_addendum(register.every_row(), earlier))
     if project is not None:
         projects.save(Path(project), given, inputs, read, register)
+    if when_rated is not None:
+        when_rated(register)
     if out is not None:
         write_register(register, Path(out), pages, inputs=protected)
     return register

@@ -1,9 +1,11 @@
 """`design`: the pillars, rooms and barriers that meet a target, and a plan of them."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from pillarwise.assessment.evaluation import Methods, evaluate
 from pillarwise.assessment.register import pillar_records
@@ -36,6 +38,47 @@ LAYOUT_FILES = {
 """Each with a mark by which one from an earlier run is known."""
 
 
+@dataclass(kw_only=True)
+class Design(Document):
+    """Sizes are in m. `fos`, `p_failure` and the like are as `assess` gives them today.
+
+    The width is `governed_by` one limit, perhaps in a scenario's year. `barrier` needs a panel_width.
+    """
+
+    width: float
+    room_width: float
+    length: float | None
+    extraction: float
+    fos: float
+    p_failure: float
+    risk: str
+    method: str
+    stress: float
+    yielded_fraction: float | None
+    flags: list[str]
+    reason: str
+    checks: dict[str, dict[str, float]]
+    governed_by: str
+    governing_scenario: str | None
+    governing_year: float | None
+    room_governed_by: str | None
+    barrier: dict[str, Any] | None
+    layout: dict[str, Any] | None
+    warnings: list[str]
+    inputs: dict[str, Any]
+    target: dict[str, Any]
+    assumptions: list[str]
+    not_checked: str
+
+    @property
+    def scenarios(self) -> pd.DataFrame:
+        return self.tables["scenarios"]
+
+    @property
+    def views(self) -> pd.DataFrame:
+        return self.tables["views"]
+
+
 def design(
     *,
     target_fos: float | None = None,
@@ -50,9 +93,8 @@ def design(
     simulate: bool = False,
     out: PathLike | None = None,
     **quantities: Any,
-) -> Document:
-    """The result has `width`, `room_width`, `extraction`, `fos` and `p_failure`, as `assess` gives them
-    today; what it is `governed_by`; the `scenarios`; and with a `panel_width`, the `barrier`.
+) -> Design:
+    """Find the least width, or the widest room, that meets a target.
 
     The quantities are the columns of a table, such as `height=4`. Whichever of `width` and `room_width`
     is left out is solved for. Raises InputError if no design will do.
@@ -96,7 +138,7 @@ def design(
     sections.append(Section("Assumptions", assumptions, detail=True))
     sections.append(Section("Not checked", [not_checked]))
     facts |= {"assumptions": assumptions, "not_checked": not_checked}
-    document = Document("Pillar design", sections, facts, to_sign=True)
+    document = Design("Pillar design", sections, to_sign=True, **facts)
     if out is not None and drawing is not None and not drawing.writers:
         write_folder(Path(out), {}, [site], replaces=LAYOUT_FILES)
     return publish(document, out, None if drawing is None else drawing.writers)

@@ -3,10 +3,13 @@
 import json
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import TypeVar
 
 from pillarwise.files.disk import PathLike, Writer, refuse_overwrite, text_writer
 from pillarwise.files.outputs import write_folder
 from pillarwise.report.document import Document
+
+Result = TypeVar("Result", bound=Document)
 
 OUTPUTS = ("report.html", "result.json")
 
@@ -17,8 +20,8 @@ def protect(out: PathLike | None, inputs: Collection[object], more: Iterable[str
 
 
 def publish(
-    document: Document, out: PathLike | None, more: dict[str, Writer] | None = None
-) -> Document:
+    document: Result, out: PathLike | None, more: dict[str, Writer] | None = None
+) -> Result:
     """Write the page, its JSON and any `more` files into the folder `out`, if there is one."""
     if out is not None:
         texts = (document.page(), json.dumps(document.to_dict(), indent=1, allow_nan=False))

@@ -1,6 +1,7 @@
 """`explain`: what each feature adds to a model's predictions."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,17 @@ MAX_ROWS = 5000
 _WATERFALLS = 6
 
 
+@dataclass(kw_only=True)
+class Explanation(Document):
+    """`origin` is that of the model's data. The rows that are `left_out` are `unanswered`."""
+
+    importance: pd.DataFrame
+    explanations: pd.DataFrame
+    left_out: pd.DataFrame
+    origin: str
+    unanswered: int
+
+
 def explain(
     model: PathLike | Model,
     table: TableLike,
@@ -29,7 +41,7 @@ def explain(
     level: str | None = None,
     site: SiteLike = None,
     out: PathLike | None = None,
-) -> Document:
+) -> Explanation:
     """Shapley values of each row: see `.explanations` and `.importance`.
 
     For a classifier they explain the probability of `level`, by default the worst. A row outside the
@@ -47,8 +59,16 @@ def explain(
     sections = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
     if len(left_out):
         sections.append(Section("Not explained", tables={"left_out": left_out}))
-    facts = {"origin": trained.cases.origin, "unanswered": len(left_out)}
-    return publish(Document(f"What drives {trained.cases.target}", sections, facts), out)
+    result = Explanation(
+        f"What drives {trained.cases.target}",
+        sections,
+        importance=sections[0].tables["importance"],
+        explanations=sections[2].tables["explanations"],
+        left_out=left_out,
+        origin=trained.cases.origin,
+        unanswered=len(left_out),
+    )
+    return publish(result, out)
 
 
 def explanation(

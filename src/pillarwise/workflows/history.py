@@ -16,7 +16,7 @@ from pillarwise.files.tables.meanings import Finder
 from pillarwise.project import registers
 from pillarwise.project.contents import Contents, read_contents
 from pillarwise.project.history import by_pillar, conditions_between, listing
-from pillarwise.report.document import Document, Section
+from pillarwise.report.document import Document, Section, Study
 from pillarwise.version import VERSION
 from pillarwise.wording import counted
 from pillarwise.workflows.documents import protect, publish
@@ -51,7 +51,7 @@ class History:
             for name, table in self.tables.items()
             if len(table)
         ]
-        return Document(self.title, [Section("Summary", self.notes), *parts], self.to_dict())
+        return Study(self.title, [Section("Summary", self.notes), *parts], figures=self.tables)
 
     def to_dict(self) -> dict[str, Any]:
         tables = {name: records(table) for name, table in self.tables.items()}

@@ -1,6 +1,7 @@
 """`montecarlo`: one pillar with uncertain inputs."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,21 @@ from pillarwise.workflows.documents import protect, publish
 MAX_SAMPLES = 1_000_000
 
 
+@dataclass(kw_only=True)
+class MonteCarlo(Document):
+    """Means over the samples, each with its sampling error. Yield needs a GSI."""
+
+    p_failure: float
+    p_failure_error: float
+    yielded_fraction: float | None
+    yielded_fraction_error: float | None
+    summary: pd.DataFrame
+    sensitivity: pd.DataFrame
+    samples: int
+    unanswered: int
+    seed: int
+
+
 def montecarlo(
     case: PathLike | Mapping[str, Any],
     *,
@@ -35,7 +51,7 @@ def montecarlo(
     seed: int = 0,
     site: SiteLike = None,
     out: PathLike | None = None,
-) -> Document:
+) -> MonteCarlo:
     """Draw the inputs under a case file's [uncertain], and rate each sample as `assess` would.
 
     The result has `p_failure` and `yielded_fraction`, each with its sampling error.
@@ -97,7 +113,7 @@ def montecarlo(
         "matters most."
     )
     means = summary.set_index("quantity")
-    facts = {"seed": seed, "samples": samples, "unanswered": int(unanswered.sum())} | {
+    estimates: dict[str, Any] = {
         name + end: means.at[name, column] if name in known else None
         for name in ("p_failure", "yielded_fraction")
         for end, column in [("", "mean"), ("_error", "sampling_error")]
@@ -106,7 +122,17 @@ def montecarlo(
         Section("Monte Carlo", text, {"summary": summary}, figures),
         Section("What matters", [most], {"sensitivity": shares}),
     ]
-    return publish(Document("An uncertain pillar", sections, facts), out)
+    result = MonteCarlo(
+        "An uncertain pillar",
+        sections,
+        summary=summary,
+        sensitivity=shares,
+        samples=samples,
+        unanswered=int(unanswered.sum()),
+        seed=seed,
+        **estimates,
+    )
+    return publish(result, out)
 
 
 def _sampled(keys: Mapping[str, Any], drawn: Columns, site: Site) -> Mine:

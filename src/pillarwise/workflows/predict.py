@@ -78,13 +78,22 @@ def read_question(model: Model, table: TableLike, site: SiteLike) -> Question:
     return question(model, read_table(table, rules.reading, model.cases.features), rules)
 
 
+@dataclass(kw_only=True)
+class Predictions(Document):
+    """`origin` is that of the model's data. So many rows are `unanswered`."""
+
+    predictions: pd.DataFrame
+    origin: str
+    unanswered: int
+
+
 def predict(
     model: PathLike | Model,
     table: TableLike,
     *,
     site: SiteLike = None,
     out: PathLike | None = None,
-) -> Document:
+) -> Predictions:
     """Predict each row, in order: see `.predictions`. With `out`, write them as CSV.
 
     A row that is `outside` the model's data, or cannot be read, has no `value`, and a `reason`.
@@ -117,7 +126,9 @@ def predict(
     section = Section(
         f"Predicted {cases.target}", [ORIGINS[cases.origin], count], {"predictions": answers}
     )
-    return Document("Predictions", [section], {"origin": cases.origin, "unanswered": unanswered})
+    return Predictions(
+        "Predictions", [section], predictions=answers, origin=cases.origin, unanswered=unanswered
+    )
 
 
 def _nearest(model: Model, inputs: Floats) -> list[list[str]]:

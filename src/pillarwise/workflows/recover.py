@@ -1,6 +1,7 @@
 """`recover`: which pillars can be taken, and in what order."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -34,6 +35,26 @@ _FILES = ("steps.csv", "recovery.geojson", "recovery.dxf")
 _LAYER_COLOURS = {"PILLARS_TAKEN": 30, "PILLARS_STAYING": 8, "ACCESS": 3}
 
 
+@dataclass(kw_only=True)
+class RecoveryPlan(Document):
+    """`steps` are in order, each with `id`, `tonnes`, `worst_fos`, `worst_id` and `span`."""
+
+    finding: str
+    steps: pd.DataFrame
+    risks: pd.DataFrame
+    staying: pd.DataFrame
+    tonnes: float
+    min_fos: float
+    max_span: float | None
+    seed: int
+    not_assessed: list[dict[str, Any]]
+    assumptions: list[str]
+
+    @property
+    def assets(self) -> pd.DataFrame | None:
+        return self.tables.get("assets")
+
+
 def recover(
     table: TableLike,
     site: SiteLike = None,
@@ -47,8 +68,8 @@ def recover(
     inspections: Tables = None,
     seed: int = 0,
     out: PathLike | None = None,
-) -> Document:
-    """The result has `steps`, in order: each with `id`, `tonnes`, `worst_fos`, `worst_id` and `span`.
+) -> RecoveryPlan:
+    """Find which pillars can be taken, and in what order.
 
     `access` is a pillar's id or a point (x, y) of the drawing, or a list of those. The input is as for
     `assess`, and must give positions. There are no steps if nothing can be taken; the `finding` says why.
@@ -63,6 +84,7 @@ def recover(
     recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed))
     register, findings = register_of(recovery.after), writeup.findings(recovery)
     steps, staying = recovery.steps.reset_index(drop=True), writeup.staying_table(recovery)
+    risks = writeup.risks_table(recovery)
     assumptions = [*writeup.assumptions(recovery), *register.assumptions]
     assert register.map is not None
     figures = {} if out is None else {"The steps": _figure(recovery, register.map)}
@@ -70,22 +92,27 @@ def recover(
         Section("Finding", [*findings, *mine.account.warnings]),
         Section("Plan", figures=figures, detail=True),
         Section("Steps", tables={"steps": steps}, detail=steps.empty),
-        Section("Risks", tables={"risks": writeup.risks_table(recovery)}, detail=True),
+        Section("Risks", tables={"risks": risks}, detail=True),
         *_assets(register),
         Section("Pillars that are not taken", tables={"staying": staying}, detail=True),
         Section("Assumptions", writeup.assumptions(recovery)),
         Section("Basis of the ratings", [*register.understood, *register.assumptions], detail=True),
     ]
-    facts = {
-        "finding": " ".join(findings),
-        "tonnes": float(steps["tonnes"].sum()),
-        "min_fos": rules.min_fos,
-        "max_span": None if max_span is None else rules.max_span,
-        "seed": seed,
-        "not_assessed": records(register.not_assessed[["id", "reason"]]),
-        "assumptions": assumptions,
-    }
-    document = Document("Pillar recovery", sections, facts, to_sign=True)
+    document = RecoveryPlan(
+        "Pillar recovery",
+        sections,
+        to_sign=True,
+        finding=" ".join(findings),
+        steps=steps,
+        risks=risks,
+        staying=staying,
+        tonnes=float(steps["tonnes"].sum()),
+        min_fos=rules.min_fos,
+        max_span=None if max_span is None else rules.max_span,
+        seed=seed,
+        not_assessed=records(register.not_assessed[["id", "reason"]]),
+        assumptions=assumptions,
+    )
     return publish(
         document, out, None if out is None else _writers(recovery, register.map, staying)
     )

@@ -18,8 +18,7 @@ from pillarwise.files.registers.spreadsheets import write_csv
 from pillarwise.files.settings.sites import SiteLike
 from pillarwise.files.tables.sheets import TableLike
 from pillarwise.files.tables.treated import write_inputs
-from pillarwise.report.document import Document
-from pillarwise.report.remediation_page import remediation_page
+from pillarwise.report.remediation_page import RemediationPlan, remediation_page
 from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import option
 from pillarwise.workflows.documents import protect, publish
@@ -44,11 +43,10 @@ def remediate(
     calibrate: bool | None = None,
     seed: int = 0,
     out: PathLike | None = None,
-) -> Document:
+) -> RemediationPlan:
     """Plan the cheapest work that meets a target, or the work that lowers risk most within a budget.
 
-    The input is as for `assess`. The result has `steps`, `volume`, `cost`, `reached`, `before`, `after`,
-    `curve` and `fenced`. With `out`, `treated.csv` is the input with the work done.
+    The input is as for `assess`. With `out`, `treated.csv` is the input with the work done.
     """
     given = Given(table, site, properties, terrain, assets, inspections)
     protect(out, given.files, _OUTPUTS)

@@ -11,6 +11,7 @@ from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.terrain import Footings, take_depths
 from pillarwise.errors import InputError
+from pillarwise.files.plans.elevations import LEVEL
 from pillarwise.files.surface.assets import read_assets
 from pillarwise.files.surface.coordinates import apart
 from pillarwise.files.surface.terrain import read_ground_levels
@@ -19,7 +20,6 @@ from pillarwise.files.tables.reread import REREAD
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.panel.frame import Frame
 
-_LEVEL = 3.0  # degrees
 _NEAR, _STRAY = 200.0, 20_000.0  # m from the workings
 
 
@@ -33,7 +33,7 @@ def mine_under(
 ) -> Mine:
     """The mine that was read, with its depths from any terrain and with any assets above it."""
     frame = _frame_of(cells, drawn, site)
-    if drawn is None and REREAD in cells.form and (inventory.numbers["dip"] > _LEVEL).any():
+    if drawn is None and REREAD in cells.form and (inventory.numbers["dip"] > LEVEL).any():
         raise InputError(
             "in the register of a dipping mine, x and y may be in the plane of the seam, and so not under "
             "the same ground. Give the terrain and the assets with the mine's own plan or table"

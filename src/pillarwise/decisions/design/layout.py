@@ -53,8 +53,8 @@ class Layout:
         )
         drawn = Drawn(self.plan, Frame(), np.full(len(self.plan), np.nan))
         mine = mine_of(inventory, self.site, drawn)
-        for cause in mine.account.faults.values():
-            raise InputError(f"the layout cannot be assessed: {cause}")
+        if causes := list(mine.account.faults.values()):
+            raise InputError(f"the layout cannot be assessed: {causes[0]}")
         return mine
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from pillarwise.assessment.log import Entry
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, located
-from pillarwise.files.tables.cells import BLANKS, NumberColumn, settle_marks, texts_of
+from pillarwise.files.tables.cells import BLANKS, NumberColumn, decide_marks, texts_of
 from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -140,7 +140,7 @@ def _widths(sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading) -> 
     if meaning.factor == 1:
         meaning = Meaning(meaning.quantity)  # so that "21 ft" may be written on a sheet in metres
     column = NumberColumn.read(sheet.columns[j], meaning)
-    settle_marks([column], reading.decimal, sheet.decimal)
+    decide_marks([column], reading.decimal, sheet.decimal)
     values = [None if np.isnan(value) else value for value in column.values.tolist()]
     return _Widths(values, {i: f"width: {cause}" for i, cause in column.faults.items()})
 

@@ -36,7 +36,7 @@ _MADE_UP = re.compile(r"synthetic|made[\s_-]?up", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Reading:
+class CasesAsRead:
     """`groups` has each case's mine, or is None. `left_out` has `id`, `row` and `reason`."""
 
     cases: Cases
@@ -48,7 +48,7 @@ class Reading:
 def read_cases(
     source: TableLike, site: Site, target: str | None = None, features: Sequence[str] = (),
     levels: Sequence[str] = (), group: str | None = None,
-) -> Reading:  # fmt: skip
+) -> CasesAsRead:  # fmt: skip
     table = FeatureTable(read_table(source, site.reading, filter(None, [target, *features])), site)
     headings = table.sheet.headings
     if len(table.ids) > MAX_ROWS:
@@ -117,7 +117,7 @@ def read_cases(
         {"id": table.ids[i], "row": table.sheet.rows[i], "reason": "; ".join(causes)}
         for i, causes in sorted(table.faults.items())
     ]
-    return Reading(cases, groups, left_out, _account(cases, unused, len(left_out)))
+    return CasesAsRead(cases, groups, left_out, _account(cases, unused, len(left_out)))
 
 
 def _usual_target(headings: list[str]) -> str:

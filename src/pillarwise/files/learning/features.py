@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.assessment.inventory import Inventory, missing_columns, require, settle
+from pillarwise.assessment.inventory import Inventory, missing_columns, require, complete
 from pillarwise.assessment.learned import pillar_features
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.tables.cells import (
     ANY_NUMBER,
     NumberColumn,
+    decide_marks,
     read_words,
-    settle_marks,
     text_of,
 )
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -60,7 +60,7 @@ class FeatureTable:
         names = [self.sheet.headings[j] for j in self.id_columns]
         columns = {**self._site.reading.columns, **dict.fromkeys([*ignore, *names], "ignore")}
         self.pillars = inventory_of(self.sheet, replace(self._site.reading, columns=columns))
-        settle(self.pillars, self._site)
+        complete(self.pillars, self._site)
         require(self.pillars, self._site, placed=np.zeros(len(self.ids), dtype=bool))
         banded = (self.pillars.words["weak_band"] == "yes") | has(self.pillars.numbers, "band")
         self._settled = pillar_features(self.pillars.numbers, banded)
@@ -94,7 +94,7 @@ class FeatureTable:
             read = self._numbers[column] = NumberColumn.read(self.sheet.columns[column], ANY_NUMBER)
             evidence = self.sheet.columns if read.torn and not read.marks else []
             others = [NumberColumn.read(cells[:1000], ANY_NUMBER) for cells in evidence]
-            settle_marks([read, *others], self._site.reading.decimal, self.sheet.decimal)
+            decide_marks([read, *others], self._site.reading.decimal, self.sheet.decimal)
         return self._numbers[column]
 
     def fault(self, column: int, causes: Mapping[int, str]) -> None:

@@ -117,7 +117,8 @@ def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline]) ->
         (areas > 0.1 * sizes) & (areas < 0.8 * sizes) & (shapely.area(others)[stranger] < 2 * sizes)
     )
     bites &= ~shapely.contains_properly(shapes[pillar], others[stranger])
-    for i, j in zip(pillar[bites], stranger[bites], strict=True):
+    if bites.any():
+        i, j = pillar[bites][0], stranger[bites][0]
         raise InputError(
             f"an outline on layer '{strangers[j].layer}' covers part of {name_of(pillars[i])}. If that rock "
             f"is mined, name the layer {setting('plan', 'extracted_layers')}; if not, name the pillars' "
@@ -129,7 +130,8 @@ def refuse_hidden_extraction(hidden: list[Outline], pillars: list[Outline]) -> N
     """A layer of extracted rock may be hidden because it does not apply, or only to tidy the view."""
     shapes = shapes_of(pillars)
     outline, pillar, areas = shared(shapely.make_valid(shapes_of(hidden)), shapes)
-    for k in np.flatnonzero(areas > 0.1 * shapely.area(shapes)[pillar]).tolist():
+    if (covers := areas > 0.1 * shapely.area(shapes)[pillar]).any():
+        k = covers.argmax()
         raise InputError(
             f"the hidden layer '{hidden[outline[k]].layer}' lies over {name_of(pillars[pillar[k]])}. If that "
             f"rock is gone, name the layer {setting('plan', 'extracted_layers')}; if not, set that to []"

@@ -17,7 +17,7 @@ from pillarwise.panel.frame import Frame
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.wording import setting
 
-_LEVEL = 3.0  # degrees: a gentler slope is that of a floor that drains
+LEVEL = 3.0  # degrees: a gentler slope is that of a floor that drains
 _STEEPEST = 75.0  # degrees: beyond, a plan view no longer shows a pillar's size
 _NEIGHBOURS = 9
 _MISFIT = 0.5  # of the spread in elevation, that a plane may leave
@@ -109,12 +109,12 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
             f"by its elevations the plan dips at {dip:.0f} degrees. Draw it in the plane of the seam, "
             "and give the dip in the table"
         )
-    if inclined and dip >= _LEVEL:
+    if inclined and dip >= LEVEL:
         frame = replace(frame, slope=tuple(slope.tolist()), pivot=tuple(pivot[:2].tolist()))
         drawing.notes.append(
             f"by its elevations the seam dips at {dip:.0f} degrees, and sizes, x and y are in its plane"
         )
-    steep = has & (dips >= _LEVEL) & (np.median(dips[has]) >= _LEVEL or dips > 3 * _LEVEL)
+    steep = has & (dips >= LEVEL) & (np.median(dips[has]) >= LEVEL or dips > 3 * LEVEL)
     return Elevations(
         levels, np.where(steep, dips.round(1), np.nan), np.maximum(spans, steps)
     ), frame
@@ -136,7 +136,7 @@ def dips_among(points: Floats) -> Floats:
     misfit = (offsets[..., 2] - (offsets[..., :2] * slopes[:, None]).sum(2)).std(1)
     dips = np.degrees(np.arctan(np.hypot(*slopes.T))).round(1)
     in_a_seam = misfit < _MISFIT * offsets[..., 2].std(1)
-    dipping = in_a_seam & (dips >= _LEVEL) & (dips <= _STEEPEST)
+    dipping = in_a_seam & (dips >= LEVEL) & (dips <= _STEEPEST)
     return np.where(dipping & (count > 3) & (dipping.mean() > _STAGGERED), dips, np.nan)
 
 

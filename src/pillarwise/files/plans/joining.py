@@ -81,7 +81,8 @@ def _known(survey: Survey, inventory: Inventory, site: Site, name: str) -> Float
 def _check_against_table(survey: Survey, inventory: Inventory, site: Site) -> None:
     """The heights tell floor and roof from two levels, and the widths tell feet from metres."""
     steps, heights = survey.elevations.steps, _known(survey, inventory, site, "height")
-    for i in np.flatnonzero(steps > _STOREY * heights)[:1]:
+    if (too_far := steps > _STOREY * heights).any():
+        i = too_far.argmax()
         raise ask_for_level(
             f"{name_of(survey.pillars[i])} is {heights[i]:g} m high, but outlines on and round it lie "
             f"{steps[i]:.3g} m apart in elevation"

@@ -145,8 +145,8 @@ def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules)
 def named(names: str | None, present: Collection[str]) -> list[str]:
     """The layers that a site names, as the drawing spells them."""
     wanted = {name.strip().casefold() for name in (names or "").split(",")} - {""}
-    for layer in sorted(wanted - {layer.casefold() for layer in present}):
+    if missing := sorted(wanted - {layer.casefold() for layer in present}):
         raise InputError(
-            f"found nothing on a layer '{layer}'; there are {', '.join(present) or 'none'}"
+            f"found nothing on a layer '{missing[0]}'; there are {', '.join(present) or 'none'}"
         )
     return [layer for layer in present if layer.casefold() in wanted]

@@ -32,8 +32,10 @@ def without_marked(
         return set(tree.query(places, "within")[1].tolist())
 
     advice = f"Name the layers of the pillars' names {setting('plan', 'label_layers')}"
-    for i in holding([label for label in labels if wonders_if_extracted(label.text)]):
-        raise InputError(f"a text doubts whether {name_of(pillars[i])} stands. Settle it. {advice}")
+    if doubted := holding([label for label in labels if wonders_if_extracted(label.text)]):
+        raise InputError(
+            f"a text doubts whether {name_of(pillars[min(doubted)])} stands. Settle it. {advice}"
+        )
     notes = [label for label in labels if label.layer in of_gone or says_extracted(label.text)]
     places = holding(notes, *struck.values())
     places |= {i for i, pillar in enumerate(pillars) if any(map(says_extracted, own_names(pillar)))}

@@ -60,15 +60,15 @@ class Survey:
 def survey_of(drawing: Drawing, rules: PlanRules) -> Survey:
     limit_size(0, sum(len(line) for figure in drawing.figures for line in figure.lines))
     frame = frame_of(drawing, rules)
-    reading = _Reading(drawing, rules, frame)
-    reading.shapeless()  # a boundary with no geometry is named before it is missed
-    pillars, boundary = reading.pillars_and_boundary()
+    sorting = _Sorting(drawing, rules, frame)
+    sorting.shapeless()  # a boundary with no geometry is named before it is missed
+    pillars, boundary = sorting.pillars_and_boundary()
     measured, frame = elevations.measure(pillars, frame, drawing)
     shapes = frame.grid_to_plan([*shapes_of(pillars), boundary])
-    return Survey(Plan(shapes[:-1], shapes[-1]), frame, pillars, measured, reading.shapeless())
+    return Survey(Plan(shapes[:-1], shapes[-1]), frame, pillars, measured, sorting.shapeless())
 
 
-class _Reading:
+class _Sorting:
     """`closed` and `open` are the outlines not yet explained; `struck`, the crosses on pillars."""
 
     def __init__(self, drawing: Drawing, rules: PlanRules, frame: Frame) -> None:
@@ -103,7 +103,7 @@ class _Reading:
 
     def pillars_and_boundary(self) -> tuple[list[Outline], Any]:
         drawing, unit = self.drawing, self.frame.unit
-        walls = self._walls(self._settle_roles())
+        walls = self._walls(self._guess_roles())
         pillars, gone = self._on(*_ROCK), self._on(Role.GONE)
         limit_size(len(pillars), 0)
         if not walls:
@@ -143,7 +143,7 @@ class _Reading:
     def _on(self, *roles: Role) -> list[Outline]:
         return [outline for outline in self.closed if self.roles[outline.layer] in roles]
 
-    def _settle_roles(self) -> set[Outline]:
+    def _guess_roles(self) -> set[Outline]:
         """Layers whose names tell nothing are what is lacking: the pillars, the walls, or both.
 
         Returns the outlines that are walls for lying round the pillars, whatever their layer.

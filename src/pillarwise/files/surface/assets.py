@@ -18,7 +18,7 @@ from pillarwise.files.surface.features import read_features
 from pillarwise.files.surface.headings import column_of, columns_of, recognise
 from pillarwise.files.surface.points import name_of, places_in
 from pillarwise.files.tables.blocks import every_row
-from pillarwise.files.tables.cells import NumberColumn, settle_marks, text_of
+from pillarwise.files.tables.cells import NumberColumn, decide_marks, text_of
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headings import Meaning
 from pillarwise.files.tables.sheets import Sheet, TableLike
@@ -165,7 +165,7 @@ def _consequences(sheet: Sheet, ids: Words, reading: Reading, warnings: list[str
     if (found := column_of("consequence", sheet.headings)) is None:
         return np.full(len(ids), np.nan)
     column = NumberColumn.read(sheet.columns[found[0]], Meaning(COLUMNS["consequence"]))
-    settle_marks([column], reading.decimal, sheet.decimal)
+    decide_marks([column], reading.decimal, sheet.decimal)
     if causes := [f"'{ids[i]}' ({cause})" for i, cause in sorted(column.faults.items())]:
         warnings.append(f"the consequence is taken as not given for {listed(causes)}.")
     return column.values

@@ -11,7 +11,7 @@ from pillarwise.errors import InputError
 from pillarwise.files.surface.features import Features
 from pillarwise.files.surface.headings import column_of
 from pillarwise.files.surface.points import numbers_of
-from pillarwise.files.tables.cells import settle_marks
+from pillarwise.files.tables.cells import decide_marks
 from pillarwise.panel.plan import Shapes
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.wording import agreeing, counted, listed
@@ -114,7 +114,7 @@ def _levels(
         return z, None, "Z"
     position, heading = found
     column = numbers_of(features.fields.iloc[:, position].fillna("").tolist(), heading, None)
-    settle_marks([column], reading.decimal, ".")
+    decide_marks([column], reading.decimal, ".")
     given = column.values[owners] / (heading.factor or 1.0)
     has_given = np.nan_to_num(given) != 0
     if not has_given.any():

@@ -15,7 +15,7 @@ from pillarwise.files.disk import decode, read_bytes, source_of
 from pillarwise.files.surface.coordinates import Stated
 from pillarwise.files.surface.headings import Heading, column_of, recognise
 from pillarwise.files.tables.blocks import HEADER_WITHIN
-from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks
+from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, decide_marks
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headers import is_number
 from pillarwise.files.tables.headings import Meaning
@@ -65,7 +65,7 @@ def places_in(sheet: Sheet, axes: str, reading: Reading) -> Places:
     found = [_required(sheet, axis) for axis in axes]
     headings = [heading for _, heading in found]
     columns = [numbers_of(sheet.columns[j], h, reading.decimal or sheet.decimal) for j, h in found]
-    settle_marks(columns, reading.decimal, sheet.decimal)
+    decide_marks(columns, reading.decimal, sheet.decimal)
     faults = dict(sheet.faults)
     for heading, column in zip(headings, columns, strict=True):
         for i in np.flatnonzero(np.isnan(column.values)).tolist():

@@ -130,7 +130,7 @@ class NumberColumn:
         fits = ([m for m, v in cell.items() if low <= v <= high] for cell in self.torn.values())
         return {marks[0] for marks in fits if len(marks) == 1}
 
-    def settle(self, mark: str | None) -> None:
+    def read_with(self, mark: str | None) -> None:
         """Read the torn cells with `mark`, and refuse what is impossible."""
         for i, readings in self.torn.items():
             if mark is None:
@@ -146,17 +146,17 @@ class NumberColumn:
         self.values[list(self.faults)] = np.nan
 
 
-def settle_marks(
+def decide_marks(
     columns: Iterable[NumberColumn], stated: str | None, usual: str | None
 ) -> set[str]:
-    """Settle each column by the first clear evidence: the user's word, the column's own cells, the
+    """Each column takes the first clear evidence of its mark: the user's word, its own cells, the
     rest of the table, the format's custom, and lastly what is possible. Returns the marks seen."""
     columns = list(columns)
     shown = set().union(*(column.marks for column in columns))
     possible = set().union(*(column.possible_marks() for column in columns))
     for column in columns:
         marks = set(stated or "") or column.marks or shown or set(usual or "") or possible
-        column.settle(next(iter(marks)) if len(marks) == 1 else None)
+        column.read_with(next(iter(marks)) if len(marks) == 1 else None)
     return shown
 
 

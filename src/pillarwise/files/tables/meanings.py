@@ -26,8 +26,8 @@ def meanings_of(sheet: Sheet, reading: Reading) -> dict[int, Meaning]:
     told = _told_of_each(sheet.headings, reading)
     meanings = {j: m for j, h in enumerate(sheet.headings) if (m := interpret(h, told[j]))}
     _tell_height_from_depth(sheet, meanings, told)
-    _settle_inspected(sheet, meanings, reading)
-    _settle_grade(sheet, meanings, mapped)
+    _keep_only_dates(sheet, meanings, reading)
+    _choose_grade(sheet, meanings, mapped)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
         unexplained = j not in meanings and key(heading) not in told[j]
         if unexplained and conditions.holds_inspections(heading, cells, reading.conditions):
@@ -112,7 +112,7 @@ def _overlap(one: Row, other: Row) -> bool:
     return any(a != "" and b != "" for a, b in zip(one, other, strict=True))
 
 
-def _settle_grade(sheet: Sheet, meanings: dict[int, Meaning], mapped: Mapping[str, str]) -> None:
+def _choose_grade(sheet: Sheet, meanings: dict[int, Meaning], mapped: Mapping[str, str]) -> None:
     """A grade is one column of numbers, in any unit. Words under that heading are of something else."""
     named = [j for j, meaning in meanings.items() if meaning.quantity.name == "grade"]
     for j in named:
@@ -122,7 +122,7 @@ def _settle_grade(sheet: Sheet, meanings: dict[int, Meaning], mapped: Mapping[st
         meanings[chosen] = Meaning(COLUMNS["grade"])
 
 
-def _settle_inspected(sheet: Sheet, meanings: dict[int, Meaning], reading: Reading) -> None:
+def _keep_only_dates(sheet: Sheet, meanings: dict[int, Meaning], reading: Reading) -> None:
     """Under "Inspected" or "Last inspection" stand dates, or else conditions or ticks."""
     for j in [j for j, meaning in meanings.items() if meaning.quantity.name == "inspected"]:
         written = {text_of(cell) for cell in set(sheet.columns[j])} - {""}

@@ -12,7 +12,7 @@ from pillarwise.assessment.inventory import Inventory
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.tables import conditions
-from pillarwise.files.tables.cells import NumberColumn, read_words, settle_marks, texts_of
+from pillarwise.files.tables.cells import NumberColumn, decide_marks, read_words, texts_of
 from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.defects import defects_noted, defects_queried
 from pillarwise.files.tables.formats import read_sheet
@@ -121,7 +121,7 @@ def _fill(
         for j, meaning in meanings.items()
         if meaning.quantity.numeric
     }
-    marks = settle_marks(numeric.values(), reading.decimal, sheet.decimal)
+    marks = decide_marks(numeric.values(), reading.decimal, sheet.decimal)
     by_name = defaultdict(list)
     for j, meaning in meanings.items():
         by_name[meaning.quantity.name].append(j)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.register import CHECK_FIGURES, COMPUTED_PREFIX
-from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, settle_marks, text_of
+from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, decide_marks, text_of
 from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.arrays import Flags, Floats
 
@@ -89,5 +89,5 @@ class _Register:
 
     def _numbers(self, name: str) -> Floats:
         column = NumberColumn.read(self._column(name), ANY_NUMBER)
-        settle_marks([column], None, self.decimal)
+        decide_marks([column], None, self.decimal)
         return column.values

@@ -20,7 +20,7 @@ from pillarwise.learning.learner import Budget, Settings
 from pillarwise.learning.model import ORIGINS, Cases, Model, conformal_thresholds
 from pillarwise.learning.tuning import Tuner
 from pillarwise.progress import listener
-from pillarwise.report.document import Document, Section
+from pillarwise.report.document import Document, Section, Study
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.rock.quantities import STATES
 from pillarwise.studies.liang.data import baseline_scores, data_section, differences_from_paper
@@ -95,7 +95,7 @@ def reproduce(
         "unanswered": len(reading.left_out),
     }
     saved = {} if out is None else {"model.json": text_writer(model_text(model))}
-    return publish(Document("Liang et al. (2020), rerun", sections, facts), out, saved)
+    return publish(Study("Liang et al. (2020), rerun", sections, figures=facts), out, saved)
 
 
 def _tuned(cases: Cases, name: str, fit: Indices, budget: Budget | None, seed: int) -> Settings:

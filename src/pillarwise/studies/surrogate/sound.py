@@ -9,7 +9,7 @@ import pandas as pd
 
 from pillarwise.files.disk import PathLike, text_writer, write_all
 from pillarwise.learning.metrics import regression_scores
-from pillarwise.report.document import Document, Section
+from pillarwise.report.document import Document, Section, Study
 from pillarwise.simulation.study import ANSWERS, Span
 from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
 from pillarwise.studies.surrogate.fitting import fit, pillars_of
@@ -62,8 +62,8 @@ def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Docu
     }
     measures = pd.DataFrame({"measure": list(facts), "value": list(facts.values())})
     text = "Yield is scored on the pillars that both the simulator and the surrogate say stand."
-    return Document(
+    return Study(
         "The surrogate against fresh simulations",
         [Section("Surrogate", [text], {"measures": measures})],
-        facts,
+        figures=facts,
     )

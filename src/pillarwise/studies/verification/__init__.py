@@ -6,7 +6,7 @@ import pandas as pd
 
 from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
-from pillarwise.report.document import Document, Section
+from pillarwise.report.document import Document, Section, Study
 from pillarwise.studies.verification import (
     ground,
     joint_table,
@@ -48,4 +48,4 @@ def verify(quick: bool = False, out: PathLike | None = None) -> Document:
         sections.append(Section("Calibration", [text], {"calibration": ratios}))
         joints = {"joints": joint_table.beside_niosh()}
         sections.append(Section("Joints", [joint_table.EXPLANATION], joints))
-    return publish(Document("Verification", sections, {"passed": not failed}), out)
+    return publish(Study("Verification", sections, figures={"passed": not failed}), out)

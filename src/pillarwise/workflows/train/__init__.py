@@ -1,7 +1,7 @@
 """`train`: a regressor or a classifier, by the target."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,15 @@ _TWINS = {"svm": "svr", "svr": "svm", "ann": "mlp", "mlp": "ann"}  # each paper 
 class Training(Document):
     """It has `models`, best first, and the name of the `chosen` one, which is `model`."""
 
-    model: Model
+    model: Model = field(repr=False)
+    models: list[dict[str, Any]]
+    chosen: str
+    origin: str
+    seed: int
+    target: str
+    features: list[str]
+    levels: list[str]
+    left_out: list[dict[str, Any]]
 
 
 def train(
@@ -74,10 +82,19 @@ def train(
     basis = Section(
         "Data", [ORIGINS[cases.origin], *reading.notes, f"Random seed {seed}."], left_out
     )
-    facts = {"models": models, "chosen": model.learner, "origin": cases.origin, "seed": seed,
-             "target": cases.target, "features": cases.features, "levels": cases.levels,
-             "left_out": reading.left_out}  # fmt: skip
-    training = Training(f"A model of {cases.target}", [basis, *sections], facts, model=model)
+    training = Training(
+        f"A model of {cases.target}",
+        [basis, *sections],
+        model=model,
+        models=models,
+        chosen=model.learner,
+        origin=cases.origin,
+        seed=seed,
+        target=cases.target,
+        features=cases.features,
+        levels=cases.levels,
+        left_out=reading.left_out,
+    )
     if paths:
         texts = (model_text(model), training.page())
         write_all(dict(zip(paths, map(text_writer, texts), strict=True)))
