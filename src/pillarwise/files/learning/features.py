@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pillarwise.assessment.inventory import Inventory, missing_columns, require, complete
+from pillarwise.assessment.inventory import Inventory, complete, missing_columns, require
 from pillarwise.assessment.learned import pillar_features
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean

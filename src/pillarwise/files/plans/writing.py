@@ -1,5 +1,6 @@
 """Shapes as GeoJSON and DXF, in the drawing's own coordinates, for a mine's own software."""
 
+import io
 import json
 import math
 from collections.abc import Mapping, Sequence
@@ -10,11 +11,14 @@ from typing import Any
 import ezdxf
 import numpy as np
 import shapely
+from ezdxf.lldxf.validator import fix_one_line_text
 
 from pillarwise.assessment.register import FORMAT
 from pillarwise.files.plans.dxf import METRES
 from pillarwise.panel.frame import Frame
 from pillarwise.version import VERSION
+
+_ENTITIES = "  0\nSECTION\n  2\nENTITIES\n"
 
 
 @dataclass(frozen=True)
@@ -79,23 +83,55 @@ def write_dxf(
     shapes = shapely.orient_polygons(np.array([each.shape for each in features]))
     places = shapely.get_coordinates(shapely.point_on_surface(shapes))
     sizes = shapely.area(shapes) ** 0.5 / 7
-    for feature, shape, (x, y), size in zip(features, shapes, places, sizes, strict=True):
-        _draw(space, shape, {"layer": feature.layer})
+    entities = _Entities(document)
+    entities.add_shapes(shapes, [each.layer for each in features])
+    for feature, (x, y), size in zip(features, places.tolist(), sizes.tolist(), strict=True):
         for line, (layer, text) in enumerate(feature.texts.items()):
-            centred = {"halign": 1, "insert": (x, y), "align_point": (x, y - 1.5 * line * size)}
-            space.add_text(text, height=size, dxfattribs={"layer": layer, **centred})
+            entities.add_text(layer, text, x, y - 1.5 * line * size, size)
     west, south, east, north = shapes[0].bounds
     space.reset_extents((west, south, 0), (east, north, 0))
     view = 1.1 * max(north - south, (east - west) / 1.3)  # a screen is so much wider than high
     document.set_modelspace_vport(view, ((west + east) / 2, (south + north) / 2))
-    document.saveas(path)
+    document.write(whole := io.StringIO())
+    text = whole.getvalue().replace(_ENTITIES, _ENTITIES + "".join(entities.records), 1)
+    path.write_text(text, encoding="utf-8")
 
 
-def _draw(space: Any, shape: Any, attributes: dict[str, str]) -> None:
-    for part in shapely.get_parts(shape):
-        for ring in shapely.get_rings(part):
-            space.add_lwpolyline(ring.coords[:-1], close=True, dxfattribs=attributes)
-        if part.geom_type == "LineString":
-            space.add_lwpolyline(part.coords, dxfattribs=attributes)
-        elif part.geom_type == "Point":
-            space.add_point(part.coords[0], dxfattribs=attributes)
+class _Entities:
+    """The records of a drawing's entities. ezdxf writes all else; for these it takes 20 times as long."""
+
+    def __init__(self, document: Any) -> None:
+        self.records: list[str] = []
+        self._next_handle = document.entitydb.next_handle
+        self._owner = document.modelspace().layout_key
+
+    def add_shapes(self, shapes: Any, layers: Sequence[str]) -> None:
+        parts, owners = shapely.get_parts(shapes, return_index=True)
+        rings, of_ring = shapely.get_rings(parts, return_index=True)
+        is_open = shapely.get_dimensions(parts) < 2
+        lines = np.concatenate([rings, parts[is_open]])
+        points = shapely.get_coordinates(lines).tolist()
+        ends = np.cumsum(shapely.get_num_coordinates(lines)).tolist()
+        for k, owner in enumerate([*owners[of_ring], *owners[is_open]]):
+            is_ring = k < len(rings)
+            corners = points[ends[k - 1] if k else 0 : ends[k] - is_ring]
+            tags = "".join(f"10\n{x}\n20\n{y}\n" for x, y in corners)
+            if len(corners) == 1:
+                self._add("POINT", layers[owner], f"100\nAcDbPoint\n{tags}30\n0.0\n")
+            elif corners:
+                head = f"100\nAcDbPolyline\n90\n{len(corners)}\n70\n{int(is_ring)}\n"
+                self._add("LWPOLYLINE", layers[owner], head + tags)
+
+    def add_text(self, layer: str, text: str, x: float, y: float, height: float) -> None:
+        """Centred on x."""
+        tags = (
+            f"100\nAcDbText\n10\n{x}\n20\n{y}\n30\n0.0\n40\n{height or 1.0}\n1\n{fix_one_line_text(text)}\n"
+            f"72\n1\n11\n{x}\n21\n{y}\n31\n0.0\n100\nAcDbText\n"
+        )
+        self._add("TEXT", layer, tags)
+
+    def _add(self, kind: str, layer: str, tags: str) -> None:
+        handle = self._next_handle()
+        self.records.append(
+            f"0\n{kind}\n5\n{handle}\n330\n{self._owner}\n100\nAcDbEntity\n8\n{layer}\n{tags}"
+        )

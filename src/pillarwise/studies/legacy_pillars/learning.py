@@ -71,6 +71,8 @@ def _monte_carlo(model: Model, samples: int) -> Section:
     rows = []
     for title, direct in [("default surrogate", False), ("direct simulation", True)]:
         found = montecarlo(_FANKOU, samples=samples, simulate=direct)
+        assert found.yielded_fraction is not None
+        assert found.yielded_fraction_error is not None
         rows.append(
             {
                 "by": title,
