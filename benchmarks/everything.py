@@ -11,8 +11,9 @@ import runpy
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import ezdxf
 import numpy as np
@@ -96,6 +97,13 @@ def numeric(rows):
     return saved("t.csv", table(rows).eval("y = ucs * width / height / depth"))
 
 
+def visits(pillars):
+    """Five years of each pillar."""
+    ids, years = np.indices((pillars, 5)).reshape(2, -1)
+    columns = {"id": [f"P{i}" for i in ids], "inspected": [f"{2020 + k}-06-30" for k in years]}
+    return saved("visits.csv", pd.DataFrame(columns).assign(observed="stable", notes="dry"))
+
+
 TABLES = (400, 10_000, 100_000)
 # name: the sizes, and from a size to the function's name, its files and its keywords
 FEATURES = {
@@ -123,6 +131,18 @@ FEATURES = {
             [saved("t.csv", synthetic_cases(n, 1))],
             {"calibrate": True, "model": model(), "site": EXAMPLES / "site.toml"},
         ),
+    ),
+    "assess, five inspections each, to a project": (
+        (400, 10_000),
+        lambda n: (
+            "assess",
+            [saved("t.csv", table(n))],
+            {"inspections": visits(n), "project": HERE / f"{n}.pillarwise"},
+        ),
+    ),
+    "fieldsheet": (
+        (400, 10_000),
+        lambda n: ("fieldsheet", [plan(n, "geojson")], {"site": site(), "out": HERE / "sheet"}),
     ),
     "plan, GeoJSON": (
         (400, 1024, 10_000),
@@ -159,10 +179,10 @@ FEATURES = {
 
 
 def by_command(name, files, keys):
-    flags = [
-        f"--{key.replace('_', '-')}" + f"={value}" * (value is not True)
-        for key, value in keys.items()
-    ]
+    flags = []
+    for key, value in keys.items():
+        flag = f"--{key.replace('_', '-')}"
+        flags.append(flag if value is True else f"{flag}={value}")
     return command(name, *files, *flags)
 
 
@@ -181,30 +201,40 @@ def by_app(name, files, keys):
     def drive(server):
         address = server.stdout.readline().split()[1].decode()
 
-        def ask(path, body):
-            return json.load(
-                urlopen(
-                    address + path, body if isinstance(body, bytes) else json.dumps(body).encode()
-                )
-            )
+        def ask(path, body=None, method=None):
+            data = json.dumps(body).encode() if isinstance(body, dict) else body
+            return json.load(urlopen(Request(f"{address}/api/{path}", data, method=method)))
 
-        tab, start = "/tabs/" + ask("/tabs", {})["tab"], time.perf_counter()
-        for file in [*files, *(keys[key] for key in ("site", "model") if key in keys)]:
-            ask(f"{tab}/upload?name={file.name}", file.read_bytes())
-        ask(f"{tab}/columns", {})
-        ask(f"{tab}/assess", {"calibrate": "calibrate" in keys})
-        while (job := ask(f"{tab}/job", {}))["state"] == "running":
-            time.sleep(0.08)
+        def result(route, question):
+            job = ask(route, question)["job"]
+            while (progress := ask(f"jobs/{job}"))["state"] == "running":
+                pass
+            return progress["result"]
+
+        start, folder = time.perf_counter(), ask("folders", {})["folder"]
+        for file in [
+            *files,
+            *(keys[key] for key in ("site", "model", "inspections") if key in keys),
+        ]:
+            ask(f"folders/{folder}/{file.name}", file.read_bytes(), "PUT")
+        state = ask("create", {"folder": folder})
+        project = {"project": state["name"]}
+        if "calibrate" in keys:
+            ask(
+                "correct",
+                project | {"revision": state["revision"], "corrections": {}, "calibrate": True},
+            )
+        found = result("assess", project)
         if "out" in keys:
-            urlopen(f"{address}{tab}/download/report.html").read()
-        seconds, pillar = time.perf_counter() - start, job["result"]["columns"]["id"][0]
-        slider.extend(
-            timed(lambda ucs=ucs: ask(f"{tab}/pillar", {"id": pillar, "changes": {"ucs": ucs}}))[0]
-            for ucs in range(90, 95)
-        )
+            result("download", project | {"file": "report.html"})
+        seconds = time.perf_counter() - start
+        pillar = project | {"assessment": found["name"], "id": found["rows"]["id"][-1]}
+        for ucs in range(90, 95):
+            slider.append(timed(partial(ask, "pillar", pillar | {"changes": {"ucs": ucs}}))[0])
         return seconds
 
-    return (*process("-m", "pillarwise", "serve", "--port", 0, drive=drive), np.median(slider))
+    serve = ["-m", "pillarwise", "serve", "--port", 0, "--folder", HERE / "projects"]
+    return (*process(*serve, drive=drive), np.median(slider))
 
 
 def shown(seconds, memory, slider=None):

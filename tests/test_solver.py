@@ -110,3 +110,27 @@ def test_solver_loads_where_no_cache_can_be_written(tmp_path):
 def python(code, **variables):
     environment = os.environ | {name: str(value) for name, value in variables.items()}
     return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip()
+
+
+@pytest.mark.parametrize("plane", [False, True])
+def test_a_coarse_grid_reaches_the_same_equilibrium_sooner(plane):
+    """Closed form: a free elastic column that is shortened by a share e bears E e, or in plane strain
+    E e / (1 - nu^2)."""
+    lines = np.linspace(0, 1, 13), np.linspace(0, 1, 2 if plane else 13), np.geomspace(1, 5, 31)
+    rock = Material(10_000, 0.25)
+    stop = len(lines[1]) - 1
+    boxes = [Box((0, 0, 0), (12, stop, 10), rock), Box((0, 0, 10), (12, stop, 30), rock)]
+    iterations = []
+    for coarsely in (False, True):
+        body = Body(mesh := Mesh(lines, boxes, plane))
+        top = mesh.node_lines[2] == 30
+        for axis in range(3):
+            body.fix(mesh.node_lines[axis] == 0, axis)
+        body.fix(top, 2)
+        if coarsely:
+            body.coarsen()
+        body.increment[2, top] = -0.004
+        assert body.balance(1e-10, 20_000)
+        assert body.zones.stress[2] == pytest.approx(10 / (1 - plane / 16), rel=0.005)
+        iterations.append(body.iterations)
+    assert iterations[1] < 0.6 * iterations[0]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pillarwise.assessment.actions import ACTIONS
 from pillarwise.assessment.register import NOT_ASSESSED, REMOVED, Register, records
-from pillarwise.report.pages import RISK_FILLS
+from pillarwise.report.pages import INK, RISK_FILLS
 from pillarwise.report.screen_data import worst_first
 from pillarwise.rock.quantities import DAMAGED
 from pillarwise.wording import chance, listed
@@ -94,7 +94,11 @@ def drawn_plans(register: Register) -> "list[DrawnPlan]":
     for mine in dict.fromkeys(mines[order].tolist()):
         layers = [Layer([drawn.boundaries[mine]], "#fff")]
         layers += [
-            Layer(drawn.outlines[(mines == mine) & (risks == risk)], fill)
+            Layer(
+                drawn.outlines[(mines == mine) & (risks == risk)],
+                fill,
+                fill if risk in ("high", "critical") else INK,
+            )
             for risk, fill in FILLS.items()
         ]
         named = [

@@ -19,7 +19,7 @@ export class MineMap {
       minZoom: -20,
       maxZoom: inMetres ? 8 : 28,
       zoomSnap: 0,
-      wheelPxPerZoomLevel: 40,
+      wheelPxPerZoomLevel: 80,
     }).setView([0, 0], 0);
     if (inMetres) L.control.scale({ imperial: false }).addTo(this.leaflet);
     this.#addControl("topright", element("div", { className: "north", title: "North of the plan's grid" }, "▲", element("br"), "N"));

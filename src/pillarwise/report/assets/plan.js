@@ -124,7 +124,8 @@ export class PlanView {
         shape.setStyle(plan.risk[i] === "removed" ? REMOVED : UNRATED);
       } else {
         used.add(names[of(i)]);
-        shape.setStyle({ fillColor: colours[of(i)] });
+        const fillColor = colours[of(i)];
+        shape.setStyle({ fillColor, color: of(i) >= 2 ? fillColor : INK, weight: of(i) >= 2 ? 1.5 : 0.5 }); // so the worst show, however small
       }
     }
     const keys = [...names.map((name, k) => [name, colours[k]]), ["not assessed", UNRATED.fillColor], ["removed", REMOVED.fillColor]];
