@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -22,6 +23,7 @@ PRINTED = ("line", "access", "risk", "due", "last seen", "last condition", "size
 """What a field sheet tells the inspector. None of it is read back."""
 BLANK = ("inspected", "observed", "width (m)", "notes")
 """What the inspector fills in."""
+_PRINTED, _OWN = set(map(key, PRINTED)), set(map(key, ("id", *BLANK)))
 _DATE = re.compile(r"date|when|(date)?(seen|visited|surveyed|observed)on|(visit|observation)date")
 _NOTES = re.compile(r"(field|inspection)?(notes?|comments?|remarks?)")
 _EARLIER = re.compile(r"(last|previous|prior|earlier)\w+")
@@ -33,6 +35,7 @@ def read_inspections(table: TableLike, reading: Reading) -> list[Entry]:
     """An entry for each row in which something was written."""
     mapped = mapped_columns(reading)
 
+    @cache
     def recognises(heading: str) -> str | None:
         meaning = _meaning(heading, mapped)
         return None if meaning is None else meaning.quantity.name
@@ -85,9 +88,9 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
 
 def _meaning(heading: str, mapped: Mapping[str, str]) -> Meaning | None:
     """The site's word on headings is for its table of pillars, so a field sheet's own outrank it."""
-    if key(heading) in map(key, PRINTED):
+    if key(heading) in _PRINTED:
         return None
-    if key(heading) in map(key, ("id", *BLANK)):
+    if key(heading) in _OWN:
         return interpret(heading, {})
     if _DATE.fullmatch(key(heading)):
         return Meaning(COLUMNS["inspected"])
@@ -102,7 +105,7 @@ def _meanings(sheet: Sheet, reading: Reading) -> dict[int, Meaning]:
     found = {j: meaning for j in now if (meaning := by_heading[j])}
     by_cells = meanings_of(sheet, reading)
     for j in now:
-        if j not in found and j in by_cells and key(sheet.headings[j]) not in map(key, PRINTED):
+        if j not in found and j in by_cells and key(sheet.headings[j]) not in _PRINTED:
             found[j] = by_cells[j]
     for j, meaning in [*by_heading.items(), *by_cells.items()]:
         is_dated = any(each.quantity.name == "inspected" for each in found.values())
@@ -148,9 +151,8 @@ def _widths(sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading) -> 
 def _notes(sheet: Sheet, used: set[int]) -> list[str]:
     """The notes, and then any other column by its heading, such as "Inspector: AB"."""
     notes: list[list[str]] = [[] for _ in sheet.rows]
-    skipped = set(map(key, PRINTED))
     others = [
-        j for j, text in enumerate(sheet.headings) if j not in used and key(text) not in skipped
+        j for j, text in enumerate(sheet.headings) if j not in used and key(text) not in _PRINTED
     ]
     for j in sorted(others, key=lambda j: not _NOTES.fullmatch(key(sheet.headings[j]))):
         heading = sheet.headings[j]
