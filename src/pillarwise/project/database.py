@@ -95,7 +95,7 @@ def _connected(path: Path, mode: str, verb: str) -> Iterator[sqlite3.Connection]
     """Closing a connection undoes any transaction that is still open."""
     address = f"{path.absolute().as_uri()}?mode={mode}"
     try:
-        database = sqlite3.connect(address, _PATIENCE, isolation_level=None, uri=True)
+        database = sqlite3.connect(address, timeout=_PATIENCE, isolation_level=None, uri=True)
         with closing(database):
             database.row_factory = sqlite3.Row
             yield database
