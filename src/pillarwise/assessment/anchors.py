@@ -70,7 +70,8 @@ def anchor_strengths(
         return field_strengths(formula, width, height, ucs, ldf)
     strengths = field_strengths("lunder_pakalnis", width, height, ucs, ldf)
     if formula == "site":
-        own, replaces = by_site(given, width, height), ~np.isnan(given["site_width_exponent"])
+        own = by_site(given, width, height)
+        replaces = ~np.isnan(given["site_width_exponent"])
     else:
         own = field_strengths(formula, width, height, ucs, ldf)[formula]
         replaces = ~(in_stope & (formula == "esterhuizen"))

@@ -104,7 +104,10 @@ def collapses_of(
 ) -> Collapses:
     doubt, several_mines = Doubt.of(ratings), bool(ratings.pillars.mines.any())
     none = Collapses.none(len(ratings.pillars))
-    largest, in_large, subsides, samples = none.largest, none.in_large, none.subsides, SAMPLES
+    largest = none.largest
+    in_large = none.in_large
+    subsides = none.subsides
+    samples = SAMPLES
     for plan, today in zip(plans, cascades, strict=True):
         rows = plan.placement.rows
         errors = Errors.of(plan.pillars, plan.site, seed, several_mines)
@@ -135,10 +138,8 @@ def _sampled(
     quick, count = plan.quick, len(strength)
     scale = quick.scale_to(today, residual_stress(plan.pillars, strength, plan.site))
     standing = ~(plan.missing | plan.failed)
-    large_size, values = (
-        np.clip(standing.sum(), 1, LARGE_COLLAPSE),
-        np.column_stack([standing, *shares_to_subside(plan)]),
-    )
+    large_size = np.clip(standing.sum(), 1, LARGE_COLLAPSE)
+    values = np.column_stack([standing, *shares_to_subside(plan)])
 
     def some(samples: Indices) -> tuple[Indices, Bits, Bits, int]:
         strengths = doubt.medians * np.exp(doubt.spread * errors.in_samples(samples))

@@ -171,7 +171,8 @@ def _inspections(
     for plan in plans:
         rows = plan.placement.rows
         if (states[rows] >= 0).any():
-            stress[rows], weights[rows] = plan.inspected_loads(), plan.event_shares()
+            stress[rows] = plan.inspected_loads()
+            weights[rows] = plan.event_shares()
     joint_factor, further_sd = allowances(pillars, site)
     further_sd = np.hypot(further_sd, resistance.structure.error_sd)
     as_seen = resistance.strengths(site).governing / resistance.credit_since_seen

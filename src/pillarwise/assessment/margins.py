@@ -44,7 +44,8 @@ def margins_of(ratings: Ratings, site: Site) -> Margins:
     width[standing] = _width_in_hand(nearby, rock.ratio, change, site, _HALVINGS)
     structure = ratings.resistance.structure.take(standing)
     if (rows := structure.affected).any():
-        some, rest = nearby.take(rows), (rock.ratio[rows], change[rows], site, _STRUCTURE_HALVINGS)
+        some = nearby.take(rows)
+        rest = (rock.ratio[rows], change[rows], site, _STRUCTURE_HALVINGS)
         resizing = Resizing(structure.take(rows), some.given, site)
         in_hand = _width_in_hand(some, *rest, resizing)
         if (has(some.given, "joint") | has(some.given, "fabric")).any():

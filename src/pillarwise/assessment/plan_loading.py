@@ -148,7 +148,8 @@ class PlanLoading:
         """A pillar that is gone keeps the span that it had."""
         if not self.pillars.has_roof.any():
             return np.full(len(down), np.nan)
-        plan, stands = self.placement.standing, ~(self.missing | (down & self._brittle))
+        plan = self.placement.standing
+        stands = ~(self.missing | (down & self._brittle))
         spans = plan.spans.copy()
         if stands.any() and not stands.all():
             spans[stands] = replace(plan, outlines=plan.outlines[stands]).spans

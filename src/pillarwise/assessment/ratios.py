@@ -65,7 +65,9 @@ def _niosh(proportions: Columns, settled: Columns, given: Mapping[str, Floats]) 
     """At the worst dip to the seam that the input allows."""
     if not (mapped := is_stated(given, "joint")).any():
         return np.full(len(mapped), np.nan)
-    dip, seam, known = given["joint_dip"], given["dip"], ~np.isnan(given["joint_direction"])
+    dip = given["joint_dip"]
+    seam = given["dip"]
+    known = ~np.isnan(given["joint_direction"])
     low = np.where(known, proportions["joint_dip"], np.abs(dip - seam))
     high = np.where(known, proportions["joint_dip"], dip + seam)
     dips = (

@@ -74,11 +74,9 @@ def shape_doubt(given: Mapping[str, Floats], width: Floats, height: Floats) -> F
 
 def shear_doubt(given: Mapping[str, Floats], stress_ratio: Floats) -> Floats:
     """The sd of the share of shear, likewise."""
-    dip, dip_sd, ratio_sd = (
-        given["dip"],
-        filled(given["dip_sd"], 0.0),
-        filled(given["stress_ratio_sd"], 0.0),
-    )
+    dip = given["dip"]
+    dip_sd = filled(given["dip_sd"], 0.0)
+    ratio_sd = filled(given["stress_ratio_sd"], 0.0)
     by_dip = load.shear_share(stress_ratio, dip + dip_sd) - load.shear_share(
         stress_ratio, dip - dip_sd
     )

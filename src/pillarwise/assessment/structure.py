@@ -60,7 +60,9 @@ class Structure(ByPillar):
 
 
 def structure_of(pillars: Pillars, rock: RockMass, site: Site, simulator: Simulator) -> Structure:
-    given, sizes, none = pillars.numbers, pillars.layout, Structure.none(len(pillars))
+    given = pillars.numbers
+    sizes = pillars.layout
+    none = Structure.none(len(pillars))
     supported = has(given, "fill") | (given["confinement"] > 0)
     may_dip = ((given["dip"] > 0) | (given["dip_sd"] > 0)) & ~allows_for_dip(given)
     sheared = may_dip & ((sizes.stress_ratio != 1) | (given["stress_ratio_sd"] > 0))
@@ -142,7 +144,8 @@ def _or_at_lowest_stress_ratio(
     if not worse.any():
         return settled, found
     other, places = taken(other, worse), np.flatnonzero(rows)[worse]
-    theirs, ratios = ratios_of(other, taken(their, worse), simulator, site), found.ratios
+    theirs = ratios_of(other, taken(their, worse), simulator, site)
+    ratios = found.ratios
     governs = theirs.ratios.all < ratios.all[places]
     ratios.all[places] = np.minimum(ratios.all[places], theirs.ratios.all)
     ratios.unjointed[places] = np.minimum(ratios.unjointed[places], theirs.ratios.unjointed)

@@ -40,10 +40,8 @@ class Footings:
         radius = np.nan_to_num(width / 2 + filled(given["room_width"], width) / 2)
         turns = np.append(0, np.exp(2j * np.pi * np.arange(_ROUND) / _ROUND))
         spots = (given["x"] + 1j * given["y"])[:, None] + radius[:, None] * turns
-        places, elevations = (
-            np.stack([spots.real, spots.imag], axis=-1),
-            inventory.numbers["elevation"].copy(),
-        )
+        places = np.stack([spots.real, spots.imag], axis=-1)
+        elevations = inventory.numbers["elevation"].copy()
         if drawn is not None:
             count = len(drawn.plan)
             places[:count], places[count:] = _on_plan(drawn), np.nan
@@ -111,7 +109,8 @@ def take_depths(inventory: Inventory, footings: Footings, ground: Floats) -> Non
     )
     least = np.fmin.reduce([cover.round(3), given["depth"], given["least_cover"]])
     given["least_cover"][known] = least.clip(COLUMNS["least_cover"].low)[known]
-    given["depth"][:], given["elevation"][:] = np.fmax(given["depth"], depth), footings.elevations
+    given["depth"][:] = np.fmax(given["depth"], depth)
+    given["elevation"][:] = footings.elevations
     for name in ("least_cover", "elevation"):
         inventory.headings.setdefault(name, "terrain")
 

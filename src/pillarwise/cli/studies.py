@@ -43,8 +43,14 @@ def legacy_pillars(quick: bool, out: Path | None, as_json: bool) -> None:
 @reproduce.command("liang-2020")
 @click.argument("table", type=options.PATH)
 @click.option("--quick", is_flag=True, help="Use the printed optima, without a search.")
-@click.option("--candidates", type=click.IntRange(4, 1000), default=10, show_default=True, metavar="N",
-              help="Settings to try for each model.")  # fmt: skip
+@click.option(
+    "--candidates",
+    type=click.IntRange(4, 1000),
+    default=10,
+    show_default=True,
+    metavar="N",
+    help="Settings to try for each model.",
+)
 @options.seed
 @options.site
 @options.out_folder("report.html, result.json and the winner's model.json")

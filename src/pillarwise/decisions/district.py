@@ -95,7 +95,8 @@ class District:
         whole = self.whole.roof.areas
         if after.placement.plan is self._before.placement.plan:
             return whole
-        old, new = self._shedding_before, Shedding(after.placement.plan.tributary, _PATCHES)
+        old = self._shedding_before
+        new = Shedding(after.placement.plan.tributary, _PATCHES)
 
         def areas(down: Flags, bearable: Floats) -> Floats:
             local = down[self.outlines], bearable[self.outlines]

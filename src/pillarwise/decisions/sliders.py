@@ -73,7 +73,8 @@ class Sliders:
         mine, methods = self.evaluation.mine, self.evaluation.methods
         local = slid(self._surroundings, 0, changes)
         first = np.array([0])
-        pillar, rooms = local.pillars.take(first), rooms_of(local, local.pillars)[first]
+        pillar = local.pillars.take(first)
+        rooms = rooms_of(local, local.pillars)[first]
         simulator = replace(methods.simulator, may_solve=False)
         rock = rock_mass(pillar, rooms, mine.site, simulator)
         unfinished = bool(np.isnan(rock.ratio[0]))

@@ -32,10 +32,8 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
     pillars, problems = mine.pillars, []
     before = pillars.layout.width
     widths, earlier = before.copy(), pillars.numbers["earlier_width"].copy()
-    dates, earlier_dates = (
-        pillars.words["surveyed"].copy(),
-        pillars.words["earlier_surveyed"].copy(),
-    )
+    dates = pillars.words["surveyed"].copy()
+    earlier_dates = pillars.words["earlier_surveyed"].copy()
     widest = _as_drawn(mine)
     for i, entries in surveys.items():
         for entry in entries:

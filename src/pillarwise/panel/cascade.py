@@ -129,7 +129,8 @@ class Roof:
         """For pillars that have so much `ground` of their own [m2]."""
         bearing, reference = self.bearing, self._reference_concentration
         tributary = bearing.virgin * ground / bearing.areas
-        least, elastic = bearing.virgin * self._intact_concentration, self.start.elastic
+        least = bearing.virgin * self._intact_concentration
+        elastic = self.start.elastic
         if np.isnan(given := bearing.given).all():
             return Lines(least, tributary, elastic, np.ones(len(ground)))
         shed = tributary - bearing.virgin * reference, (elastic - self.intact.elastic).clip(0)

@@ -22,9 +22,13 @@ class Ground:
     """The rock above and below a seam. Fields are (components, ny, nx); `cell` is (dy, dx)."""
 
     def __init__(
-        self, shape: tuple[int, int], cell: tuple[float, float], depth: float, ride: bool = True,
+        self,
+        shape: tuple[int, int],
+        cell: tuple[float, float],
+        depth: float,
+        ride: bool = True,
         threads: int = 1,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.shape, self.threads = (3 if ride else 1, *shape), threads
         self._spectra = {}
         quarters = waited_for(lambda: influences(shape, cell, depth, ride), _SOLVING)
@@ -34,12 +38,11 @@ class Ground:
             for axis, sign in enumerate(PARITY[pair]):  # padded to twice the grid: no wrap-around
                 mirror = sign * np.flip(np.delete(whole, 0, axis), axis)
                 whole = np.concatenate([whole, 0 * np.take(whole, [0], axis), mirror], axis)
-            spectrum, odd = fft.rfft2(whole, workers=threads), np.prod(PARITY[pair]) < 0
+            spectrum = fft.rfft2(whole, workers=threads)
+            odd = np.prod(PARITY[pair]) < 0
             self._spectra[pair] = spectrum if odd else spectrum.real.copy()
-        ky, kx = (
-            2 * np.pi * fft.fftfreq(shape[0], cell[0]),
-            2 * np.pi * fft.rfftfreq(shape[1], cell[1]),
-        )
+        ky = 2 * np.pi * fft.fftfreq(shape[0], cell[0])
+        kx = 2 * np.pi * fft.rfftfreq(shape[1], cell[1])
         least = 1 / np.multiply(shape, cell).min()
         self._waves = wave_stiffness(kx, ky[:, None], least, depth)[: self.shape[0]].astype(
             np.float32
@@ -47,7 +50,8 @@ class Ground:
 
     def stresses(self, displacement: Any) -> Any:
         """The stress that the ground gives up when the seam closes and rides by so much."""
-        (_, ny, nx), options = self.shape, {"workers": self.threads, "overwrite_x": True}
+        (_, ny, nx) = self.shape
+        options = {"workers": self.threads, "overwrite_x": True}
         waves = fft.fft(
             fft.rfft(displacement, 2 * nx, workers=self.threads), 2 * ny, axis=1, **options
         )
@@ -92,10 +96,13 @@ class Ground:
             return fft.irfft2(waves, self.shape[1:], workers=self.threads, overwrite_x=True)
 
         found, failure = cg(
-            operator(lambda field: self.stresses(field) + springs * field), right.ravel(),
-            None if start is None else start.ravel(), rtol=tolerance, maxiter=_MOST_ITERATIONS,
+            operator(lambda field: self.stresses(field) + springs * field),
+            right.ravel(),
+            None if start is None else start.ravel(),
+            rtol=tolerance,
+            maxiter=_MOST_ITERATIONS,
             M=operator(guess),
-        )  # fmt: skip
+        )
         if failure or not np.isfinite(found).all():
             raise InputError(
                 "the whole-mine loads found no balance, so none of this plan can be taken as safe"

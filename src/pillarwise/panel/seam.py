@@ -61,7 +61,8 @@ class Seam:
     def __init__(
         self, workings: Workings, cell: float, ride: bool = True, threads: int | None = None
     ) -> None:
-        self.workings, self.grid = workings, Grid.of(workings.plan, cell, workings.margin)
+        self.workings = workings
+        self.grid = Grid.of(workings.plan, cell, workings.margin)
         depth = max(workings.depth, 2 * cell)  # the surface's terms are sampled once a cell
         self._ground = Ground(self.grid.shape, (cell, cell), depth, ride, threads or thread_count())
         self._stiffness = workings.stiffness_ratio * (1 - POISSON**2) / workings.heights

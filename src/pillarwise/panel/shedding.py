@@ -66,7 +66,8 @@ class Shedding:
         return self._stages[latest]
 
     def _next(self, before: _Stage, down: Flags, gone: Flags) -> _Stage:
-        fresh, kept = self._cut(down & ~before.down, int(down.sum())), len(before.bearers)
+        fresh = self._cut(down & ~before.down, int(down.sum()))
+        kept = len(before.bearers)
         self._patches = Patches(
             *(
                 np.concatenate([old[:kept], new])

@@ -31,8 +31,17 @@ def design_chart(
             "size": 1,
             "showlabels": name not in slacks,
         }
-        return {"type": "contour", "x": widths, "y": depths, "z": values, "contours": lines, "line": style,
-                "name": name, "showlegend": name in slacks, "hoverinfo": "skip"}  # fmt: skip
+        return {
+            "type": "contour",
+            "x": widths,
+            "y": depths,
+            "z": values,
+            "contours": lines,
+            "line": style,
+            "name": name,
+            "showlegend": name in slacks,
+            "hoverinfo": "skip",
+        }
 
     traces = [
         contour(fos, level, f"FoS {level}", color=INK, width=1)

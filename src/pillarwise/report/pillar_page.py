@@ -29,10 +29,14 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
         (action, f"Action: {action}. {ACTIONS.get(action or '')}"),
         (months, f"Months between inspections: {months or 0:g}."),
         (measure, f"The measurement most likely to change its rating: {measure}."),
-        (pillar["fos"] > 1 and pillar["risk"] != "critical" and pillar.get("mode") in (None, "pillar"),
-         f"It reaches FoS 1 after losing {pillar['margin_width']:.2f} m of width, or "
-         f"{pillar['margin_strength']:.0%} of its strength."),
-    )  # fmt: skip
+        (
+            pillar["fos"] > 1
+            and pillar["risk"] != "critical"
+            and pillar.get("mode") in (None, "pillar"),
+            f"It reaches FoS 1 after losing {pillar['margin_width']:.2f} m of width, or "
+            f"{pillar['margin_strength']:.0%} of its strength.",
+        ),
+    )
 
 
 def load_in_words(pillar: Mapping[str, Any]) -> str:

@@ -44,10 +44,16 @@ def stability_graph(pillars: pd.DataFrame) -> Figure:
     ratio = np.geomspace(0.1, widest, 120)
     strength = lunder_pakalnis(ratio, np.ones(1), np.ones(1))
     traces: list[dict[str, Any]] = [
-        {"x": ratio, "y": strength / fos, "mode": "lines", "name": f"FoS {fos}", "hoverinfo": "name",
-         "line": {"color": INK, "width": 1.3, "dash": dash}}
+        {
+            "x": ratio,
+            "y": strength / fos,
+            "mode": "lines",
+            "name": f"FoS {fos}",
+            "hoverinfo": "name",
+            "line": {"color": INK, "width": 1.3, "dash": dash},
+        }
         for fos, dash in [(1.0, "solid"), (1.4, "dash"), (1.8, "dot")]
-    ]  # fmt: skip
+    ]
     for risk in reversed(RISK_COLOURS):
         group = pillars[pillars["risk"] == risk]
         group = group.iloc[:: max(1, -(-len(group) // _MOST_POINTS))]
@@ -63,9 +69,18 @@ def stability_graph(pillars: pd.DataFrame) -> Figure:
                 "marker": {"color": RISK_COLOURS[risk], "symbol": _SYMBOLS[risk], "size": 8},
             }
         )
-    slender = {"type": "rect", "x0": 0, "x1": SLENDER, "y0": 0, "y1": 1, "yref": "paper",
-               "fillcolor": "#f3f0ea", "line": {"width": 0}, "layer": "below",
-               "label": {"text": "slender", "textposition": "top center"}}  # fmt: skip
+    slender = {
+        "type": "rect",
+        "x0": 0,
+        "x1": SLENDER,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "fillcolor": "#f3f0ea",
+        "line": {"width": 0},
+        "layer": "below",
+        "label": {"text": "slender", "textposition": "top center"},
+    }
     return figure(
         traces,
         {"title": "Width / height", "range": [0, widest]},

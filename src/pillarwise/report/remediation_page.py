@@ -277,10 +277,8 @@ def _assumptions(outcome: Outcome) -> list[str]:
 def _map(outcome: Outcome) -> Figure:
     drawn = outcome.today.map
     assert drawn is not None
-    outlines, ids = (
-        dict(zip(drawn.ids, drawn.outlines, strict=True)),
-        np.array(drawn.ids, dtype=object),
-    )
+    outlines = dict(zip(drawn.ids, drawn.outlines, strict=True))
+    ids = np.array(drawn.ids, dtype=object)
     standing = (outcome.today.on_plan()["risk"] != REMOVED).to_numpy()
     fenced = np.isin(ids, outcome.fenced["id"])
     steps = []

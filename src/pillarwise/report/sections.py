@@ -18,8 +18,13 @@ _PLASTIC = {
     "sheared": "#b2182b",
     "slipped": "#7b4ea3",
 }
-_RATIO = {"under 1.1": "#7f0f1e", f"1.1 to {OVERSTRESSED}": "#e4572e", f"{OVERSTRESSED} to 2": "#9dc3e0",
-          "2 to 3": "#d6e6f2", "over 3": "#f7fafd"}  # fmt: skip
+_RATIO = {
+    "under 1.1": "#7f0f1e",
+    f"1.1 to {OVERSTRESSED}": "#e4572e",
+    f"{OVERSTRESSED} to 2": "#9dc3e0",
+    "2 to 3": "#d6e6f2",
+    "over 3": "#f7fafd",
+}
 _OUTLINED = {"band": "#8c5a1e", "weak_floor": "#1b7f6b", "fill": "#b59410"}
 _NOTICEABLE_SLIP = 2e-4  # as a strain of the zone
 
@@ -109,10 +114,15 @@ def _classed(cut: _Cut, classes: Floats, legend: dict[str, str]) -> Figure:
         "hoverinfo": "none",
     }
     keys = [
-        {"x": [None], "y": [None], "mode": "markers", "name": name,
-         "marker": {"symbol": "square", "size": 12, "color": colour, "line": {"width": 1}}}
+        {
+            "x": [None],
+            "y": [None],
+            "mode": "markers",
+            "name": name,
+            "marker": {"symbol": "square", "size": 12, "color": colour, "line": {"width": 1}},
+        }
         for name, colour in legend.items()
-    ]  # fmt: skip
+    ]
     return _section(cut, cut.of(classes), style, keys)
 
 
@@ -203,10 +213,20 @@ def plastic_zone_in_3d(fields: Fields) -> Figure:
         first = np.arange(0, corners.shape[1], 4)
         points = {axis: line[at] for axis, line, at in zip("xyz", lines, corners, strict=True)}
         traces.append(
-            {"type": "mesh3d", **points, "i": np.tile(first, 2), "j": np.append(first + 1, first + 2),
-             "k": np.append(first + 2, first + 3), "color": colour, "name": name, "showlegend": True,
-             "flatshading": True, "hoverinfo": "name", "lighting": {"ambient": 0.65, "diffuse": 0.5}}
-        )  # fmt: skip
+            {
+                "type": "mesh3d",
+                **points,
+                "i": np.tile(first, 2),
+                "j": np.append(first + 1, first + 2),
+                "k": np.append(first + 2, first + 3),
+                "color": colour,
+                "name": name,
+                "showlegend": True,
+                "flatshading": True,
+                "hoverinfo": "name",
+                "lighting": {"ambient": 0.65, "diffuse": 0.5},
+            }
+        )
     titles = {"xaxis": "Across, m", "yaxis": "Along, m", "zaxis": "Height, m"}
     scene = {"aspectmode": "data", "camera": {"eye": {"x": 1.7, "y": 1.4, "z": 1.0}}}
     layout = {

@@ -66,20 +66,34 @@ def stress_closure(solution: Solution) -> Figure:
     }
     load = solution.case.stages.stress
     traces = [
-        {"x": [1000 * p.closure for p in curve], "y": [p.stress for p in curve], "name": name,
-         "mode": "lines+markers", "line": {"color": colour}, "marker": {"size": 5}}
+        {
+            "x": [1000 * p.closure for p in curve],
+            "y": [p.stress for p in curve],
+            "name": name,
+            "mode": "lines+markers",
+            "line": {"color": colour},
+            "marker": {"size": 5},
+        }
         for (name, curve), colour in zip(curves.items(), [INK, RISK_COLOURS["low"]], strict=True)
         if curve
-    ]  # fmt: skip
+    ]
     levels = [
-        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level,
-         "line": {"color": RISK_COLOURS["critical"], "width": 1, "dash": dash},
-         "label": {"text": f"{name}, {level:.1f} MPa", "textposition": end}}
+        {
+            "type": "line",
+            "xref": "paper",
+            "x0": 0,
+            "x1": 1,
+            "y0": level,
+            "y1": level,
+            "line": {"color": RISK_COLOURS["critical"], "width": 1, "dash": dash},
+            "label": {"text": f"{name}, {level:.1f} MPa", "textposition": end},
+        }
         for name, level, dash, end in [
-            ("load", load, "dash", "end"), ("strength", solution.strength, "dot", "start")
+            ("load", load, "dash", "end"),
+            ("strength", solution.strength, "dot", "start"),
         ]
         if level
-    ]  # fmt: skip
+    ]
     highest = max([load or 0, *(p.stress for curve in curves.values() for p in curve)])
     stress = {"title": "Mean pillar stress, MPa", "range": [0, 1.12 * highest]}
     return figure(traces, "Closure of the pillar, mm", stress, shapes=levels, showlegend=True)

@@ -41,8 +41,16 @@ def step_plan(
     for kind in kinds:
         shapes = [step.shape for step in steps if step.kind == kind]
         traces.append(outlined(shapes, kind, 0.5, fill=colours[kind]))
-    traces.append({"x": [], "y": [], "name": "this step", "mode": "lines", "showlegend": False,
-                   "line": {"color": "#0a58ca", "width": 3}})  # fmt: skip
+    traces.append(
+        {
+            "x": [],
+            "y": [],
+            "name": "this step",
+            "mode": "lines",
+            "showlegend": False,
+            "line": {"color": "#0a58ca", "width": 3},
+        }
+    )
     x, y = (
         shapely.get_coordinates(shapely.centroid([step.shape for step in steps]))
         .round(1)
@@ -50,9 +58,16 @@ def step_plan(
     )
     numbers = {"text": list(range(1, len(steps) + 1)), "textfont": {"size": 8, "color": INK}}
     traces.append(
-        {"x": x, "y": y, "hovertext": [plain(step.caption) for step in steps], "hoverinfo": "text",
-         "mode": "text" if len(steps) <= _MOST_NUMBERS else "none", "showlegend": False, **numbers}
-    )  # fmt: skip
+        {
+            "x": x,
+            "y": y,
+            "hovertext": [plain(step.caption) for step in steps],
+            "hoverinfo": "text",
+            "mode": "text" if len(steps) <= _MOST_NUMBERS else "none",
+            "showlegend": False,
+            **numbers,
+        }
+    )
     drawn = figure(
         traces,
         PLAN_AXIS | {"title": "x and y, m (the grey ground is solid rock)"},

@@ -27,7 +27,8 @@ def bearing_capacity(
     n_q = np.exp(np.pi * slope) * np.tan(np.pi / 4 + angle / 2) ** 2
     n_c = (n_q - 1) / slope
     thick = np.maximum(n_c + squareness * n_q, _STRIP + squareness * (_SQUARE - _STRIP))
-    as_strip, as_square = (width / thickness - 2).clip(0), (width / thickness - 4).clip(0) / 2
+    as_strip = (width / thickness - 2).clip(0)
+    as_square = (width / thickness - 4).clip(0) / 2
     squeezed = as_strip + squareness * (as_square - as_strip)
     growth = exprel(np.minimum(squeezed * slope, 10))  # by then it is stronger than any pillar
     return np.asarray(cohesion * (thick * growth + (growth - 1) / slope))

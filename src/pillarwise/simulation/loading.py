@@ -57,7 +57,9 @@ class Loading:
     """
 
     def __init__(self, rig: Rig) -> None:
-        self.rig, self.stages, self.numerics = rig, rig.case.stages, rig.case.numerics
+        self.rig = rig
+        self.stages = rig.case.stages
+        self.numerics = rig.case.numerics
         self.curve = [Point(0.0, self.stages.initial_stress[2])]
         self.peak, self.peaked = 0.0, False
         self._target = self.stages.stress if self.stages.test == "excavate" else None

@@ -108,7 +108,8 @@ def _weak(layer: Layer, stiffness: float, rock: Material) -> Material:
 
 def _fill(fill: Fill) -> Material:
     """Loose fill is given no friction, by which it would arch in a narrow room as if it were tamped."""
-    ucs, friction = max(fill.ucs, LOOSE_FILL_UCS), FILL_FRICTION if fill.ucs else 0.0
+    ucs = max(fill.ucs, LOOSE_FILL_UCS)
+    friction = FILL_FRICTION if fill.ucs else 0.0
     cohesion = ucs / 2 / math.tan(math.radians(45 + friction / 2))
     return Material(FILL_MODULUS_RATIO * ucs, 0.25, Strength(cohesion, friction, ucs / 10))
 

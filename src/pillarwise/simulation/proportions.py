@@ -84,10 +84,8 @@ def _from_the_seam(pillars: Columns, plane: str) -> Columns:
     if not np.isnan(dip).all():
         x, y, z = plane_normal(dip, direction, pillars["dip"])
         x = np.where(pillars["shear_share"] == 0, np.abs(x), x * np.sign(pillars["shear_share"]))
-        dip, direction = (
-            np.degrees(np.arccos(z)).round(6),
-            np.degrees(np.arctan2(np.abs(y), x)).round(6),
-        )
+        dip = np.degrees(np.arccos(z)).round(6)
+        direction = np.degrees(np.arctan2(np.abs(y), x)).round(6)
     return {f"{plane}_dip": dip, f"{plane}_direction": direction}
 
 

@@ -155,9 +155,10 @@ class Rig:
     def room_forces(self) -> Floats:
         """The forces (3, nodes) that the rock of the rooms bore, before it was mined."""
         forces = self.body.holding_forces(self.body.zones.stress * ~self.mesh.within("fill"))
-        forces[:, self.top | (self.mesh.node_lines[2] == 0)] *= [[self.model.mirrored[2]]] * 2 + [
-            [0]
-        ]
+        ends = self.top | (self.mesh.node_lines[2] == 0)
+        forces[2, ends] = 0  # the supports bear those
+        if not self.model.mirrored[2]:
+            forces[:2, ends] = 0
         return forces
 
     def confining_forces(self) -> Floats:
@@ -200,9 +201,9 @@ class Rig:
         Slip and squeezing leave that rock whole, so the movement that they allow counts as well.
         """
         body, weights = self.body, self._rock_weights
-        volume = body.zones.plastic_volume(weights) + (
-            body.zones.plastic_volume(weights, True) if pending else 0
-        )
+        volume = body.zones.plastic_volume(weights)
+        if pending:
+            volume += body.zones.plastic_volume(weights, pending=True)
         if not self.case.has_structure:
             return volume / self._volume
         moved = self._head_movement(body.displacement)

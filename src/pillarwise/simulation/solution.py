@@ -114,17 +114,22 @@ def solve(case: Case, threads: int = 1, cancel: threading.Event | None = None) -
     status = loading.run()
     curve = [point for point in loading.curve if math.isfinite(point.stress + point.closure)]
     solution = Solution(
-        case, rig.rock, status, curve, rig.mesh.zone_count, rig.body.iterations, rig.restless_steps,
+        case=case,
+        material=rig.rock,
+        status=status,
+        curve=curve,
+        zone_count=rig.mesh.zone_count,
+        steps=rig.body.iterations,
+        restless_steps=rig.restless_steps,
         seconds=time.perf_counter() - start,
-    )  # fmt: skip
+    )
     if not solution.answered:
         return solution
     failed = status != "equilibrium"
+    has_strength = failed and (loading.peak != 0 or case.has_structure)
     return dataclasses.replace(
         solution,
-        strength=max(loading.peak, 0.0)
-        if failed and (loading.peak or case.has_structure)
-        else None,
+        strength=max(loading.peak, 0.0) if has_strength else None,
         no_peak=failed and 0 < loading.peak * 0.999 <= curve[-1].stress,
         fields=read_fields(rig.model, rig.body),
     )

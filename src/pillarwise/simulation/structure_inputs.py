@@ -73,14 +73,16 @@ def _of_layer(
     family: str, proportions: Columns, shear: Floats, friction: Floats, cohesion: Floats
 ) -> tuple[Floats, list[Floats]]:
     """A thin layer's pressure rises exponentially from the walls. A thick floor bears as Prandtl's does."""
-    width, squareness = proportions["width"], proportions["width"] / proportions["length"]
+    width = proportions["width"]
+    squareness = proportions["width"] / proportions["length"]
     if family == "band":
         thickness = _held("band_thickness", proportions["band_thickness"])
         own = [
             np.minimum(proportions["band_level"] - 0.5, 0.5 - thickness / 2) / (0.5 - thickness / 2)
         ]
     else:
-        thickness, own = width * _held("floor_to_width", proportions["floor_thickness"] / width), []
+        thickness = width * _held("floor_to_width", proportions["floor_thickness"] / width)
+        own = []
     reach = width / thickness / (1 + 0.5 * squareness)
     slope = np.tan(np.radians(np.maximum(friction, 0.1)))
     passive = np.tan(np.radians(45 + friction / 2))

@@ -97,7 +97,8 @@ class StructureSurrogate:
 
     def dipping(self, proportions: Columns) -> Floats:
         """The ratio for the dip alone. It goes to exactly 1 as the shear does to 0."""
-        ratio, shear = np.ones(len(proportions["width"])), proportions["shear_share"]
+        ratio = np.ones(len(proportions["width"]))
+        shear = proportions["shear_share"]
         if (rows := shear > 0).any():
             lost = 1 - self._answer("dip", taken(proportions, rows), ratio[rows]).clip(
                 LEAST_RATIO, 1

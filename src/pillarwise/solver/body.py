@@ -60,7 +60,8 @@ class Body:
         self.displacement = np.zeros((3, count), dtype=np.float32)
         self._mobility = self._nodes[relaxation.MOBILITY, :, :count]
         self._mobility[:] = nodal_mobility(mesh)
-        self._mobility[1] *= not mesh.plane
+        if mesh.plane:
+            self._mobility[1] = 0
         self._threads = max(1, min(threads, mesh.zone_count // _ZONES_PER_THREAD))
         self._shares = self._share_out()
         self.restart()

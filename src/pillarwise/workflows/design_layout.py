@@ -71,7 +71,8 @@ def _facts(layout: Layout, register: Register) -> dict[str, Any]:
 
 
 def _section(brief: Brief, layout: Layout, register: Register, panels: Panels | None) -> Section:
-    facts, barriers = _facts(layout, register), (layout.table["kind"] == "barrier").to_numpy()
+    facts = _facts(layout, register)
+    barriers = (layout.table["kind"] == "barrier").to_numpy()
     what = "one modest panel"
     if panels is not None:
         what = f"three panels of {layout.panel.width:.1f} by {layout.panel.length:.1f} m, with two barriers"

@@ -45,10 +45,8 @@ class Question:
 
 def question(model: Model, sheet: Sheet, site: Site) -> Question:
     """A gap is filled only where the model has learned with gaps in that column."""
-    table, cases = (
-        FeatureTable(without_results(sheet) if model.cases.pillars else sheet, site),
-        model.cases,
-    )
+    table = FeatureTable(without_results(sheet) if model.cases.pillars else sheet, site)
+    cases = model.cases
     if cases.pillars:
         table.as_pillars(ignore=[cases.target])
     inputs = table.matrix(cases.features)

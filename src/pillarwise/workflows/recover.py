@@ -83,7 +83,8 @@ def recover(
         mine = read_mine(without_model(inputs)).mine
     recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed))
     register, findings = register_of(recovery.after), writeup.findings(recovery)
-    steps, staying = recovery.steps.reset_index(drop=True), writeup.staying_table(recovery)
+    steps = recovery.steps.reset_index(drop=True)
+    staying = writeup.staying_table(recovery)
     risks = writeup.risks_table(recovery)
     assumptions = [*writeup.assumptions(recovery), *register.assumptions]
     assert register.map is not None
@@ -138,11 +139,10 @@ def _assets(register: Register) -> list[Section]:
 
 def _figure(recovery: Recovery, plan: Map) -> Figure:
     """Pillars that are taken are drawn over as open ground."""
-    ids, outlines = recovery.today.mine.pillars.ids, dict(zip(plan.ids, plan.outlines, strict=True))
-    weak, present = (
-        weak_pillars(recovery.today, recovery.rules),
-        ~recovery.today.mine.pillars.removed,
-    )
+    ids = recovery.today.mine.pillars.ids
+    outlines = dict(zip(plan.ids, plan.outlines, strict=True))
+    weak = weak_pillars(recovery.today, recovery.rules)
+    present = ~recovery.today.mine.pillars.removed
     free = recovery.reasons == ""
     kinds = {
         "standing": (free, "#a3aeb8"),

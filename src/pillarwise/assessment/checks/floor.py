@@ -21,11 +21,9 @@ def floor_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
     }
     rows = applies & pillars.has("floor") & pillars.given("floor_cohesion")
     rows &= np.isfinite(loads.stress + pillars.layout.width)
-    given, sizes, stress = (
-        taken(pillars.numbers, rows),
-        pillars.layout.take(rows),
-        loads.stress[rows],
-    )
+    given = taken(pillars.numbers, rows)
+    sizes = pillars.layout.take(rows)
+    stress = loads.stress[rows]
     capacity = bearing_capacity(
         sizes.width,
         sizes.length,

@@ -23,7 +23,9 @@ def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
     lacking = {name: applies & ~pillars.given(name) for name in ROOF}
     lacking["room_width"] = applies & np.isnan(spans) & np.isnan(loads.concentration)
     rows = applies & pillars.has_roof & (spans > 0)
-    given, span, cover = taken(pillars.numbers, rows), spans[rows], pillars.cover[rows]
+    given = taken(pillars.numbers, rows)
+    span = spans[rows]
+    cover = pillars.cover[rows]
     bed, modulus, ucs = (filled(given[name], COLUMNS[name].high) for name in ROOF)
     bed = np.fmin(bed, cover)
     weight = load.vertical_stress(bed + _unarched(cover - bed, cover / span), given["density"])

@@ -41,7 +41,9 @@ def register_of(
     """`preface` opens the findings. They go on with who must keep away, any large collapse, any
     contradiction with the inspections, the count of each risk, and what the `addenda` found."""
     mine, ratings = evaluation.mine, evaluation.ratings
-    own, plan_map, surface = [_of_groups(evaluation), checks_addendum(evaluation)], None, None
+    own = [_of_groups(evaluation), checks_addendum(evaluation)]
+    plan_map = None
+    surface = None
     if evaluation.plans or mine.assets is not None:
         plan_map, surface, of_the_ground = _of_the_ground(evaluation)
         own += of_the_ground
@@ -107,7 +109,8 @@ def _of_the_ground(evaluation: Evaluation) -> "tuple[Map | None, Surface | None,
 def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
     """Rows that are not ranked, each with its reason."""
     pillars, faults = evaluation.mine.pillars, evaluation.mine.account.faults
-    troubles, observed = evaluation.ratings.resistance.trouble, pillars.words["observed"]
+    troubles = evaluation.ratings.resistance.trouble
+    observed = pillars.words["observed"]
 
     def reason(i: int) -> str:
         if pillars.removed[i]:

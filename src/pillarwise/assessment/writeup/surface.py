@@ -96,7 +96,8 @@ def _basis(evaluation: Evaluation) -> list[str]:
 
 
 def assets_addendum(evaluation: Evaluation, surface: Surface, assets: Assets) -> Addendum:
-    mine, usable = evaluation.mine, np.flatnonzero(np.not_equal(assets.shapes, np.array(None)))
+    mine = evaluation.mine
+    usable = np.flatnonzero(np.not_equal(assets.shapes, np.array(None)))
     shapes, given = assets.shapes[usable], mine.pillars.numbers["consequence"]
     least, weights = _weights(given, assets.consequences[usable])
     exposure = surface.exposure(shapes, weights)

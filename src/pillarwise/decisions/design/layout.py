@@ -89,7 +89,9 @@ def laid_out(
     Widths run along x. Barriers and ribs run from wall to wall along y, so no room goes round them.
     """
     lone = brief.pillars([sizes.width], room_width=sizes.room_width)
-    width, length, room = sizes.width, float(lone.pillars.layout.length[0]), sizes.room_width
+    width = sizes.width
+    length = float(lone.pillars.layout.length[0])
+    room = sizes.room_width
     drawn, rib = as_drawn(brief, sizes, panel), math.isinf(length)
     across, along = drawn.width, drawn.length
     columns = _stretches(across, width, room)

@@ -27,7 +27,8 @@ def sized(
 ) -> tuple[Brief, Sizes]:
     """Searched in the brief's own years, and confirmed in every year. If that fails, it is searched in
     them all, and so the brief that is returned has them all. Raises InputError if nothing will do."""
-    sizes, in_full = _solved(brief, width, room_width, max_span), every_year(brief.site)
+    sizes = _solved(brief, width, room_width, max_span)
+    in_full = every_year(brief.site)
     thorough = replace(brief, years=in_full)
     if in_full == brief.years or not thorough.trial(sizes.width, sizes.room_width):
         return brief, sizes

@@ -60,7 +60,8 @@ def recovery_of(mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int)
         reasons[reasons == ""] = TOO_WIDE
     searches = [each for d in districts if (each := _search(d, reasons, routes[d.number], seed))]
     audits = [search.best() for search in searches]
-    after, found = _without(today, _rows(searches, audits)), len(_rows(searches, audits))
+    after = _without(today, _rows(searches, audits))
+    found = len(_rows(searches, audits))
     while exposure is not None and _harms_assets(exposure[0], after):
         allowed = _harmless(today, exposure[0], _rows(searches, audits))
         audits = [search.repair.repaired(allowed[search.district.rows]) for search in searches]

@@ -80,7 +80,8 @@ def steps_by_pillar(district: District, order: Indices) -> Indices:
 
 def audit(district: District, packing: Packing, order: Indices) -> Audit:
     count, loads = len(district.rows), district.loads
-    step_of, confirmed = steps_by_pillar(district, order), _checkpoints(district, len(order))
+    step_of = steps_by_pillar(district, order)
+    confirmed = _checkpoints(district, len(order))
     rises = np.array(list(packing.rises(order)))
     tributary = tributary_by_step(district, order, range(len(order)))
     elastic = _elastic_rises(district, step_of, confirmed, rises[:, FORCE])

@@ -146,17 +146,15 @@ class District:
         mine = replace(today.mine, placements=(self.loading.placement,))
         edited = edits.without(mine, mine.pillars.ids[self.rows[taken]].tolist())
         after = evaluate(edited, replace(today.methods, sample=False), today.calibration)
-        (loading,), (cascade,), ratings = after.plans, after.cascades, after.ratings.take(self.rows)
-        stresses, spoilt = (
-            cascade.stresses,
-            _bad_roofs(ratings, site) & ~_bad_roofs(self.ratings, site),
-        )
+        (loading,) = after.plans
+        (cascade,) = after.cascades
+        ratings = after.ratings.take(self.rows)
+        stresses = cascade.stresses
+        spoilt = _bad_roofs(ratings, site) & ~_bad_roofs(self.ratings, site)
         if (fallen := cascade.down & ~self.down & ~taken).any():
             # What follows a failure would hide its cause.
-            stresses, spoilt = (
-                loading.roof.start,
-                fallen & (cascade.steps == cascade.steps[fallen].min()),
-            )
+            stresses = loading.roof.start
+            spoilt = fallen & (cascade.steps == cascade.steps[fallen].min())
         return Outcome(
             stresses.governing, _elastic(loading, stresses), spoilt & ~taken & ~self.down
         )

@@ -38,7 +38,9 @@ class Packing:
         district: District, worth: Floats, groups: Sequence[Group], retreat: Indices
     ) -> "Packing":
         """Pillars of no `worth` stay, and the others go in the order of the `retreat`."""
-        network, down, count = district.loading.quick.network, district.down, len(worth)
+        network = district.loading.quick.network
+        down = district.down
+        count = len(worth)
         owners = np.repeat(np.arange(count), np.diff(network.first_lot))
         chains = np.column_stack([owners, np.where(network.heirs == NOBODY, count, network.heirs)])
         lots, ranks = np.nonzero(chains < count)

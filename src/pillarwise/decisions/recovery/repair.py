@@ -64,11 +64,9 @@ class Repair:
 
     def at_the_end(self, taken: Flags) -> Breach | None:
         """Once all these have gone, by a full evaluation."""
-        district, outcome, true = (
-            self.district,
-            self.district.outcome(taken),
-            self.true_rises(taken),
-        )
+        district = self.district
+        outcome = self.district.outcome(taken)
+        true = self.true_rises(taken)
         rises = np.array([self.quick_rises(taken)[GROUND], true[FORCE]])
         over = outcome.spoilt | breaches(district, taken, outcome.stress, rises)
         if not all_confirmed(district, int(taken.sum())):
@@ -103,7 +101,9 @@ class Repair:
         return self.packing.in_turn(self.packing.order(taken), np.where(over, lower, as_now))
 
     def _without_nearest(self, taken: Flags, breach: Breach, count: int) -> Flags:
-        kept, rows, centres = taken.copy(), np.flatnonzero(taken), self.district.plan.centres
+        kept = taken.copy()
+        rows = np.flatnonzero(taken)
+        centres = self.district.plan.centres
         for centre in centres[breach.pillars]:
             kept[rows[np.argsort(np.linalg.norm(centres[rows] - centre, axis=1))[:count]]] = False
         return kept

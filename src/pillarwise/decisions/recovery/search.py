@@ -39,7 +39,8 @@ class Search:
         if len(best.free) > _FEW_FREE:
             return self
         free, most = best.layout.worth > 0, 0.0
-        headroom, margins = district.headroom * (1 + _HOPES[4]), np.log(district.ratings.fos)
+        headroom = district.headroom * (1 + _HOPES[4])
+        margins = np.log(district.ratings.fos)
         for doubt in (None, *np.linspace(0, 0.5, _RETREATS)):
             packing = self.packing
             if doubt is not None:
@@ -101,7 +102,8 @@ class Search:
             starts.append(
                 packing.in_turn(np.append(packing.order(each), packing.dearest_first), headroom)
             )
-        start, moves = max(starts, key=packing.worth), _MOVES_A_PILLAR * len(packing.free) // 2
+        start = max(starts, key=packing.worth)
+        moves = _MOVES_A_PILLAR * len(packing.free) // 2
         found = packing.annealed(start, headroom, COOL, moves, self.random)
         return max(found, self._annealed(packing, headroom), key=packing.worth) if afresh else found
 

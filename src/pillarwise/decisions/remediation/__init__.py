@@ -70,7 +70,8 @@ class Planner:
     def of(today: Evaluation, stakes: Stakes, heights: int = _HEIGHTS) -> "Planner":
         """Bolting takes people to the wall, so it is not planned beside danger."""
         catalogue = Catalogue.of(today.mine.site.remedies, heights)
-        costs, height = Costs.of(today, catalogue), today.ratings.pillars.layout.height
+        costs = Costs.of(today, catalogue)
+        height = today.ratings.pillars.layout.height
         ruled_out = costs.blocked(height) | (beside_danger(today)[:, None] & catalogue.confining)
         effects = Effects.of(today, catalogue, ruled_out)
         left = stakes.left(np.fmax(costs.heights / height[:, None], filled_share(today)[:, None]))
@@ -99,7 +100,8 @@ class Planner:
 
     def offered(self, limit: float) -> Flags:
         """Where cost is volume, concrete would always win. So it is kept for where nothing else will do."""
-        possible, concrete = self.risk.effects.possible, self.costs.fills == CONCRETE
+        possible = self.risk.effects.possible
+        concrete = self.costs.fills == CONCRETE
         if self.costs.catalogue.remedies.priced:
             return possible
         does_without = (possible & ~concrete & (self._chances <= limit)).any(axis=1)
@@ -109,7 +111,8 @@ class Planner:
     def _chances(self) -> Floats:
         """The part of p_failure that support can lower. Only an inspection can clear a pillar that is seen
         to be unstable, so it is strengthened as if that were its computed chance."""
-        effects, limit = self.risk.effects, self.today.mine.site.risk_limits[HIGH - 1]
+        effects = self.risk.effects
+        limit = self.today.mine.site.risk_limits[HIGH - 1]
         by_damage = ndtr(
             ndtri(limit) - np.log(effects.strength / effects.strength[:, :1]) / effects.spread
         )

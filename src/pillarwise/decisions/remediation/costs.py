@@ -107,9 +107,18 @@ class Costs:
         """What each measure would add for each of some pillars, with a `choice` at its `levels` made."""
         rooms, found = self.rooms, np.zeros((len(pillars), len(self.fills)))
         _add_fill(
-            found, pillars, levels, self.heights, self.fills, np.diff(self.catalogue.prices, prepend=0),
-            rooms.first, rooms.patches, rooms.scale, rooms.drop, rooms.areas,
-        )  # fmt: skip
+            found,
+            pillars,
+            levels,
+            self.heights,
+            self.fills,
+            np.diff(self.catalogue.prices, prepend=0),
+            rooms.first,
+            rooms.patches,
+            rooms.scale,
+            rooms.drop,
+            rooms.areas,
+        )
         return found + self.strapping[pillars] - self.strapping[pillars, choice[pillars], None]
 
     def shares(self, choice: Indices) -> tuple[Floats, Floats, Floats]:
@@ -128,7 +137,8 @@ class Costs:
             theirs = needed * (fill_of == fill)
             in_all = np.bincount(patches, theirs, len(layer)).clip(1e-12)
             placed += theirs * (layer * rooms.areas / in_all)[patches]
-        volumes, walls = np.bincount(owners, placed, count).astype(float), np.zeros(count)
+        volumes = np.bincount(owners, placed, count).astype(float)
+        walls = np.zeros(count)
         costs = volumes * self.catalogue.prices[fills] + self.strapping[np.arange(count), choice]
         if self.edge.wall is not None:
             full = np.bincount(patches, (needed > 0) & rooms.within, len(rooms.areas)) > 0
@@ -139,9 +149,18 @@ class Costs:
 
 @kernel
 def _add_fill(
-    found: Floats, pillars: Indices, levels: Floats, heights: Floats, fills: Indices, premiums: Floats,
-    first: Indices, patches: Indices, scale: Floats, drop: Floats, areas: Floats,
-) -> None:  # fmt: skip
+    found: Floats,
+    pillars: Indices,
+    levels: Floats,
+    heights: Floats,
+    fills: Indices,
+    premiums: Floats,
+    first: Indices,
+    patches: Indices,
+    scale: Floats,
+    drop: Floats,
+    areas: Floats,
+) -> None:
     """`premiums` are what each fill costs over the next weaker."""
     for row in range(len(pillars)):
         i = pillars[row]

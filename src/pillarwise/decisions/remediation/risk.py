@@ -95,11 +95,9 @@ class QuickRisk:
 
     def __call__(self, choice: Indices) -> float:
         effects, chosen = self.effects, (np.arange(len(choice)), choice)
-        chances, medians, spread = (
-            effects.p_failure[chosen],
-            effects.medians[chosen],
-            effects.spread[chosen],
-        )
+        chances = effects.p_failure[chosen]
+        medians = effects.medians[chosen]
+        spread = effects.spread[chosen]
         for samples in self.samples:
             rows = samples.plan.placement.rows
             shed = self._shed(samples.plan, effects.strength[chosen][rows])

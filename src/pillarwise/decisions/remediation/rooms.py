@@ -90,7 +90,9 @@ class Rooms:
 def _lone(evaluation: Evaluation, rooms: Floats, toes: Floats) -> _Part:
     """A pillar with no place has its ring of rooms to itself, and a toe in the eight that lead off."""
     rows = np.flatnonzero(~evaluation.mine.placed & evaluation.ratings.rated)
-    sizes, room, toe = evaluation.ratings.pillars.layout.take(rows), rooms[rows], toes[rows]
+    sizes = evaluation.ratings.pillars.layout.take(rows)
+    room = rooms[rows]
+    toe = toes[rows]
     endless = np.isinf(sizes.length)
     ring = 2 * room * np.where(endless, RIB_LENGTH, sizes.width + sizes.length + 2 * room)
     strip = np.where(endless, 4, 8) * room * toe / _STRIPS

@@ -61,7 +61,9 @@ def purchases(
     `gains` (pillars, measures) are -inf for what is not on offer. Each purchase is a pillar, its measure,
     and all that is then spent.
     """
-    levels, spent, everyone = costs.levels(choice), costs.total(choice), np.arange(len(choice))
+    levels = costs.levels(choice)
+    spent = costs.total(choice)
+    everyone = np.arange(len(choice))
     prices, worth = np.full(gains.shape, np.inf), np.full(gains.shape, -np.inf)
     best = np.full(len(choice), -np.inf)
 
@@ -140,7 +142,8 @@ class Shopping:
     def _remade(self, best: Indices, gains: Floats, random: np.random.Generator) -> Indices:
         """Force one measure on a pillar, and perhaps on its treated neighbours; take others out until that
         fits; and spend the rest with less sure gains."""
-        choice, useful = best.copy(), np.where(self.offered, gains, 0).clip(0) ** 0.5
+        choice = best.copy()
+        useful = np.where(self.offered, gains, 0).clip(0) ** 0.5
         if not useful.any():
             return choice
         forced = random.choice(useful.size, p=useful.ravel() / useful.sum())

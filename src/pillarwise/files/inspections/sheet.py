@@ -31,11 +31,9 @@ def write_sheet(pillars: pd.DataFrame, path: Path) -> None:
     last = len(pillars) + 1
     sheet.auto_filter.ref = f"A1:L{last}"
     dates = DataValidation("date", "36526", operator="greaterThan", sqref=f"I2:I{last}")
-    dates.error, dates.errorStyle, dates.showErrorMessage = (
-        "Write a date, as 2024-06-30.",
-        "warning",
-        True,
-    )
+    dates.error = "Write a date, as 2024-06-30."
+    dates.errorStyle = "warning"
+    dates.showErrorMessage = True
     words = ",".join([*STATES, "no access"])
     sheet.data_validations.append(dates)
     sheet.data_validations.append(DataValidation("list", f'"{words}"', sqref=f"J2:J{last}"))

@@ -177,7 +177,8 @@ def _system_named(stated: Any) -> str:
 def _plain_feature(feature: Any, number: int, reading: Reading, lenient: bool) -> dict[str, Any]:
     given = None
     try:
-        given, geometry = dict(feature.get("properties") or {}), feature.get("geometry")
+        given = dict(feature.get("properties") or {})
+        geometry = feature.get("geometry")
         geometry = _sound(geometry) if geometry else None
     except (AttributeError, TypeError, ValueError, LookupError, ShapelyError) as error:
         if given is None or not lenient:

@@ -80,7 +80,8 @@ def _known(survey: Survey, inventory: Inventory, site: Site, name: str) -> Float
 
 def _check_against_table(survey: Survey, inventory: Inventory, site: Site) -> None:
     """The heights tell floor and roof from two levels, and the widths tell feet from metres."""
-    steps, heights = survey.elevations.steps, _known(survey, inventory, site, "height")
+    steps = survey.elevations.steps
+    heights = _known(survey, inventory, site, "height")
     if (too_far := steps > _STOREY * heights).any():
         i = too_far.argmax()
         raise ask_for_level(
@@ -166,9 +167,8 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
             ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
         )
     place, own = places_of(names), own_sheet(survey)
-    whole = (
-        "treated" in given
-    )  # it is what `remediate` wrote: all that is known, by the plan's own ids
+    # What `remediate` wrote has all that is known, under the plan's own ids.
+    whole = "treated" in given
     matches = [
         next((place[k] for label in labels for k in (label, matching(label)) if k in place), None)
         for labels in _labels(survey)
@@ -212,11 +212,12 @@ def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sh
             f"The table has no row for {counted(len(lacking), 'pillar')}: "
             f"{', '.join(lacking[:10])}."
         )
+    of_plan = [[*column, *padding] for column in own.columns[1:]]
+    of_table = [["" if i is None else table.columns[j][i] for i in order] for j in kept]
     return replace(
         table,
         headings=["id", *own.headings[1:], *(table.headings[j] for j in kept)],
-        columns=[ids, *([*column, *padding] for column in own.columns[1:]),
-                 *(["" if i is None else table.columns[j][i] for i in order] for j in kept)],
+        columns=[ids, *of_plan, *of_table],
         rows=[0 if i is None else table.rows[i] for i in order],
         faults=faults,
-    )  # fmt: skip
+    )

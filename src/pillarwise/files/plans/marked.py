@@ -20,10 +20,8 @@ def without_marked(
 ) -> tuple[list[Outline], list[Outline]]:
     """The pillars that stand, and those that are marked. `struck` are the crosses."""
     layers = {label.layer for label in labels}
-    of_gone, of_other = (
-        set(filter(marks_extraction, layers)),
-        set(filter(OTHER_THINGS.search, layers)),
-    )
+    of_gone = set(filter(marks_extraction, layers))
+    of_other = set(filter(OTHER_THINGS.search, layers))
     labels = [label for label in labels if label.layer not in of_other]
     tree = shapely.STRtree(shapes_of(pillars))
 

@@ -92,11 +92,15 @@ def _areas(figure: Figure) -> list[Outline]:
     for i, j in zip(outer.tolist(), inner.tolist(), strict=True):
         holes[i] += [rings[j].exterior] * int(depth[j] == depth[i] + 1)
     return [
-        Outline(shapely.Polygon(rings[i].exterior, holes[i]), np.concatenate(
-            [lines[i], *(lines[j] for j in inner[outer == i])] if holes[i] else [lines[i]]
-        ), [figure])
+        Outline(
+            shapely.Polygon(rings[i].exterior, holes[i]),
+            np.concatenate(
+                [lines[i], *(lines[j] for j in inner[outer == i])] if holes[i] else [lines[i]]
+            ),
+            [figure],
+        )
         for i in np.flatnonzero(depth % 2 == 0).tolist()
-    ]  # fmt: skip
+    ]
 
 
 def _length(line: Floats) -> float:

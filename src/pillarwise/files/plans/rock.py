@@ -85,10 +85,8 @@ def _merged(group: list[Outline]) -> Outline:
     """A flat copy at elevation 0 of a hatch or of the same outline says nothing of levels."""
     surveyed = [each for each in group if not each.figures[0].filled or each.elevation] or group
     lowest = min(surveyed, key=lambda each: each.elevation)
-    shape, span = (
-        shapely.intersection_all(shapes_of(group)),
-        max(o.elevation for o in surveyed) - lowest.elevation,
-    )
+    shape = shapely.intersection_all(shapes_of(group))
+    span = max(o.elevation for o in surveyed) - lowest.elevation
     if span and np.ptp(lowest.points[:, 2]):
         # On a dip, a pillar may be cut square to the seam; its roof then lies downhill of its floor.
         offsets = lowest.points - lowest.points.mean(0)

@@ -113,10 +113,8 @@ class _Sorting:
         if not pillars:
             walls, pillars, holes = *self._pillars_among(walls, holes), []
         pillars, marked = without_marked(pillars, self.labels, self.struck, drawing)
-        gone, self.labels = (
-            [*gone, *marked],
-            [each for each in self.labels if each.read_as != EXTRACTED],
-        )
+        gone = [*gone, *marked]
+        self.labels = [each for each in self.labels if each.read_as != EXTRACTED]
         pillars = self._standing(pillars, gone)
         if self.rules.boundary_layers is None:
             doubts.refuse_covered(pillars, [*walls, *self._on(Role.UNKNOWN)], walls)

@@ -78,9 +78,12 @@ def sort_walls(
     biting = set(empty[ring[share > 0.02]])
     inside = shapely.STRtree(shapes).query(shapes[empty], "within")
     islands = {
-        i for i, j in zip(empty[inside[0]], inside[1], strict=True)
-        if j not in outer and walls[i].layer == walls[j].layer and shapes[i].area < 0.8 * shapes[j].area
-    }  # fmt: skip
+        i
+        for i, j in zip(empty[inside[0]], inside[1], strict=True)
+        if j not in outer
+        and walls[i].layer == walls[j].layer
+        and shapes[i].area < 0.8 * shapes[j].area
+    }
     rock = [walls[i] for i in empty if i in repeats or i in islands - biting]
     cuts = [walls[i] for i in empty if i in biting - repeats]
     void += [walls[i] for i in empty if i not in biting and i not in islands]

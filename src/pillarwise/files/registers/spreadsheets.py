@@ -164,10 +164,8 @@ def _stored_rows(source: PathLike | Register | Mapping[str, Any]) -> pd.DataFram
         Reading(sheet="Register"),
         lambda heading: heading.casefold() if heading.casefold() in _NEEDED else None,
     )
-    cells, place = (
-        FeatureTable(sheet, Site()),
-        {name.casefold(): j for j, name in enumerate(sheet.headings)},
-    )
+    cells = FeatureTable(sheet, Site())
+    place = {name.casefold(): j for j, name in enumerate(sheet.headings)}
     if not set(_NEEDED) <= set(place) or (
         "format" in place and set(cells.cells(place["format"]).values) != {FORMAT}
     ):

@@ -145,7 +145,8 @@ def read_site(source: SiteLike) -> Site:
     if isinstance(source, Site):
         return source
     with toml_document({} if source is None else source) as document:
-        columns, scenarios = _columns(section(document, "columns")), _scenarios(document)
+        columns = _columns(section(document, "columns"))
+        scenarios = _scenarios(document)
         words = _conditions(section(document, "conditions"))
         layers = _layers(section(document, "layers"))
         formulas = site_formulas(section(document, "site_formula"))

@@ -82,7 +82,8 @@ def cells_around(raster: Any, points: Floats) -> tuple[Floats, Floats]:
         if not len(group):
             continue
         listener().pulse("Reading the terrain's cells")
-        (left, top), (right, bottom) = first[group].min(axis=0), first[group].max(axis=0) + 2
+        (left, top) = first[group].min(axis=0)
+        (right, bottom) = first[group].max(axis=0) + 2
         window = raster.read(1, window=((top, bottom), (left, right)), masked=True)
         columns, rows = (first[group] - (left, top)).T
         cells = window[rows[:, None] + (0, 0, 1, 1), columns[:, None] + (0, 1, 0, 1)]

@@ -52,7 +52,9 @@ def on_faces(faces: Floats, asked: Floats) -> Floats:
     """Levels on a surface's own triangles (n, 3, 3), which keep its break lines and its outline."""
     shapes = shapely.polygons(faces[..., :2])
     lying = shapely.area(shapes) > 1e-9
-    faces, tree, points = faces[lying], shapely.STRtree(shapes[lying]), shapely.points(asked)
+    faces = faces[lying]
+    tree = shapely.STRtree(shapes[lying])
+    points = shapely.points(asked)
     which, face = tree.query(points, "intersects")
     found = _on_planes(faces[face], asked[which])
     low, high = np.full(len(asked), np.nan), np.full(len(asked), np.nan)

@@ -97,7 +97,8 @@ def damage_noted_elsewhere(inventory: Inventory, sheet: Sheet, reading: Reading)
     """The pillars of whose damage a note on another sheet speaks."""
     noted, mapped = np.zeros(len(inventory), dtype=bool), mapped_columns(reading)
     for other in sheet.others.values():
-        rows, meanings = np.zeros(len(other.rows), dtype=bool), meanings_of(other, reading)
+        rows = np.zeros(len(other.rows), dtype=bool)
+        meanings = meanings_of(other, reading)
         for j, heading in enumerate(other.headings):
             if j not in meanings and key(heading) not in mapped:
                 rows |= conditions.mentions_damage(texts_of(other.columns[j]))

@@ -180,7 +180,8 @@ def _keep_notes(
     inventory: Inventory, sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading
 ) -> None:
     """Columns that mean nothing here travel to the register. Talk of damage or a defect is heeded."""
-    noted, mapped = damage_noted_elsewhere(inventory, sheet, reading), mapped_columns(reading)
+    noted = damage_noted_elsewhere(inventory, sheet, reading)
+    mapped = mapped_columns(reading)
     for j, (heading, cells) in enumerate(zip(sheet.headings, sheet.columns, strict=True)):
         if j in meanings:
             _note_defects(inventory, defects_queried(meanings[j].quantity.name, cells))

@@ -99,7 +99,8 @@ class QuickRoof:
         from the first, so it fails no fewer.
         """
         totals, rounds = np.zeros((2, len(strengths), *values.shape)), 0
-        down, no_stops = np.flatnonzero(self.missing | failed), np.zeros(len(failed), dtype=bool)
+        down = np.flatnonzero(self.missing | failed)
+        no_stops = np.zeros(len(failed), dtype=bool)
         in_rows = map(np.ascontiguousarray, (filled(strengths, 0.0), self.carried(residuals)))
         pairs = zip(*in_rows, strict=True)
         for row, (strength, residual) in enumerate(pairs):

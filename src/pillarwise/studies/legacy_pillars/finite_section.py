@@ -20,7 +20,9 @@ def finite_section(case: Case) -> tuple[float, Fields]:
 
     A quarter is modelled, with the virgin stress on its top. The pillar has the mesh of its cell.
     """
-    cell, geometry, initial = model_of(case), case.geometry, case.stages.initial_stress
+    cell = model_of(case)
+    geometry = case.geometry
+    initial = case.stages.initial_stress
     pillar, host = cell.materials.pillar, cell.materials.host
     x, y, z = cell.mesh.lines
     across, layers = int(np.searchsorted(x, geometry.width / 2)), cell.seam[1]

@@ -30,9 +30,14 @@ from pillarwise.workflows.train.classification import with_ratio
 
 
 def reproduce(
-    table: TableLike, *, quick: bool = False, candidates: int = 10, seed: int = 0, site: SiteLike = None,
+    table: TableLike,
+    *,
+    quick: bool = False,
+    candidates: int = 10,
+    seed: int = 0,
+    site: SiteLike = None,
     out: PathLike | None = None,
-) -> Document:  # fmt: skip
+) -> Document:
     """`quick` takes the printed optima in place of a search of so many `candidates` for each model."""
     protect(out, [table, site], ["model.json"])
     reading = read_cases(table, read_site(site), features=MECHANICS)
@@ -114,14 +119,14 @@ def _tested(
     cases: Cases, name: str, settings: Settings, seed: int, fit: Indices, test: Indices
 ) -> tuple[Floats, Any]:
     """Probabilities on the test rows; and for a booster, its own importances and those by permutation."""
-    estimator, x, y = cases.fit(name, settings, seed, fit), cases.inputs[test], cases.outputs[test]
+    estimator = cases.fit(name, settings, seed, fit)
+    x = cases.inputs[test]
+    y = cases.outputs[test]
     chances = estimator.predict_proba(x)
     if name not in BOOSTERS:
         return chances, None
-    random, own = (
-        np.random.default_rng(seed),
-        getattr(estimator.estimator_, "feature_importances_", np.zeros(5)),
-    )
+    random = np.random.default_rng(seed)
+    own = getattr(estimator.estimator_, "feature_importances_", np.zeros(5))
     shuffled = np.tile(x, (5, 10, 1))
     for j in range(5):
         shuffled[j, :, j] = random.permutation(shuffled[j, :, j])

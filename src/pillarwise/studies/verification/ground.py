@@ -33,7 +33,8 @@ def roofs_and_troughs(quick: bool) -> Iterator[Check]:
     yield Check("Voussoir beam: stress", source, 0, worst(beam.stress / stresses - 1), 0.003)
     errors = 1000 * beam.deflection / deflections - 1
     yield Check("Voussoir beam: deflection", source, 0, worst(errors), 0.003)
-    square, places = np.array([shapely.box(-50, -50, 50, 50)]), shapely.points([0, 50, 100], 0)
+    square = np.array([shapely.box(-50, -50, 50, 50)])
+    places = shapely.points([0, 50, 100], 0)
     for depth, expected in _TROUGHS.items():
         void = Void(square, np.ones(1), np.full(1, float(depth)))
         errors = worst_on(void, np.zeros(1, np.intp), places).subsidence / expected - 1

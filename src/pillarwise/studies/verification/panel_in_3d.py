@@ -21,11 +21,9 @@ def stresses_in_3d(size: float) -> Floats:
     """Of 5 x 5 elastic pillars [x, y] deep in a virgin stress of 1. Half of y and of z is modelled."""
     half = np.append(np.arange(0, _EDGE, size), _EDGE + graded(_FAR, size, 0, 3 * size))
     seam = np.linspace(0, _HALF_HEIGHT, round(2 * _HALF_HEIGHT / size) + 1)
-    x, y, z = (
-        unfolded(half),
-        half,
-        np.append(seam, _HALF_HEIGHT + graded(_FAR, size / 2, 0, 1.5 * size)[1:]),
-    )
+    x = unfolded(half)
+    y = half
+    z = np.append(seam, _HALF_HEIGHT + graded(_FAR, size / 2, 0, 1.5 * size)[1:])
     middles = np.meshgrid((x[1:] + x[:-1]) / 2, (y[1:] + y[:-1]) / 2)
     places = np.round(np.divide(middles, _PITCH)).astype(int) + 2
     in_pillar = (np.abs(middles - _PITCH * (places - 2)) < _WIDTH / 2).all(0)

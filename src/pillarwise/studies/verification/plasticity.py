@@ -62,10 +62,8 @@ def footing_pressure(size: float, thickness: float | None = None, friction: floa
     """
     x, z = graded(20, size, 20, 1), -graded(10, size, 5, 1)[::-1]
     if thickness is not None:
-        x, z = (
-            graded(20, size, 5, 1),
-            np.linspace(-thickness, 0, max(round(thickness / size), 8) + 1),
-        )
+        x = graded(20, size, 5, 1)
+        z = np.linspace(-thickness, 0, max(round(thickness / size), 8) + 1)
     rock = _material(200, 100, Strength(0.1, friction, 1e3), friction)
     mesh = Mesh(
         (x, np.array([0.0, 1.0]), z), [Box((0, 0, 0), (len(x) - 1, 1, len(z) - 1), rock)], True

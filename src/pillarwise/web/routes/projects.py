@@ -141,10 +141,8 @@ class Replacing:
 def add_files(shelf: Shelf, asked: Files) -> State | Replacing:
     path = shelf.desk(asked.project).path
     paths = list(shelf.files_in(asked.folder).values())
-    arrivals, in_use = (
-        arrivals_of(paths, asked.role, site_of(path).reading),
-        read_contents(path).in_use,
-    )
+    arrivals = arrivals_of(paths, asked.role, site_of(path).reading)
+    in_use = read_contents(path).in_use
     roles = {each.source.role for each in arrivals} & {"plan", "table"}
     rivals = [in_use[role].name for role in ("plan", "table") if role in in_use]
     is_awaited = roles == {"table"} and "table" not in in_use
