@@ -1,6 +1,6 @@
 """What it takes to declare a learner, and the scaling that every learner is fitted behind."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -42,7 +42,8 @@ class Learner:
     """`build` takes the seed, the number of rows and the settings. `printed` is the paper's optimum.
 
     `stages` gives a fitted model's predictions (trees, rows) with each number of its trees, so that
-    one fit scores every `n_estimators`.
+    one fit scores every `n_estimators`. A learner that is slow to fit has a `shortlist` of settings,
+    which stands in for a search when all the learners are compared. It leaves `n_estimators` open.
     """
 
     title: str
@@ -51,6 +52,7 @@ class Learner:
     printed: Settings = field(default_factory=dict)
     stages: Callable[[Estimator, Floats], Floats] | None = None
     most_rows: int = MAX_ROWS
+    shortlist: Sequence[Settings] = ()
 
     def settings_at(self, point: Floats) -> Settings:
         pairs = zip(self.space.items(), point.tolist(), strict=True)

@@ -79,22 +79,44 @@ _KERNEL = {"C": Parameter(0.125, 256, "log"), "kp": Parameter(0.125, 16, "log")}
 
 REGRESSORS = {
     "ann": Learner(
-        "ANN", _ann, {"layers": Parameter(1, 3), "neurons": Parameter(1, 10)},
-        {"layers": 1, "neurons": 6},
+        "ANN",
+        _ann,
+        space={"layers": Parameter(1, 3), "neurons": Parameter(1, 10)},
+        printed={"layers": 1, "neurons": 6},
+        shortlist=[
+            {"layers": 1, "neurons": 1},
+            {"layers": 1, "neurons": 3},
+            {"layers": 1, "neurons": 6},
+            {"layers": 2, "neurons": 3},
+            {"layers": 2, "neurons": 10},
+        ],
     ),
     "rf": Learner(
-        "Random forest", _forest,
-        {"n_estimators": Parameter(1, 100), "min_samples_leaf": Parameter(1, 10)},
-        {"n_estimators": 55, "min_samples_leaf": 1}, _forest_stages,
+        "Random forest",
+        _forest,
+        space={"n_estimators": Parameter(1, 100), "min_samples_leaf": Parameter(1, 10)},
+        printed={"n_estimators": 55, "min_samples_leaf": 1},
+        stages=_forest_stages,
+        shortlist=[{"min_samples_leaf": 2}],
     ),
     "svr": Learner("SVR", _svr, _KERNEL, {"C": 5.13, "kp": 0.56}, most_rows=MAX_KERNEL_ROWS),
     "xgboost": Learner(
-        "XGBoost", _xgboost,
-        {"n_estimators": Parameter(50, 200), "learning_rate": Parameter(0.1, 1, "linear"),
-         "max_depth": Parameter(1, 30)},
-        {"n_estimators": 65, "learning_rate": 0.25, "max_depth": 5}, _xgboost_stages,
+        "XGBoost",
+        _xgboost,
+        space={
+            "n_estimators": Parameter(50, 200),
+            "learning_rate": Parameter(0.1, 1, "linear"),
+            "max_depth": Parameter(1, 30),
+        },
+        printed={"n_estimators": 65, "learning_rate": 0.25, "max_depth": 5},
+        stages=_xgboost_stages,
+        shortlist=[
+            {"learning_rate": 0.3, "max_depth": 1},
+            {"learning_rate": 0.2, "max_depth": 2},
+            {"learning_rate": 0.1, "max_depth": 4},
+        ],
     ),
     "elm": Learner("ELM", _elm, {"neurons": Parameter(1, 150)}, {"neurons": 105}),
     "kelm": Learner("KELM", _kelm, _KERNEL, {"C": 12.56, "kp": 0.712}, most_rows=MAX_KERNEL_ROWS),
     "gp": Learner("Gaussian process", _gaussian_process, most_rows=MAX_KERNEL_ROWS),
-}  # fmt: skip
+}

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from pillarwise.learning.cco import CuckooCatfish
 from pillarwise.learning.folds import random_folds
 from pillarwise.learning.learner import Budget, Learner, Scaling, Settings
-from pillarwise.learning.scaled import ScaledClassifier, standard, unchecked
 from pillarwise.rock.arrays import Floats
 
 _MOST_ROWS = 500  # a larger table is tuned on a sample
@@ -38,9 +37,14 @@ class Tuner:
     """
 
     def __init__(
-        self, learner: Learner, inputs: Floats, outputs: NDArray[Any], seed: int, levels: int = 0,
+        self,
+        learner: Learner,
+        inputs: Floats,
+        outputs: NDArray[Any],
+        seed: int,
+        levels: int = 0,
         spread: Callable[..., Iterable[Any]] = starmap,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self._learner, self._seed, self._spread = learner, seed, spread
         sample = np.sort(np.random.default_rng(seed).permutation(len(inputs))[:_MOST_ROWS])
         x, y = inputs[sample], outputs[sample]
@@ -67,7 +71,8 @@ class Tuner:
         return np.array([self._known[key][i] for key, i in zip(keys, places, strict=True)])
 
     def search(self, budget: Budget, seed: int | None = None) -> Tuned:
-        learner, seed = self._learner, self._seed if seed is None else seed
+        learner = self._learner
+        seed = self._seed if seed is None else seed
 
         def objective(points: Floats) -> Floats:
             return self.losses([learner.settings_at(point) for point in points])
@@ -84,11 +89,30 @@ class Tuner:
         least = np.minimum.accumulate(losses)[budget.population - 1 :: budget.population]
         return Tuned(learner.settings_at(points[losses.argmin()]), least.tolist())
 
+    def best_of_shortlist(self) -> Tuned:
+        """The best of the learner's shortlist, with the best number of trees if it has any."""
+        candidates = list(self._learner.shortlist)
+        if self._learner.stages:
+            trees = self._learner.space[_TREES]
+            counts = range(int(trees.low), int(trees.high) + 1)
+            candidates = [{_TREES: count} | settings for settings in candidates for count in counts]
+        losses = np.nan_to_num(self.losses(candidates), nan=np.inf)
+        return Tuned(dict(candidates[losses.argmin()]), [float(losses.min())])
+
+
+def tune_quickly(learner: Learner, inputs: Floats, outputs: Floats, seed: int) -> Tuned:
+    """Tune a regressor on one core: by its shortlist if it has one, or else by the usual search."""
+    tuner = Tuner(learner, inputs, outputs, seed)
+    return tuner.best_of_shortlist() if learner.shortlist else tuner.search(Budget())
+
 
 def _losses(
     learner: Learner, parts: list[Any], seed: int, levels: int, settings: Settings
 ) -> Floats:
     """The loss with each number of trees, or just the one."""
+    # scikit-learn takes a second to load, which a process that only hands out jobs is spared.
+    from pillarwise.learning.scaled import ScaledClassifier, standard, unchecked
+
     errors = []
     with unchecked():
         for x, y, x_held, y_held in parts:

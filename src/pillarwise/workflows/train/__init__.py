@@ -75,6 +75,8 @@ def train(
     else:
         from pillarwise.workflows.train.regression import regress
 
+        if not (name or given or sizes):
+            budgets = []  # a quick comparison of all the learners
         model, models, sections = regress(
             cases, [name] if name else [], budgets, seed, reading.groups
         )

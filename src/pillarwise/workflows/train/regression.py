@@ -13,59 +13,89 @@ from pillarwise.learning.learner import Budget, Settings
 from pillarwise.learning.metrics import ranking_scores, regression_scores
 from pillarwise.learning.model import Cases, Model
 from pillarwise.learning.regressors import REGRESSORS
-from pillarwise.learning.tuning import Tuned, Tuner
+from pillarwise.learning.tuning import Tuned, Tuner, tune_quickly
 from pillarwise.progress import listener
 from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.wording import option
 
 _TEST_SHARE = 0.2
 
 
 def regress(
-    cases: Cases, names: Sequence[str], budgets: Sequence[Budget], seed: int,
+    cases: Cases,
+    names: Sequence[str],
+    budgets: Sequence[Budget],
+    seed: int,
     groups: NDArray[Any] | None = None,
-) -> tuple[Model, list[dict[str, Any]], list[Section]]:  # fmt: skip
+) -> tuple[Model, list[dict[str, Any]], list[Section]]:
     """The model with the least validation error, every model's scores, and the report.
 
-    With enough `groups`, whole ones are held out for the test.
+    Without `names`, every learner that can take the table is tried. Each is searched once for each
+    of the `budgets`; without any, the slow learners try only their shortlists. With three or more
+    `groups`, whole ones are held out for the test.
     """
-    rows = len(cases.ids)
-    if twins(cases.inputs).max() < 9:
+    sets = twins(cases.inputs)
+    if sets.max() < 9:
         raise InputError(
             "fewer than 10 rows differ in their features, which is too few to validate on"
         )
+    rows = len(cases.ids)
     names = names or [name for name, learner in REGRESSORS.items() if rows <= learner.most_rows]
-    sets = twins(cases.inputs) if groups is None else np.unique(groups, return_inverse=True)[1]
-    whole = groups is not None and int(sets.max()) >= 2
-    fit, test = holdout(sets if whole else twins(cases.inputs), _TEST_SHARE, seed)
-    searches: dict[str, list[Tuned]] = {}
-    for name in listener().track(names, len(names), "Tuning"):
-        tuner = Tuner(
-            REGRESSORS[name], cases.inputs[fit], cases.outputs[fit], seed, spread=in_parallel
-        )
-        searches[name] = [tuner.search(budget) for budget in budgets]
+    test_rows = "others"
+    if groups is not None and len(np.unique(groups)) >= 3:
+        sets = np.unique(groups, return_inverse=True)[1]
+        test_rows = "others, of other groups,"
+    fit, test = holdout(sets, _TEST_SHARE, seed)
+
+    searches = _searches(names, cases.inputs[fit], cases.outputs[fit], budgets, seed)
     best = {name: min(found, key=lambda tuned: tuned.loss) for name, found in searches.items()}
     names = sorted(best, key=lambda name: best[name].loss)
     jobs = [(cases, name, best[name].settings, seed, fit, test) for name in names]
-    predicted, true = dict(zip(names, in_parallel(_tested, jobs), strict=True)), cases.outputs[test]
+    predicted = dict(zip(names, in_parallel(_tested, jobs), strict=True))
+    true = cases.outputs[test]
     scores = {name: regression_scores(true, values) for name, values in predicted.items()}
     for name, points in ranking_scores(scores).items():
         scores[name] |= {"ranking_score": points, "cv_rmse": best[name].loss}
+
     models = [{"name": n, "metrics": scores[n], "settings": best[n].settings} for n in names]
-    text = (
+    text = [
         f"Each learner is tuned by five-fold validation on {len(fit)} rows, and scored on {len(test)} "
-        f"others{', of other groups,' * whole} that played no part in that. {REGRESSORS[names[0]].title} has "
+        f"{test_rows} that played no part in that. {REGRESSORS[names[0]].title} has "
         "the least validation error (cv_rmse), so it is chosen and fitted again on all the rows."
-    )
+    ]
+    if not budgets:
+        shortlisted = [name for name in searches if REGRESSORS[name].shortlist]
+        text.append(
+            f"The slow learners ({', '.join(shortlisted)}) tried only a few usual settings. "
+            f"Set {option('search')} to cco to search theirs too."
+        )
+        searches = {name: found for name, found in searches.items() if name not in shortlisted}
     table = pd.DataFrame({"model": n, **scores[n], "settings": best[n].settings} for n in names)
     sections = [
-        Section("Models, best first", [text], {"scores": table}),
+        Section("Models, best first", text, {"scores": table}),
         _errors(cases.target, true, predicted),
-        _convergence(searches, budgets),
+        _convergence(searches, budgets or [Budget()]),
     ]
     chosen = Model(cases, names[0], best[names[0]].settings, seed, metrics=scores[names[0]])
     return chosen, models, sections
+
+
+def _searches(
+    names: Sequence[str], inputs: Floats, outputs: Floats, budgets: Sequence[Budget], seed: int
+) -> dict[str, list[Tuned]]:
+    """Each learner's result with each budget, or its one quick result if there are no budgets."""
+    if not budgets:
+        # A job is a whole learner: most of these fits take less time than handing one to a process.
+        jobs = [(REGRESSORS[name], inputs, outputs, seed) for name in names]
+        found = listener().track(in_parallel(tune_quickly, jobs), len(names), "Tuning")
+        return {name: [tuned] for name, tuned in zip(names, found, strict=True)}
+    searches = {}
+    for name in listener().track(names, len(names), "Tuning"):
+        tuner = Tuner(REGRESSORS[name], inputs, outputs, seed, spread=in_parallel)
+        searches[name] = [tuner.search(budget) for budget in budgets]
+    return searches
 
 
 def _tested(
