@@ -19,8 +19,18 @@ from pillarwise.rock.probability import MODEL_SD, STABLE_ABOVE
 
 MECHANICS = ("width", "height", "ucs", "stress")
 """The first features of a pillar table."""
-_WORSENS = {"gsi": -1, "ldf": -1, "length": -1, "mi": -1, "dip": 1, "disturbance": 1, "weak_band": 1,
-            "depth": 1, "room_width": 1, "extraction": 1}  # fmt: skip
+_WORSENS = {
+    "gsi": -1,
+    "ldf": -1,
+    "length": -1,
+    "mi": -1,
+    "dip": 1,
+    "disturbance": 1,
+    "weak_band": 1,
+    "depth": 1,
+    "room_width": 1,
+    "extraction": 1,
+}
 
 # Each member's weight before any evidence, as so many rows.
 _PILLAR_PRIOR = {"base_rates": 0.02, "formula": 6, "probit": 2}
@@ -47,6 +57,11 @@ def formula_alone(inputs: Floats, levels: int) -> Floats:
     return ordinal.chances(score, _formula_cuts(levels))
 
 
+def base_rates(outputs: Indices, levels: int) -> Floats:
+    """Each level's share of the rows, with half a row added to each so that none is impossible."""
+    return (np.bincount(outputs, minlength=levels) + 0.5) / (len(outputs) + levels / 2)
+
+
 def _formula_cuts(levels: int) -> Floats:
     """The worst level begins at FoS 1 and the best at 1.4; any others share what lies between."""
     return np.asarray(np.linspace(1, -1, levels - 1)[::-1] * np.log(_MIDDLE) / MODEL_SD)
@@ -58,32 +73,38 @@ class Blend:
     def __init__(
         self, features: Sequence[str], levels: int, pillars: bool, seed: int, settings: Settings
     ) -> None:
-        self.features, self.levels, self.pillars = features, levels, pillars
-        self.seed, self.settings = seed, settings
+        self.features = features
+        self.levels = levels
+        self.pillars = pillars
+        self.seed = seed
+        self.settings = settings
 
     def fit(self, X: Floats, y: Indices, trees: int = 200) -> Self:
         self._scaling = Scaling(X)
         self._sorted = np.sort(self._scaling.filled(X), 0)
-        self._rates = (np.bincount(y, minlength=self.levels) + 0.5) / (len(y) + self.levels / 2)
-        self._centre: Any = 0.0
-        self._centre = self._terms(X).mean(0)
-        self._centre[0] *= not self.pillars  # the formula's own level is the prior
-        terms, self._prior = self._terms(X), self._beliefs()
+        self._rates = base_rates(y, self.levels)
+        terms = self._terms(X)
+        self._centre = terms.mean(0)
+        if self.pillars:
+            self._centre[0] = 0  # not centred, so that the prior's cuts stay at the formula's FoS
+        terms = terms - self._centre
+        self._prior = self._beliefs()
         self._slopes, self._cuts = ordinal.fit(terms, y, self._prior)
         self._stages: dict[str, Any] = {}
-        score, cuts, none = terms @ self._slopes, self._cuts, np.zeros(0)
-        for name in filter(self.settings.__contains__, _ROUNDS):
-            added = ordinal.boost(
-                terms, y, score, cuts, self._prior.rising, _ROUNDS[name], self.seed
-            )
+        score = terms @ self._slopes
+        cuts = self._cuts
+        for name, rounds in _ROUNDS.items():
+            if name not in self.settings:
+                continue
+            added = ordinal.boost(terms, y, score, cuts, self._prior.rising, rounds, self.seed)
             score = score + added.predict(terms, num_threads=1)
-            _, cuts = ordinal.fit(terms[:, :0], y, ordinal.Prior(none, none, [], cuts), score)
+            cuts = ordinal.fit_cuts(score, y, cuts)
             self._stages[name] = added, cuts
         self._others = {} if self.pillars else self._fit_others(terms, y, trees)
         return self
 
     def members(self, X: Floats) -> dict[str, Floats]:
-        terms = self._terms(X)
+        terms = self._terms(X) - self._centre
         score = terms @ self._slopes
         found = {"base_rates": np.tile(self._rates, (len(X), 1))}
         found["probit"] = ordinal.chances(score, self._cuts)
@@ -101,7 +122,8 @@ class Blend:
     def _terms(self, X: Floats) -> Floats:
         """The inputs as the probit takes them: logarithms of the mechanics, and normal scores of the
         rest. Where physics knows the direction, more is worse."""
-        X, first = self._scaling.filled(X), 4 * self.pillars
+        X = self._scaling.filled(X)
+        first = len(MECHANICS) if self.pillars else 0
         columns = []
         if self.pillars:
             width, height, ucs, stress = X[:, :4].T
@@ -113,7 +135,7 @@ class Blend:
             values, counts = np.unique(known, return_counts=True)
             scores = ndtri((counts.cumsum() - counts / 2) / len(known))
             columns.append(np.interp(x, values, scores) * _WORSENS.get(name, 1))
-        return np.asarray(np.column_stack(columns) - self._centre)
+        return np.column_stack(columns)
 
     def _beliefs(self) -> ordinal.Prior:
         if not self.pillars:
@@ -121,8 +143,10 @@ class Blend:
             cuts = 1.3 * ndtri(self._rates.cumsum()[:-1])
             return ordinal.Prior(np.zeros(count), np.ones(count), [False] * count, cuts)
         rising = [True] * 5 + [name in _WORSENS for name in self.features[4:]]
-        mean, sd = np.zeros(len(rising)), np.full(len(rising), 0.5)
-        mean[0], sd[:5] = 1 / MODEL_SD, 1.0
+        mean = np.zeros(len(rising))
+        mean[0] = 1 / MODEL_SD  # the slope at which the probit is the formula alone
+        sd = np.full(len(rising), 0.5)
+        sd[:5] = 1.0
         return ordinal.Prior(mean, sd, rising, _formula_cuts(self.levels))
 
     def _fit_others(self, terms: Floats, y: Indices, trees: int) -> dict[str, Any]:
@@ -153,13 +177,15 @@ def choose_weights(
 ) -> Settings:
     """The mixture with the least held-out log loss, drawn towards the prior weights."""
     prior = dict(_PILLAR_PRIOR if pillars else _PLAIN_PRIOR)
-    prior |= dict.fromkeys(_ROUNDS, 1) if len(y) >= _ROWS_FOR_TREES else {}
+    if len(y) >= _ROWS_FOR_TREES:
+        prior |= dict.fromkeys(_ROUNDS, 1)
     held_out = np.empty((len(prior), len(y), levels))
     for fit, held in random_folds(X, y, 4, seed):
         blend = Blend(features, levels, pillars, seed, prior).fit(X[fit], y[fit], trees=50)
         found = blend.members(X[held])
         held_out[:, held] = [found[name] for name in prior]
-    right, counts = held_out[:, np.arange(len(y)), y], np.array(list(prior.values()), dtype=float)
+    right = held_out[:, np.arange(len(y)), y]  # each member's probability of each row's true level
+    counts = np.array(list(prior.values()), dtype=float)
     weights = counts / counts.sum()
     for _ in range(200):  # expectation-maximisation
         shares = weights * (right / (weights @ right)).sum(1) + counts

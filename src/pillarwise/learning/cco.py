@@ -67,7 +67,9 @@ class CuckooCatfish:
         seed: int,
         synchronous: bool = True,
     ) -> None:
-        self._objective, self._d, self._synchronous = objective, dimensions, synchronous
+        self._objective = objective
+        self._d = dimensions
+        self._synchronous = synchronous
         self._random = np.random.default_rng(seed)
         self.points = self._random.random((population, dimensions))
         self.values = self._evaluate(self.points)
@@ -83,7 +85,8 @@ class CuckooCatfish:
         yield self.least
         members = range(len(self.points))
         for self._k in range(1, generations + 1):
-            progress, stalled = self._k / generations, self._rejected >= 15
+            progress = self._k / generations
+            stalled = self._rejected >= 15
             self._tau, self._omega = schedules(progress)
             self._c, self._death = (0.8, 0.02) if stalled else (1 - progress, 0.02 * self._tau)
             for batch in [members] if self._synchronous else [[i] for i in members]:
@@ -118,11 +121,18 @@ class CuckooCatfish:
         return abs(float(np.mean((x - self.best) / (worst - self.best + _EPSILON))))
 
     def _draw(self, i: int) -> _Turn:
-        order, sign = self._random.permutation(len(self.points)), 1 if self._u() < 0.5 else -1
+        order = self._random.permutation(len(self.points))
         return _Turn(
-            i, self.points[i], self.points[order[:4]], order[i], sign, self._tau + self._u(),
-            self._us(), self._u(), self._u(),
-        )  # fmt: skip
+            member=i,
+            x=self.points[i],
+            peers=self.points[order[:4]],
+            rival=order[i],
+            sign=1 if self._u() < 0.5 else -1,
+            eta=self._tau + self._u(),
+            r=self._us(),
+            a1=self._u(),
+            a2=self._u(),
+        )
 
     def _propose(self, turn: _Turn) -> Floats:
         move = min(int(np.searchsorted(np.cumsum(move_odds(self._c)), self._u())), 6)
@@ -134,7 +144,9 @@ class CuckooCatfish:
         return np.where(outside, self._us(), v).clip(0, 1)
 
     def _compress(self, turn: _Turn, kind: int) -> Floats:
-        x, (p1, p2, p3, p4), size = turn.x, turn.peers, abs(self._z())
+        x = turn.x
+        p1, p2, p3, p4 = turn.peers
+        size = abs(self._z())
         if kind == 0:
             drift = (self._u() < 0.5) * size * ((self.best + p1) / 2 - p2)
             v = x + drift + self._u() / 2 * (p3 - p4)
@@ -147,10 +159,13 @@ class CuckooCatfish:
         return np.asarray(v)
 
     def _spiral(self, turn: _Turn) -> Floats:
-        x, r, (p1, p2, p3, _), rival = turn.x, turn.r, turn.peers, self.points[turn.rival]
+        x, r = turn.x, turn.r
+        p1, p2, p3, _ = turn.peers
+        rival = self.points[turn.rival]
         beaten = self.values[turn.rival] < self.values[turn.member]
         better, other = (rival, x) if beaten else (x, rival)
-        step, aggregation = better - turn.eta * other, self._aggregation(x)
+        step = better - turn.eta * other
+        aggregation = self._aggregation(x)
         close = aggregation < self._first_aggregation
         a, b = (self.points.mean(0) - x, self.best - x) if close else (p2 - p3, p1 - x)
         v = better + turn.sign / 2 * r * step
@@ -164,7 +179,8 @@ class CuckooCatfish:
 
     def _orbit(self, turn: _Turn) -> Floats:
         centres = [*self.points[self.values.argsort(kind="stable")[:3]], self.points.mean(0)]
-        centre, odds = centres[self._random.integers(4)], self._u()
+        centre = centres[self._random.integers(4)]
+        odds = self._u()
         phi, psi = ((self._random.permutation(360)[: self._d] + 1) * np.pi / 360 for _ in range(2))
         if odds < 0.33:
             turning = np.cos(phi) * np.sin(psi)
@@ -177,7 +193,9 @@ class CuckooCatfish:
         return np.asarray(centre + 2 * self._omega * turn.sign * turning * (centre - turn.x))
 
     def _transition(self, turn: _Turn) -> Floats:
-        x, best, signed = turn.x, self.best, self._c * turn.sign
+        x = turn.x
+        best = self.best
+        signed = self._c * turn.sign
         if turn.member % 2 == 0:  # the odd members, counting from 1
             flight = self._tau**2 * self._levy(self._d) * np.abs(best - turn.eta * x)
             return np.asarray(self._c / self._k * (turn.a1 * best - self._u() * x) + flight)
@@ -185,7 +203,8 @@ class CuckooCatfish:
         return np.asarray((best + turn.peers[0]) / 2 + signed * swing)
 
     def _predation(self, turn: _Turn) -> Floats:
-        aggregation, c = self._aggregation(turn.x), self._c
+        aggregation = self._aggregation(turn.x)
+        c = self._c
         if aggregation > self._first_aggregation:
             xi = 0.0
         elif aggregation > self._lambda * self._first_aggregation:
@@ -202,7 +221,8 @@ class CuckooCatfish:
         return np.full(self._d, scaled.min() + self._u() * np.ptp(scaled))
 
     def _select(self, turn: _Turn, proposal: Floats, value: float) -> None:
-        i, last_worst = turn.member, len(self.values) - 1 - int(self.values[::-1].argmax())
+        i = turn.member
+        last_worst = len(self.values) - 1 - int(self.values[::-1].argmax())
         self._rejected += 1
         if value < self.values[i]:
             self._rejected = 0

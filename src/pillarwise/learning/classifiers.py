@@ -67,9 +67,8 @@ def _neighbours(seed: int, rows: int, n_neighbors: int) -> Estimator:
 def _learner(
     title: str, build: Any, most_rows: int = Learner.most_rows, **printed: float
 ) -> Learner:
-    return Learner(
-        title, build, {name: _RANGES[name] for name in printed}, printed, None, most_rows
-    )
+    space = {name: _RANGES[name] for name in printed}
+    return Learner(title, build, space=space, printed=printed, most_rows=most_rows)
 
 
 _RANGES = {
@@ -93,34 +92,56 @@ _RANGES = {
 BOOSTERS = ("gbdt", "xgboost", "lightgbm")
 CLASSIFIERS = {
     "gbdt": _learner(
-        "GBDT", _Plain("sklearn.ensemble.GradientBoostingClassifier"),
-        n_estimators=1200, learning_rate=0.17, max_depth=20, min_samples_leaf=7, min_samples_split=7,
+        "GBDT",
+        _Plain("sklearn.ensemble.GradientBoostingClassifier"),
+        n_estimators=1200,
+        learning_rate=0.17,
+        max_depth=20,
+        min_samples_leaf=7,
+        min_samples_split=7,
     ),
     "xgboost": _learner(
-        "XGBoost", _Plain("xgboost.XGBClassifier", n_jobs=1),
-        n_estimators=1000, learning_rate=0.2, max_depth=50, colsample_bytree=1, subsample=0.3,
+        "XGBoost",
+        _Plain("xgboost.XGBClassifier", n_jobs=1),
+        n_estimators=1000,
+        learning_rate=0.2,
+        max_depth=50,
+        colsample_bytree=1,
+        subsample=0.3,
     ),
     "lightgbm": _learner(
         "LightGBM", _lightgbm, n_estimators=1900, learning_rate=0.2, max_depth=80, num_leaves=11
     ),
     "rf": _learner(
-        "Random forest", _Plain("sklearn.ensemble.RandomForestClassifier"),
-        n_estimators=1100, min_samples_split=4, max_depth=20, min_samples_leaf=2,
+        "Random forest",
+        _Plain("sklearn.ensemble.RandomForestClassifier"),
+        n_estimators=1100,
+        min_samples_split=4,
+        max_depth=20,
+        min_samples_leaf=2,
     ),
     "adaboost": _learner(
-        "AdaBoost", _Plain("sklearn.ensemble.AdaBoostClassifier"), n_estimators=1200, learning_rate=0.01
+        "AdaBoost",
+        _Plain("sklearn.ensemble.AdaBoostClassifier"),
+        n_estimators=1200,
+        learning_rate=0.01,
     ),
     "lr": _learner("Logistic regression", _logistic, l1_ratio=0, C=1.0),
     "gnb": _learner("Gaussian naive Bayes", _bayes),
     "gp": _learner("Gaussian process", _gaussian_process, MAX_KERNEL_ROWS, a=0.9, b=0.3),
     "dt": _learner(
-        "Decision tree", _Plain("sklearn.tree.DecisionTreeClassifier"),
-        min_samples_split=4, max_depth=80, min_samples_leaf=4,
+        "Decision tree",
+        _Plain("sklearn.tree.DecisionTreeClassifier"),
+        min_samples_split=4,
+        max_depth=80,
+        min_samples_leaf=4,
     ),
     "mlp": _learner(
-        "Perceptron", _Plain("sklearn.neural_network.MLPClassifier", max_iter=500),
-        hidden_layer_sizes=87, learning_rate_init=0.0019,
+        "Perceptron",
+        _Plain("sklearn.neural_network.MLPClassifier", max_iter=500),
+        hidden_layer_sizes=87,
+        learning_rate_init=0.0019,
     ),
     "svm": _learner("SVM", _svm, MAX_KERNEL_ROWS, C=1.2),
     "knn": _learner("Nearest neighbours", _neighbours, n_neighbors=3),
-}  # fmt: skip
+}

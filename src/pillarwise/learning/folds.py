@@ -1,5 +1,6 @@
 """Splitting rows for validation, and sharing the fits out among processes."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias, TypeVar
 
@@ -24,10 +25,11 @@ def twins(inputs: Floats) -> Indices:
 def random_folds(inputs: Floats, outputs: NDArray[Any], count: int, seed: int) -> list[Fold]:
     """Folds that share out each level, or each stretch of a number, evenly. Rows with the same
     inputs stay together, or a model would be tested on what it has seen."""
-    random, sets = np.random.default_rng(seed), twins(inputs)
+    random = np.random.default_rng(seed)
+    sets = twins(inputs)
     typical = np.bincount(sets, outputs) / np.bincount(sets)
     order = np.lexsort((random.random(len(typical)), typical))
-    rounds = -(-len(order) // count)
+    rounds = math.ceil(len(order) / count)
     dealt = random.permuted(np.tile(np.arange(count), (rounds, 1)), axis=1).ravel()
     return _folds_of(dealt[order.argsort()][sets])
 

@@ -1,5 +1,6 @@
 """Regressors that are linear in random or kernel features: ELM, KELM and a Gaussian process."""
 
+import math
 from typing import Self
 
 import numpy as np
@@ -65,7 +66,8 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         self.kernel_rows = kernel_rows
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        X, y, step = np.asarray(X), np.asarray(y), -(-len(X) // self.kernel_rows)
+        X, y = np.asarray(X), np.asarray(y)
+        step = math.ceil(len(X) / self.kernel_rows)
         shape = kernels.Matern(np.full(X.shape[1], 2.0), (0.1, 100), nu=2.5)
         noise = kernels.WhiteKernel(0.01, (1e-6, 1))
         guess = kernels.ConstantKernel(1.0, (0.01, 1000)) * shape + noise

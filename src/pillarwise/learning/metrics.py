@@ -8,20 +8,26 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.rock.arrays import Flags, Floats, Indices
 
 BAND = 0.05
 
 
+def is_outlier(true: Floats, predicted: Floats) -> Flags:
+    """Which predictions are off by more than the share BAND of their true value."""
+    return np.abs(predicted - true) > BAND * np.abs(true)
+
+
 def regression_scores(true: Floats, predicted: Floats) -> dict[str, Any]:
-    """`vaf` is in per cent. An outlier is off by more than 5 % of its true value."""
-    errors, variance = predicted - true, float(np.var(true))
+    """R2, RMSE, the variance accounted for (`vaf`, in per cent), MAE and the count of outliers."""
+    errors = predicted - true
+    variance = float(np.var(true))
     return {
         "r2": 1 - float(np.mean(errors**2)) / variance if variance else None,
         "rmse": float(np.sqrt(np.mean(errors**2))),
         "vaf": 100 * (1 - float(np.var(errors)) / variance) if variance else None,
         "mae": float(np.mean(np.abs(errors))),
-        "outliers": int((np.abs(errors) > BAND * np.abs(true)).sum()),
+        "outliers": int(is_outlier(true, predicted).sum()),
     }
 
 
@@ -44,7 +50,11 @@ def by_level(counts: NDArray[Any]) -> dict[str, Floats]:
 
 
 def class_scores(counts: NDArray[Any]) -> dict[str, float]:
-    """Liang's table 5 prints `macro_f1`, the mean of the levels' F1, though its eq. 19 is another."""
+    """Accuracy, and the means over the levels, of a confusion matrix.
+
+    `macro_f1` is the mean of the levels' F1, as Liang's table 5 prints it. `macro_f1_eq19` is the F1 of
+    the mean precision and recall, as its eq. 19 defines it.
+    """
     present = counts.sum(0) + counts.sum(1) > 0
     precision, recall, f1 = (float(values[present].mean()) for values in by_level(counts).values())
     return {
@@ -62,9 +72,10 @@ def likeliest(chances: Floats) -> Indices:
 
 
 def share_interval(count: float, total: int) -> tuple[float, float]:
-    """Clopper and Pearson's 95 % interval: none in a thousand is not never."""
+    """Clopper and Pearson's exact 95 % interval of `count / total`, which holds at 0 and 1 too."""
     low = betaincinv(count, total - count + 1, 0.025) if count > 0 else 0.0
-    return float(low), float(betaincinv(count + 1, total - count, 0.975) if count < total else 1.0)
+    high = betaincinv(count + 1, total - count, 0.975) if count < total else 1.0
+    return float(low), float(high)
 
 
 def validated_scores(true: Indices, chances: Floats, clusters: Indices) -> dict[str, Any]:

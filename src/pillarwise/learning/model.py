@@ -52,15 +52,16 @@ class Cases:
     def fit(
         self, learner: str, settings: Settings, seed: int, rows: Any = slice(None)
     ) -> Estimator:
-        x, y, levels = self.inputs[rows], self.outputs[rows], len(self.levels)
+        x, y = self.inputs[rows], self.outputs[rows]
+        levels = len(self.levels)
         if learner == BLEND:
             return blend.Blend(self.features, levels, self.pillars, seed, settings).fit(x, y)
         from pillarwise.learning.scaled import ScaledClassifier, ScaledRegressor
 
-        estimator = (CLASSIFIERS if levels else REGRESSORS)[learner].build(seed, len(x), **settings)
-        return (ScaledClassifier(estimator, levels) if levels else ScaledRegressor(estimator)).fit(
-            x, y
-        )
+        if levels:
+            classifier = CLASSIFIERS[learner].build(seed, len(x), **settings)
+            return ScaledClassifier(classifier, levels).fit(x, y)
+        return ScaledRegressor(REGRESSORS[learner].build(seed, len(x), **settings)).fit(x, y)
 
 
 @dataclass(frozen=True)

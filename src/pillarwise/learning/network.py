@@ -17,7 +17,7 @@ _KEPT = 250  # pairs, in each round of a monotone fit
 class Order:
     """Pairs of inputs: the score of each `higher` must pass that of its `lower` by the `margin`.
 
-    Its `lead` counts towards that.
+    A pair's `lead` is added to the difference of its scores before that comparison.
     """
 
     lower: Floats
@@ -26,7 +26,7 @@ class Order:
     lead: Floats
 
     def shortfall(self, network: "Network") -> Floats:
-        """In margins; a pair over 1 is in the wrong order."""
+        """How far each pair falls short of its margin, as a share of it. Over 1, it is reversed."""
         return (
             1 - (network.score(self.higher) - network.score(self.lower) + self.lead) / self.margin
         )
@@ -59,7 +59,8 @@ class Network:
 
     @classmethod
     def untrained(cls, inputs: Floats, hidden: tuple[int, ...], share: bool, seed: int) -> Self:
-        random, sizes = np.random.default_rng(seed), pairwise([inputs.shape[1], *hidden, 1])
+        random = np.random.default_rng(seed)
+        sizes = pairwise([inputs.shape[1], *hidden, 1])
         layers = [random.normal(0, (a + 1) ** -0.5, (a + 1, b)) for a, b in sizes]
         return cls(inputs.mean(0), inputs.std(0), layers, share)
 
@@ -95,7 +96,8 @@ class Network:
         from scipy.optimize import minimize
 
         x: Any = np.concatenate([inputs, order.lower, order.higher])
-        x, count = ((x - self.centre) / self.scale).astype(np.float32), len(inputs)
+        x = ((x - self.centre) / self.scale).astype(np.float32)
+        count = len(inputs)
         ends = np.cumsum([layer.size for layer in self.layers])[:-1]
 
         def unpacked(flat: Any) -> list[Floats]:
@@ -107,20 +109,17 @@ class Network:
         def cost(flat: Floats) -> tuple[float, Floats]:
             layers = unpacked(flat.astype(np.float32))
             *below, top = _forward(layers, x)
-            fitted, (lower, higher) = top[:count, 0], top[count:, 0].reshape(2, -1)
+            fitted = top[:count, 0]
+            lower, higher = top[count:, 0].reshape(2, -1)
             fitted = expit(fitted) if self.share else fitted
             errors = (fitted - outputs) / usual_error
-            misfit, short = (
-                np.sqrt(1 + errors**2),
-                (1 - (higher - lower + order.lead) / order.margin).clip(0),
-            )
+            misfit = np.sqrt(1 + errors**2)
+            short = (1 - (higher - lower + order.lead) / order.margin).clip(0)
             disorder = np.sqrt(1 + short**2)
             by_fit = errors / misfit / usual_error * (fitted * (1 - fitted) if self.share else 1)
             by_order = short / disorder / order.margin
-            slope, gradients = (
-                np.concatenate([by_fit, by_order, -by_order], dtype=np.float32)[:, None],
-                [],
-            )
+            slope = np.concatenate([by_fit, by_order, -by_order], dtype=np.float32)[:, None]
+            gradients = []
             for layer, values in zip(layers[::-1], below[::-1], strict=True):
                 gradients += [slope.sum(0), (values.T @ slope).ravel()]
                 slope = np.asarray(slope @ layer[:-1].T * (1 - values**2), np.float32)

@@ -42,7 +42,8 @@ def fit(terms: Floats, levels: Indices, prior: Prior, offset: Any = 0.0) -> tupl
     """The most probable coefficients of `terms` (rows, terms), and cuts."""
     from scipy.optimize import minimize
 
-    count, gaps = terms.shape[1], np.diff(prior.cuts)
+    count = terms.shape[1]
+    gaps = np.diff(prior.cuts)
     mean = np.concatenate([prior.mean, [prior.cuts.mean()], np.log(gaps)])
     sd = np.concatenate([prior.sd, [_SHIFT_SD], np.full(len(gaps), _GAP_SD)])
     steps = np.tri(len(prior.cuts), len(gaps), -1)
@@ -69,6 +70,13 @@ def fit(terms: Floats, levels: Indices, prior: Prior, offset: Any = 0.0) -> tupl
     return best[:count], cuts_at(best)
 
 
+def fit_cuts(score: Floats, levels: Indices, prior_cuts: Floats) -> Floats:
+    """The most probable cuts through a score that is held as it is."""
+    no_terms = np.zeros((len(score), 0))
+    prior = Prior(mean=np.zeros(0), sd=np.zeros(0), rising=[], cuts=prior_cuts)
+    return fit(no_terms, levels, prior, offset=score)[1]
+
+
 def boost(
     inputs: Floats,
     levels: Indices,
@@ -86,9 +94,19 @@ def boost(
         return above + below, np.full(len(levels), 0.6)  # a typical curvature
 
     settings = {
-        "objective": objective, "learning_rate": 0.1, "num_leaves": 6, "lambda_l2": 5, "max_bin": 63,
-        "min_data_in_leaf": 15, "monotone_constraints": [int(flag) for flag in rising],
-        "monotone_constraints_method": "intermediate", "feature_pre_filter": False, "seed": seed,
-        "num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1,
-    }  # fmt: skip
+        "objective": objective,
+        "learning_rate": 0.1,
+        "num_leaves": 6,
+        "lambda_l2": 5,
+        "max_bin": 63,
+        "min_data_in_leaf": 15,
+        "monotone_constraints": [int(flag) for flag in rising],
+        "monotone_constraints_method": "intermediate",
+        "feature_pre_filter": False,
+        "seed": seed,
+        "num_threads": 1,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbose": -1,
+    }
     return lightgbm.train(settings, lightgbm.Dataset(inputs, levels), rounds)

@@ -25,6 +25,7 @@ def unchecked() -> Iterator[None]:
 
 
 def standard(y: Floats) -> tuple[float, float]:
+    """The mean and the standard deviation to scale by; 1 for a constant."""
     return float(np.mean(y)), float(np.std(y)) or 1.0
 
 
@@ -34,7 +35,8 @@ class ScaledRegressor(RegressorMixin, BaseEstimator):
 
     def fit(self, X: Floats, y: Floats) -> Self:
         X = np.asarray(X, dtype=float)
-        self.scaling_, (self.mean_, self.sd_) = Scaling(X), standard(y)
+        self.scaling_ = Scaling(X)
+        self.mean_, self.sd_ = standard(y)
         with unchecked():
             scaled = (np.asarray(y) - self.mean_) / self.sd_
             self.estimator_ = clone(self.estimator).fit(self.scaling_(X), scaled)
@@ -53,7 +55,8 @@ class ScaledClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Floats, y: Indices) -> Self:
         X = np.asarray(X, dtype=float)
-        self.scaling_, self.classes_ = Scaling(X), np.arange(self.levels)
+        self.scaling_ = Scaling(X)
+        self.classes_ = np.arange(self.levels)
         self.seen_, codes = np.unique(y, return_inverse=True)
         estimator = clone(self.estimator) if len(self.seen_) > 1 else DummyClassifier()
         with unchecked():

@@ -22,7 +22,8 @@ def shapley_values(
     count = rows.shape[1]
     coalitions, weights = _every_coalition(count) if count <= EXACT_UP_TO else _some_orders(count)
     at_once = max(1, 200_000 // (len(coalitions) * len(background)))
-    starts, values = range(0, len(rows), at_once), [np.zeros((0, count))]
+    starts = range(0, len(rows), at_once)
+    values = [np.zeros((0, count))]
     for start in listener().track(starts, len(starts), "Explaining"):
         mixed = np.where(coalitions[:, None], rows[start : start + at_once, None, None], background)
         worth = function(mixed.reshape(-1, count)).reshape(mixed.shape[:3]).mean(2)

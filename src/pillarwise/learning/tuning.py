@@ -45,13 +45,18 @@ class Tuner:
         levels: int = 0,
         spread: Callable[..., Iterable[Any]] = starmap,
     ) -> None:
-        self._learner, self._seed, self._spread = learner, seed, spread
+        self._learner = learner
+        self._seed = seed
+        self._spread = spread
         sample = np.sort(np.random.default_rng(seed).permutation(len(inputs))[:_MOST_ROWS])
         x, y = inputs[sample], outputs[sample]
         parts = []
         for fit, held in random_folds(x, y, 5, seed):
-            scaling = Scaling(x[fit])
-            parts.append((scaling(x[fit]), y[fit], scaling(x[held]), y[held]))
+            x_fit, x_held = x[fit], x[held]
+            if not levels:  # a ScaledClassifier does its own scaling
+                scaling = Scaling(x_fit)
+                x_fit, x_held = scaling(x_fit), scaling(x_held)
+            parts.append((x_fit, y[fit], x_held, y[held]))
         self._score = partial(_losses, learner, parts, seed, levels)
         self._known: dict[tuple[Any, ...], Floats] = {}
 
@@ -61,6 +66,7 @@ class Tuner:
         return len(self._known)
 
     def losses(self, candidates: list[Settings]) -> Floats:
+        """Each candidate's loss. Those that differ only in their count of trees share one fit."""
         staged = self._learner.stages is not None
         fullest = {_TREES: self._learner.space[_TREES].high} if staged else {}
         keys = [tuple((settings | fullest).items()) for settings in candidates]
@@ -109,7 +115,7 @@ def tune_quickly(learner: Learner, inputs: Floats, outputs: Floats, seed: int) -
 def _losses(
     learner: Learner, parts: list[Any], seed: int, levels: int, settings: Settings
 ) -> Floats:
-    """The loss with each number of trees, or just the one."""
+    """The loss over the folds: one value, or for a learner with `stages` one for each count of trees."""
     # scikit-learn takes a second to load, which a process that only hands out jobs is spared.
     from pillarwise.learning.scaled import ScaledClassifier, standard, unchecked
 

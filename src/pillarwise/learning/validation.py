@@ -1,4 +1,4 @@
-"""Validating a classifier, with all its tuning and choices inside the folds."""
+"""Predicting held-out rows. A classifier's tuning and choices are all made inside the folds."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,8 +17,9 @@ from pillarwise.rock.arrays import Floats
 def choose_settings(
     cases: Cases, learner: str, budget: Budget | None, seed: int, rows: Any = slice(None)
 ) -> Settings:
-    """From these rows alone. Without a Budget, a paper's model takes its printed optimum."""
-    x, y, levels = cases.inputs[rows], cases.outputs[rows], len(cases.levels)
+    """The learner's settings, chosen on `rows` alone. With no budget, the paper's printed ones."""
+    x, y = cases.inputs[rows], cases.outputs[rows]
+    levels = len(cases.levels)
     if learner == BLEND:
         return choose_weights(cases.features, levels, cases.pillars, seed, x, y)
     if budget is None:
@@ -40,6 +41,14 @@ def held_out(
     ):
         chances[i, held] = part
     return chances
+
+
+def predict_held_out(
+    cases: Cases, learner: str, settings: Settings, seed: int, fold: Fold
+) -> Floats:
+    """A regressor's values for the rows that the fold holds out, fitted on the others."""
+    fit, held = fold
+    return cases.bounded(cases.fit(learner, settings, seed, fit).predict(cases.inputs[held]))
 
 
 def _one_fold(cases: Cases, learner: str, budget: Budget | None, seed: int, fold: Fold) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pillarwise.errors import InputError
 from pillarwise.learning import metrics
-from pillarwise.learning.blend import MECHANICS, formula_alone, formula_fos
+from pillarwise.learning.blend import MECHANICS, base_rates, formula_alone, formula_fos
 from pillarwise.learning.folds import Fold, group_folds, random_folds, twins
 from pillarwise.learning.learner import Budget
 from pillarwise.learning.model import BLEND, COVERAGE, Cases, Model, conformal_thresholds
@@ -39,12 +39,13 @@ def classify(
         groups = None
         notes.append("Too few rows lie outside the largest mine or group to leave it out.")
     cases = cases if learner == BLEND else with_ratio(cases)
-    schemes, true = schemes_of(cases, groups, seed), cases.outputs
+    schemes = schemes_of(cases, groups, seed)
+    true = cases.outputs
     rivals = {
         learner: held_out(cases, learner, budget, seed, schemes),
         **_baselines(cases, schemes),
     }
-    repeats = len(schemes) - (groups is not None)
+    repeats = len(schemes) if groups is None else len(schemes) - 1
     ways = {"random folds": (slice(repeats), twins(cases.inputs))}
     if groups is not None:
         ways["group left out"] = (slice(repeats, None), np.unique(groups, return_inverse=True)[1])
@@ -53,19 +54,26 @@ def classify(
         for way, (part, clusters) in ways.items()
         for name, chances in rivals.items()
     }
-    chances, found = rivals[learner][0], scores["random folds", learner]
+    chances = rivals[learner][0]
+    found = scores["random folds", learner]
     settings = choose_settings(cases, learner, budget, seed)
     model = Model(cases, learner, settings, seed, conformal_thresholds(true, chances), found)
-    entry = {"name": learner, "metrics": found, "settings": settings,
-             "grouped_metrics": scores.get(("group left out", learner))}  # fmt: skip
+    entry = {
+        "name": learner,
+        "metrics": found,
+        "settings": settings,
+        "grouped_metrics": scores.get(("group left out", learner)),
+    }
+    if groups is None:
+        on_new_mines = "With no mine or group to leave out, they say nothing of a new mine."
+    else:
+        on_new_mines = "Leaving a group out tells how the model does at a new mine."
     text = [
         f"Scores of five-fold validation, run {repeats} times, with 95 % intervals. Tuning and choices "
-        "are made inside the folds, and rows with the same features share a fold. "
-        + ("Leaving a group out tells how the model does at a new mine." if groups is not None
-           else "With no mine or group to leave out, they say nothing of a new mine."),
+        f"are made inside the folds, and rows with the same features share a fold. {on_new_mines}",
         f"A prediction's plausible levels hold the true one for {COVERAGE:.0%} of cases like these.",
         *notes,
-    ]  # fmt: skip
+    ]
     table = pd.DataFrame(_row(way, name, found, cases) for (way, name), found in scores.items())
     sections = [
         Section("Validation", text, {"validation": table}),
@@ -84,6 +92,7 @@ def with_ratio(cases: Cases) -> Cases:
 
 
 def _require_sense(cases: Cases) -> None:
+    """Refuse a table with too few distinct rows, or whose levels seem to run from worst to best."""
     if twins(cases.inputs).max() < 7:
         raise InputError(
             "fewer than 8 rows differ in their features, which is too few to validate on"
@@ -114,9 +123,7 @@ def _baselines(cases: Cases, schemes: list[list[Fold]]) -> dict[str, Floats]:
     rates = np.empty((len(schemes), len(cases.ids), levels))
     for i, folds in enumerate(schemes):
         for fit, held in folds:
-            rates[i, held] = (np.bincount(cases.outputs[fit], minlength=levels) + 0.5) / (
-                len(fit) + levels / 2
-            )
+            rates[i, held] = base_rates(cases.outputs[fit], levels)
     if not cases.pillars:
         return {"base rates": rates}
     mechanics = cases.inputs[:, [cases.features.index(n) for n in MECHANICS]]
@@ -130,8 +137,14 @@ def _row(way: str, name: str, found: dict[str, Any], cases: Cases) -> dict[str, 
         return "no cases" if value is None else f"{value:.3f} ({low:.2f} to {high:.2f})"
 
     missed = f"{cases.levels[-1]} called {cases.levels[0]}"
-    return {"scheme": way, "model": name, "accuracy": shown("accuracy"), "log_loss": shown("log_loss"),
-            "macro_f1": round(found["macro_f1"], 3), missed: shown("worst_called_best")}  # fmt: skip
+    return {
+        "scheme": way,
+        "model": name,
+        "accuracy": shown("accuracy"),
+        "log_loss": shown("log_loss"),
+        "macro_f1": round(found["macro_f1"], 3),
+        missed: shown("worst_called_best"),
+    }
 
 
 def level_table(levels: list[str], counts: Indices) -> pd.DataFrame:

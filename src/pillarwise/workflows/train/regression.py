@@ -9,15 +9,16 @@ from numpy.typing import NDArray
 
 from pillarwise.errors import InputError
 from pillarwise.learning.folds import holdout, in_parallel, twins
-from pillarwise.learning.learner import Budget, Settings
+from pillarwise.learning.learner import Budget
 from pillarwise.learning.metrics import ranking_scores, regression_scores
 from pillarwise.learning.model import Cases, Model
 from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.learning.tuning import Tuned, Tuner, tune_quickly
+from pillarwise.learning.validation import predict_held_out
 from pillarwise.progress import listener
 from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
-from pillarwise.rock.arrays import Floats, Indices
+from pillarwise.rock.arrays import Floats
 from pillarwise.wording import option
 
 _TEST_SHARE = 0.2
@@ -52,8 +53,8 @@ def regress(
     searches = _searches(names, cases.inputs[fit], cases.outputs[fit], budgets, seed)
     best = {name: min(found, key=lambda tuned: tuned.loss) for name, found in searches.items()}
     names = sorted(best, key=lambda name: best[name].loss)
-    jobs = [(cases, name, best[name].settings, seed, fit, test) for name in names]
-    predicted = dict(zip(names, in_parallel(_tested, jobs), strict=True))
+    jobs = [(cases, name, best[name].settings, seed, (fit, test)) for name in names]
+    predicted = dict(zip(names, in_parallel(predict_held_out, jobs), strict=True))
     true = cases.outputs[test]
     scores = {name: regression_scores(true, values) for name, values in predicted.items()}
     for name, points in ranking_scores(scores).items():
@@ -96,12 +97,6 @@ def _searches(
         tuner = Tuner(REGRESSORS[name], inputs, outputs, seed, spread=in_parallel)
         searches[name] = [tuner.search(budget) for budget in budgets]
     return searches
-
-
-def _tested(
-    cases: Cases, name: str, settings: Settings, seed: int, fit: Indices, test: Indices
-) -> Floats:
-    return cases.bounded(cases.fit(name, settings, seed, fit).predict(cases.inputs[test]))
 
 
 def _errors(target: str, true: Floats, predicted: dict[str, Floats]) -> Section:
