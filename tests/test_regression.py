@@ -12,6 +12,7 @@ import pytest
 import pillarwise
 from pillarwise.files.learning.models import read_model
 from pillarwise.learning.folds import holdout, twins
+from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.learning.shapley import shapley_values
 
 SMALL = {"population": 4, "generations": 1}
@@ -46,6 +47,20 @@ def test_every_learner_is_tuned_scored_and_reported(cli, tmp_path):
     assert result["models"][0]["metrics"]["r2"] > 0.99
     page = (tmp_path / "m.report.html").read_text(encoding="utf-8")
     assert all(part in page for part in ("population 5", "5 % band", "Error curves"))
+
+
+def test_by_default_the_slow_learners_try_their_shortlists(tmp_path):
+    training = pillarwise.train(TABLE, "out", out=tmp_path / "model.json")
+    settings = {model["name"]: model["settings"] for model in training.models}
+    assert settings.keys() == REGRESSORS.keys()
+    for name, learner in REGRESSORS.items():
+        assert settings[name].keys() == learner.space.keys()
+        assert all(learner.space[key].allows(value) for key, value in settings[name].items())
+        if learner.shortlist:
+            assert any(listed.items() <= settings[name].items() for listed in learner.shortlist)
+    assert training.models[0]["metrics"]["r2"] > 0.99
+    assert "tried only a few usual settings" in " ".join(training.to_dict()["notes"])
+    assert read_model(tmp_path / "model.json").learner == training.chosen
 
 
 def test_the_test_rows_play_no_part_in_tuning():

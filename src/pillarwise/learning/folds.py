@@ -51,6 +51,17 @@ def _folds_of(numbers: Indices) -> list[Fold]:
     ]
 
 
+def in_turn(work: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
+    """As `in_parallel`, but in this process, for jobs that take less time than starting others."""
+    import scipy.linalg  # noqa: F401 (its BLAS must be loaded to be limited)
+    from threadpoolctl import threadpool_limits
+
+    for job in jobs:
+        with threadpool_limits(1, "blas"):
+            result = work(*job)
+        yield result
+
+
 def in_parallel(work: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]) -> Iterator[Result]:
     """The results in order. Each job runs on one thread: more would only get in each other's way."""
     from joblib import Parallel, delayed, parallel_config

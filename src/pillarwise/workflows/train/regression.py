@@ -1,6 +1,6 @@
 """Tuning, comparing and choosing regressors, as in section 4.2.1 of the legacy-pillar paper."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pillarwise.errors import InputError
-from pillarwise.learning.folds import holdout, in_parallel, twins
+from pillarwise.learning.folds import holdout, in_parallel, in_turn, twins
 from pillarwise.learning.learner import Budget
 from pillarwise.learning.metrics import ranking_scores, regression_scores
 from pillarwise.learning.model import Cases, Model
@@ -22,6 +22,7 @@ from pillarwise.rock.arrays import Floats
 from pillarwise.wording import option
 
 _TEST_SHARE = 0.2
+_FEW_ROWS = 200  # up to here, worker processes take as long to start as they save a quick run
 
 
 def regress(
@@ -50,11 +51,12 @@ def regress(
         test_rows = "others, of other groups,"
     fit, test = holdout(sets, _TEST_SHARE, seed)
 
-    searches = _searches(names, cases.inputs[fit], cases.outputs[fit], budgets, seed)
+    spread = in_turn if rows <= _FEW_ROWS and not budgets else in_parallel
+    searches = _searches(names, cases.inputs[fit], cases.outputs[fit], budgets, seed, spread)
     best = {name: min(found, key=lambda tuned: tuned.loss) for name, found in searches.items()}
     names = sorted(best, key=lambda name: best[name].loss)
     jobs = [(cases, name, best[name].settings, seed, (fit, test)) for name in names]
-    predicted = dict(zip(names, in_parallel(predict_held_out, jobs), strict=True))
+    predicted = dict(zip(names, spread(predict_held_out, jobs), strict=True))
     true = cases.outputs[test]
     scores = {name: regression_scores(true, values) for name, values in predicted.items()}
     for name, points in ranking_scores(scores).items():
@@ -84,17 +86,22 @@ def regress(
 
 
 def _searches(
-    names: Sequence[str], inputs: Floats, outputs: Floats, budgets: Sequence[Budget], seed: int
+    names: Sequence[str],
+    inputs: Floats,
+    outputs: Floats,
+    budgets: Sequence[Budget],
+    seed: int,
+    spread: Callable[..., Iterable[Any]],
 ) -> dict[str, list[Tuned]]:
     """Each learner's result with each budget, or its one quick result if there are no budgets."""
     if not budgets:
         # A job is a whole learner: most of these fits take less time than handing one to a process.
         jobs = [(REGRESSORS[name], inputs, outputs, seed) for name in names]
-        found = listener().track(in_parallel(tune_quickly, jobs), len(names), "Tuning")
+        found = listener().track(spread(tune_quickly, jobs), len(names), "Tuning")
         return {name: [tuned] for name, tuned in zip(names, found, strict=True)}
     searches = {}
     for name in listener().track(names, len(names), "Tuning"):
-        tuner = Tuner(REGRESSORS[name], inputs, outputs, seed, spread=in_parallel)
+        tuner = Tuner(REGRESSORS[name], inputs, outputs, seed, spread=spread)
         searches[name] = [tuner.search(budget) for budget in budgets]
     return searches
 
