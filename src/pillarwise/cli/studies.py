@@ -12,13 +12,19 @@ from pillarwise.cli.terminal import print_document
 
 @click.command()
 @click.option("--quick", is_flag=True, help="Use coarser meshes and fewer pillars.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="GROUP",
+    help="Run one group of checks, such as one_zone, pillars or panels. May be repeated.",
+)
 @options.out_study
 @options.as_json
-def verify(quick: bool, out: Path | None, as_json: bool) -> None:
+def verify(quick: bool, only: tuple[str, ...], out: Path | None, as_json: bool) -> None:
     """Check the solvers against closed forms and published results."""
     from pillarwise.studies.verification import verify
 
-    document = verify(quick, out)
+    document = verify(quick, out, only)
     print_document(document, as_json, out)
     if not document.facts["passed"]:
         sys.exit(options.INCOMPLETE)

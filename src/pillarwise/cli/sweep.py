@@ -17,6 +17,11 @@ from pillarwise.cli.terminal import print_document, say
     "--workers", type=click.IntRange(1), metavar="N", help="Cores to use; by default all."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option(
+    "--mix-solvers",
+    is_flag=True,
+    help="Resume a sweep that another revision of the solver began. Each row records its own.",
+)
 @options.as_json
 def sweep(study: Path, out: Path | None, as_json: bool, **choices: Any) -> None:
     """Simulate a grid, a Latin hypercube or a Sobol design of pillars."""
@@ -72,9 +77,19 @@ _structure = click.option("--structure", is_flag=True,
 )
 @_structure
 @_runs
-def build(out: Path, structure: bool, runs: Path | None) -> None:
+@click.option(
+    "--quick",
+    is_flag=True,
+    help="Try the job out on a few sound pillars. The result is unfit for ratings.",
+)
+def build(out: Path, structure: bool, runs: Path | None, quick: bool) -> None:
     """Simulate the training pillars and fit the surrogate."""
-    _study(structure).build(out, runs)
+    if quick and structure:
+        raise click.UsageError("--quick cannot be used with --structure")
+    if quick:
+        _study(of_structure=False).try_out(out, runs)
+    else:
+        _study(structure).build(out, runs)
     say(f"Wrote {out}", stderr=True)
 
 

@@ -5,21 +5,25 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, refuse_overwrite
 from pillarwise.files.settings.studies import read_study
-from pillarwise.files.simulations.runs import RunLog
+from pillarwise.files.simulations.runs import FORMAT, RunLog
 from pillarwise.progress import listener
 from pillarwise.simulation.batch import as_finished
 from pillarwise.simulation.cluster import as_finished_on
+from pillarwise.simulation.revision import SOLVER_REVISION
 from pillarwise.simulation.study import RESULTS, run
 from pillarwise.threads import thread_count
+from pillarwise.wording import option
 
 Work = Callable[..., dict[str, Any]]
+OtherSolvers = Literal["never", "if_finished", "mixed"]
+"""When the stored runs of another revision of the solver are kept."""
 _KILLED = {"status": "error", "message": "the run killed its workers"}
 
 
@@ -29,18 +33,21 @@ def sweep(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
+    mix_solvers: bool = False,
 ) -> pd.DataFrame:
     """Simulate every case of a study file, or of a mapping with the same keys; a row for each.
 
     With `out`, rows go to that CSV file as they come, and the same call resumes it. `scheduler` is
-    the address of a Dask cluster.
+    the address of a Dask cluster. The column `solver` has the revision that gave each run. A sweep that
+    another revision finished is returned as it is; one that it began is resumed only with `mix_solvers`.
     """
     if out is not None and Path(out).suffix.lower() != ".csv":
         raise InputError(f"a sweep is written as CSV, so {out} must end in .csv")
     refuse_overwrite([] if out is None else [Path(out)], [study])
     plan = read_study(study)
     cases = [point | dict(plan.fixed) for point in plan.points()]
-    return run_all(cases, run, RESULTS, out, workers, scheduler)
+    others: OtherSolvers = "mixed" if mix_solvers else "if_finished"
+    return run_all(cases, run, RESULTS, out, workers, scheduler, other_solvers=others)
 
 
 def run_all(
@@ -50,11 +57,16 @@ def run_all(
     out: PathLike | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    other_solvers: OtherSolvers = "never",
 ) -> pd.DataFrame:
     """Do `work` on each case that `out` does not hold yet."""
     study = "s" + hashlib.sha256(json.dumps(cases, sort_keys=True).encode()).hexdigest()[:15]
     log = RunLog(None if out is None else Path(out), [*sorted(cases[0]), *results], study)
     left = [job for job in enumerate(cases, 1) if job[0] not in log.lines]
+    _check_solvers(log, out, len(left), other_solvers)
+    if not left and log.stored_format < FORMAT:
+        return log.table()  # the file stays as the release that wrote it can read it
+    log.save()
     if log.lines:
         listener().notice(f"Resuming: {len(log.lines):,} of {len(cases):,} runs are done.")
     numbered = partial(_without_number, work)
@@ -65,7 +77,30 @@ def run_all(
     )
     for (number, case), result in listener().track(finished, len(left), "Simulating"):
         log.add(number, {**case, **(result or _KILLED)})
-    return log.tidy()
+    log.save()
+    return log.table()
+
+
+def _check_solvers(log: RunLog, out: PathLike | None, left: int, kept: OtherSolvers) -> None:
+    """Refuse the stored runs of another solver, or say that they are kept."""
+    others = sorted(log.solvers - {SOLVER_REVISION})
+    if not others:
+        return
+    found = (
+        f"{out} has runs by revision {' and '.join(map(str, others))} of the solver, "
+        f"and this is revision {SOLVER_REVISION}, whose results differ"
+    )
+    if kept == "never":
+        raise InputError(
+            f"{found}. It is left as it is; choose another folder with {option('runs')}"
+        )
+    if left and kept != "mixed":
+        raise InputError(
+            f"{found}. It is left as it is, with {len(log.lines):,} runs done and {left:,} to do. "
+            f"To run them all afresh, choose another file with {option('out')}. To keep those that are "
+            f"done, use {option('mix_solvers')}; the column 'solver' then tells them apart"
+        )
+    listener().notice(f"{found}. They are kept as they are.")
 
 
 def _without_number(work: Work, job: tuple[int, Any], *cancel: Any) -> dict[str, Any]:

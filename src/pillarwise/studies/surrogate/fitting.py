@@ -35,7 +35,8 @@ def pillars_of(runs: pd.DataFrame, load: int | None = None) -> Columns:
     return pillars
 
 
-def fit(runs: pd.DataFrame) -> Surrogate:
+def fit(runs: pd.DataFrame, rounds: int = _ROUNDS) -> Surrogate:
+    monotone = partial(_monotone, rounds=rounds)
     runs = runs.dropna(subset="strength")
     inputs, logs = (
         strength_inputs(pillars_of(runs)),
@@ -43,7 +44,7 @@ def fit(runs: pd.DataFrame) -> Surrogate:
     )
     held = np.arange(len(runs)) % 7 == 0
     jobs = [(inputs[rows], logs[rows], _strength_order, False, 0) for rows in (~held, slice(None))]
-    trial, strength = in_parallel(_monotone, jobs)
+    trial, strength = in_parallel(monotone, jobs)
     error_sd = float(np.sqrt(np.mean((trial(inputs[held]) - logs[held]) ** 2)))
     parts, shares = [], []
     for load in loads_of(runs.columns):
@@ -52,18 +53,23 @@ def fit(runs: pd.DataFrame) -> Surrogate:
         parts.append(yield_inputs(pillars, strength_by(strength, pillars)))
         shares.append(standing[f"yielded_{load}"])
     job = np.concatenate(parts), np.concatenate(shares), partial(_yield_order, strength), True
-    members = in_parallel(_monotone, [(*job, seed) for seed in range(_MEMBERS)])
+    members = in_parallel(monotone, [(*job, seed) for seed in range(_MEMBERS)])
     return Surrogate(
         strength, list(listener().track(members, _MEMBERS, "Fitting")), round(error_sd, 4)
     )
 
 
 def _monotone(
-    inputs: Floats, outputs: Floats, pairs: Callable[[int], Order], share: bool, seed: int
+    inputs: Floats,
+    outputs: Floats,
+    pairs: Callable[[int], Order],
+    share: bool,
+    seed: int,
+    rounds: int,
 ) -> Network:
     hidden, usual_error, penalty = ((40, 24), 0.03, 2.0) if share else ((24, 16), 0.01, 0.3)
     network = Network.untrained(inputs, hidden, share, seed)
-    return monotone_fit(network, inputs, outputs, pairs, usual_error, penalty, _ROUNDS)
+    return monotone_fit(network, inputs, outputs, pairs, usual_error, penalty, rounds)
 
 
 def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pillarwise.files.disk import PathLike, text_writer, write_all
+from pillarwise.errors import InputError
+from pillarwise.files.disk import PathLike, is_among, text_writer, write_all
 from pillarwise.learning.metrics import regression_scores
 from pillarwise.report.document import Document, Section, Study
+from pillarwise.simulation import structure_surrogate
 from pillarwise.simulation.study import ANSWERS, Span
-from pillarwise.simulation.surrogate import DOMAIN, default_surrogate
+from pillarwise.simulation.surrogate import DOMAIN, INSTALLED, Surrogate, default_surrogate
 from pillarwise.studies.surrogate.fitting import fit, pillars_of
 from pillarwise.studies.surrogate.trials import (
     CHECKING_LOADS,
@@ -21,6 +23,7 @@ from pillarwise.studies.surrogate.trials import (
     run_trial,
     trials,
 )
+from pillarwise.wording import option
 from pillarwise.workflows.sweep import run_all
 
 
@@ -32,7 +35,21 @@ def build(out: PathLike, runs: PathLike | None = None) -> None:
     """Slender pillars get more loads, since their yield rises in jumps. `runs` is a folder."""
     everywhere = _simulated(trials("sobol", 3072, 1, TRAINING_LOADS), runs, "training")
     slender = _simulated(trials("sobol", 1024, 2, SLENDER_LOADS, reach=0.45), runs, "slender")
-    surrogate = fit(pd.concat([everywhere, slender], ignore_index=True))
+    _write(fit(pd.concat([everywhere, slender], ignore_index=True)), out)
+
+
+def try_out(out: PathLike, runs: PathLike | None = None) -> None:
+    """The steps of `build`, on 16 slender pillars and with one round of fitting."""
+    if is_among(Path(out), [INSTALLED, structure_surrogate.INSTALLED]):
+        raise InputError(
+            f"{out} is in use for ratings, for which a quick build is unfit; "
+            f"choose another with {option('out')}"
+        )
+    pillars = trials("sobol", 16, 1, TRAINING_LOADS, reach=0.45)
+    _write(fit(_simulated(pillars, runs, "quick"), rounds=1), out)
+
+
+def _write(surrogate: Surrogate, out: PathLike) -> None:
     write_all({Path(out): text_writer(json.dumps(surrogate.to_dict()) + "\n")})
 
 

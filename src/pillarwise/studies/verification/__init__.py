@@ -1,9 +1,11 @@
 """`verify`: the solvers against closed forms and published results."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 
 import pandas as pd
 
+from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
 from pillarwise.report.document import Document, Section, Study
@@ -28,18 +30,25 @@ SUITES = (
 )  # fmt: skip
 
 
-def verify(quick: bool = False, out: PathLike | None = None) -> Document:
-    """Run every check; `quick` uses coarser meshes and fewer pillars."""
+def verify(quick: bool = False, out: PathLike | None = None, only: Sequence[str] = ()) -> Document:
+    """Run every check, or `only` the groups named; `quick` uses coarser meshes and fewer pillars."""
+    groups = {suite: suite.__module__.rpartition(".")[2] for suite in SUITES}
+    if unknown := [name for name in only if name not in groups.values()]:
+        known = ", ".join(dict.fromkeys(groups.values()))
+        raise InputError(f"'{unknown[0]}' is no group of checks; there are {known}")
+    suites = [suite for suite, group in groups.items() if not only or group in only]
     checks = [
         check
-        for suite in listener().track(SUITES, len(SUITES), "Verifying")
+        for suite in listener().track(suites, len(suites), "Verifying")
         for check in suite(quick)
     ]
     rows = [asdict(check) | {"error": check.error, "passed": check.passed} for check in checks]
     failed = sum(not check.passed for check in checks)
     verdict = f"{len(checks) - failed} checks pass and {failed} fail."
+    if only:
+        verdict += f" Only these groups were run: {', '.join(only)}."
     sections = [Section("Checks", [verdict], {"checks": pd.DataFrame(rows)})]
-    if not quick:
+    if not quick and not only:
         text = (
             "Simulated strength of square pillars over Lunder-Pakalnis, which ignores GSI. The agreement "
             "at GSI 75 is calibration, not proof."
