@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError
 from pillarwise.files.learning.features import FeatureTable
 from pillarwise.files.learning.levels import looks_like_levels, read_levels
+from pillarwise.files.learning.models import saved_cases
 from pillarwise.files.tables.conditions import MAY_BE_OBSERVED
 from pillarwise.files.tables.headings import interpret, key
 from pillarwise.files.tables.pillars import read_table
@@ -48,7 +49,11 @@ class CasesAsRead:
 def read_cases(
     source: TableLike, site: Site, target: str | None = None, features: Sequence[str] = (),
     levels: Sequence[str] = (), group: str | None = None,
-) -> CasesAsRead:  # fmt: skip
+) -> CasesAsRead:
+    """The rows of a table, or those that a model file was trained on."""
+    if (saved := saved_cases(source)) is not None:
+        choices = {"target": target, "features": features, "levels": levels, "group": group}
+        return _from_model(saved, [name for name, value in choices.items() if value])
     table = FeatureTable(read_table(source, site.reading, filter(None, [target, *features])), site)
     headings = table.sheet.headings
     if len(table.ids) > MAX_ROWS:
@@ -117,7 +122,34 @@ def read_cases(
         {"id": table.ids[i], "row": table.sheet.rows[i], "reason": "; ".join(causes)}
         for i, causes in sorted(table.faults.items())
     ]
-    return CasesAsRead(cases, groups, left_out, _account(cases, unused, len(left_out)))
+    notes = _account(cases, unused, len(left_out))
+    if swept:
+        notes += _mixed_solvers(table)
+    return CasesAsRead(cases, groups, left_out, notes)
+
+
+def _from_model(cases: Cases, chosen: list[str]) -> CasesAsRead:
+    if chosen:
+        raise InputError(
+            f"a model file is trained again on its own columns, so leave out {option(chosen[0])}"
+        )
+    if cases.pillars and "width_to_height" in cases.features:
+        # Training adds it for the learners that take it; the others need the mechanics to come first.
+        kept = [j for j, name in enumerate(cases.features) if name != "width_to_height"]
+        features = [cases.features[j] for j in kept]
+        cases = replace(cases, features=features, inputs=cases.inputs[:, kept])
+    note = "The rows are those of a saved model, which keeps no mines or other groups to leave out."
+    return CasesAsRead(cases, None, [], [*_account(cases, [], 0), note])
+
+
+def _mixed_solvers(table: FeatureTable) -> list[str]:
+    column = table.find("solver")
+    revisions = [] if column is None else sorted(set(table.words(column)))
+    if len(revisions) < 2:
+        return []
+    return [
+        f"The runs mix revisions {' and '.join(revisions)} of the solver, whose results differ."
+    ]
 
 
 def _usual_target(headings: list[str]) -> str:
