@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pillarwise.assessment.intake import Drawn
 from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.site import Site
+from pillarwise.assessment.site import PlanRules, Site
 from pillarwise.errors import InputError, located
-from pillarwise.files.plans.drawing import LEFT, place_of
+from pillarwise.files.plans.drawing import LEFT, Drawing, place_of
 from pillarwise.files.plans.elevations import ask_for_level
 from pillarwise.files.plans.formats import plan_files, read_drawing
 from pillarwise.files.plans.names import name_of
@@ -43,6 +44,7 @@ def read_plan(
     files, source = plan_files(path)
     with located(path.name):
         drawing = waited_for(lambda: read_drawing(files, site.reading), "Reading the plan")
+        site = replace(site, plan=_rules_that_apply(drawing, site.plan))
         survey = waited_for(lambda: survey_of(drawing, site.plan), "Finding the pillars")
     table = None if properties is None else without_results(read_table(properties, site.reading))
     sheet = own_sheet(survey) if table is None else _joined(survey, table, site, drawing.warnings)
@@ -60,6 +62,22 @@ def read_plan(
     _take_from_drawing(survey, inventory, site)
     levels = survey.elevations.levels
     return sheet, inventory, Drawn(survey.plan, survey.frame, np.where(levels == 0, np.nan, levels))
+
+
+def _rules_that_apply(drawing: Drawing, rules: PlanRules) -> PlanRules:
+    """A GIS plan of bare pillars and a boundary has no layers to choose among. A site that names those
+    of its CAD drawings serves for such a plan too."""
+    layers = {figure.layer.casefold() for figure in drawing.figures}
+    if "" not in layers or not layers <= {"", "boundary"}:
+        return rules
+    unmatched: dict[str, Any] = {}
+    for key in ("pillar_layers", "boundary_layers", "label_layers"):
+        names = getattr(rules, key)
+        if names and not layers >= {name.strip().casefold() for name in names.split(",")}:
+            unmatched[key] = None
+    if unmatched:
+        drawing.notes.append(f"it has no layers for the site's {', '.join(unmatched)}")
+    return replace(rules, **unmatched)
 
 
 def _in_words(entities: pd.DataFrame) -> str:

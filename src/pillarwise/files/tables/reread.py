@@ -20,6 +20,7 @@ _RESULTS = re.compile(
     rf"|grid_error|cascade_step|followers|model_\w+|calibration_factor|structure_ratio|version|format|{COMPUTED_PREFIX}\w+"
     rf"|mode|({'|'.join(MODES)})_({'|'.join(CHECK_FIGURES)})|collapse_area|due"
 )
+_DAMAGE = re.compile(r"(?:Observed|It is observed) as (failed|unstable)\b")
 _SHOWN_TO = {"stress": 0.051}  # a spreadsheet may save a cell as it shows it
 
 
@@ -38,6 +39,9 @@ def without_results(sheet: Sheet) -> Sheet:
             if inputs is cells or any(map(text_of, inputs)):
                 headings.append(heading)
                 columns.append(inputs)
+    if "observed" not in names and any(damage := register.damage_in_reasons()):
+        headings.append("observed")
+        columns.append(damage)
     form = f"{sheet.form}; {REREAD}"
     return replace(sheet, headings=headings, columns=columns, form=form, others={})
 
@@ -61,6 +65,11 @@ class _Register:
             before = self._numbers("stress") - self._numbers("shed_stress")
             given = ["" if np.isnan(stress) else stress for stress in before.tolist()]
         return [given[i] if computed[i] else cell for i, cell in enumerate(cells)]
+
+    def damage_in_reasons(self) -> Row:
+        """The GeoJSON of 0.1.0 says only there that a pillar was seen to be damaged."""
+        found = (_DAMAGE.search(text_of(reason)) for reason in self._column("reason"))
+        return [match[1] if match else "" for match in found]
 
     def _computed(self, name: str) -> Flags:
         if any(column.startswith(COMPUTED_PREFIX) for column in self.cells):
