@@ -47,8 +47,12 @@ class CasesAsRead:
 
 
 def read_cases(
-    source: TableLike, site: Site, target: str | None = None, features: Sequence[str] = (),
-    levels: Sequence[str] = (), group: str | None = None,
+    source: TableLike,
+    site: Site,
+    target: str | None = None,
+    features: Sequence[str] = (),
+    levels: Sequence[str] = (),
+    group: str | None = None,
 ) -> CasesAsRead:
     """The rows of a table, or those that a model file was trained on."""
     if (saved := saved_cases(source)) is not None:
