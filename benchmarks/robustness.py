@@ -39,8 +39,8 @@ def trial(keys, cancel):
         return solution.status, solution.seconds, solution.restless_steps, solution.strength
 
     runs = {"random depth": run(), "compress": run(test="compress")}
-    case = make_case(keys)
-    per_metre = vertical_stress(1, 2700) * concentration(case.width, case.length, case.room_width)
+    sizes = make_case(keys).geometry
+    per_metre = vertical_stress(1, 2700) * concentration(sizes.width, sizes.length, sizes.room_width)
     for share in (0.9, 1.1):
         depth = share * (runs["compress"][3] or 0) / per_metre
         if 0.5 <= depth <= 5000:

@@ -34,7 +34,7 @@ class _Pace:
 
 
 # A coarse grid settles the load long before the last zone. Structure gets none: a plane cuts across it.
-_WITH_STRUCTURE, _WITH_A_COARSE_GRID = _Pace(1.0, 60), _Pace(0.3, 150)
+_WITH_STRUCTURE, _WITH_A_COARSE_GRID = _Pace(1.0, 60), _Pace(0.2, 150)
 
 
 class NoAnswer(Exception):
