@@ -145,11 +145,11 @@ FEATURES = {
         lambda n: ("fieldsheet", [plan(n, "geojson")], {"site": site(), "out": HERE / "sheet"}),
     ),
     "plan, GeoJSON": (
-        (400, 1024, 10_000),
+        (400, 10_000),
         lambda n: ("assess", [plan(n, "geojson")], {"site": site()}),
     ),
     "plan, DXF, with the report": (
-        (400, 1024, 10_000),
+        (400, 10_000),
         lambda n: ("assess", [plan(n, "dxf")], {"site": site(), "out": HERE / "out"}),
     ),
     "simulate (zones)": (

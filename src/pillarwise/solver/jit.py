@@ -39,7 +39,7 @@ class _Compiling(event.Listener):
                 f"Compiling {_PURPOSES.get(package, 'the solver')} for this machine. That takes some "
                 "seconds, and is done once."
             )
-        listener().pulse("Compiling")
+        listener().pulse("Still compiling")
 
     def on_end(self, compiled: Any) -> None:
         """Nothing need be said."""
