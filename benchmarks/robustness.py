@@ -40,7 +40,9 @@ def trial(keys, cancel):
 
     runs = {"random depth": run(), "compress": run(test="compress")}
     sizes = make_case(keys).geometry
-    per_metre = vertical_stress(1, 2700) * concentration(sizes.width, sizes.length, sizes.room_width)
+    per_metre = vertical_stress(1, 2700) * concentration(
+        sizes.width, sizes.length, sizes.room_width
+    )
     for share in (0.9, 1.1):
         depth = share * (runs["compress"][3] or 0) / per_metre
         if 0.5 <= depth <= 5000:

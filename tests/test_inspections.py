@@ -7,7 +7,7 @@ from conftest import SOUND, by_id, panel
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pillarwise import InputError, assess, fieldsheet
+from pillarwise import InputError, assess, fieldsheet, recover, remediate
 
 SITE = {"today": "2026-06-30"}
 INTERVALS = SITE | {"inspection": {"low": 24, "moderate": 6, "high": 1, "critical": 0.25}}
@@ -219,3 +219,11 @@ def test_entries_as_inspectors_write_them(visits, risk, width):
     entries = log(*[("P0", *visit) for visit in visits]).rename(columns={"width": "width (m)"})
     pillar = by_id(assess(table(), SITE, inspections=entries)).loc["P0"]
     assert (pillar["risk"], pillar["width"]) == (risk, pytest.approx(width))
+
+
+def test_plans_of_work_say_when_damage_has_no_pillar():
+    mine, lost = panel(3, 3, ucs=60.0), log(("Z9", "2025-01-01", "failed"))
+    assert "Damage was seen at Z9" in recover(mine, min_fos=2, inspections=lost).finding
+    assert (
+        "Damage was seen at Z9" in remediate(mine, target_p_failure=0.1, inspections=lost).finding
+    )

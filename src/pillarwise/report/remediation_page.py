@@ -9,6 +9,7 @@ import shapely
 
 from pillarwise.assessment.register import REMOVED, records
 from pillarwise.assessment.writeup.collapses import reservation
+from pillarwise.assessment.writeup.log import log_addendum
 from pillarwise.decisions.remediation.outcome import Outcome
 from pillarwise.decisions.remediation.rooms import RIB_LENGTH
 from pillarwise.report.document import Document, Section
@@ -63,6 +64,7 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> RemediationPlan:
         {"steps": int}
     )
     findings = [*_of_the_work(outcome), *_of_what_is_left(outcome), *_of_the_surface(outcome)]
+    findings += log_addendum(outcome.today.evaluation).findings
     lead = Section("Finding", findings)
     if with_figures and len(steps) and outcome.today.map is not None:
         lead.figures["The plan, step by step"] = _map(outcome)

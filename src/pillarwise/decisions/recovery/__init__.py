@@ -45,9 +45,11 @@ class Recovery:
     spared: int
 
 
-def recovery_of(mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int) -> Recovery:
+def recovery_of(
+    mine: Mine, rules: Rules, accesses: Sequence[Access], seed: int, calibrate: bool = False
+) -> Recovery:
     _check(mine)
-    today = evaluate(mine, Methods(seed=seed))
+    today = evaluate(mine, Methods(calibrate=calibrate, seed=seed))
     rules = replace(rules, kept=share_kept(today))
     routes, exposure = routes_of(today, accesses), exposure_of(today)
     under_assets = np.zeros(len(mine.pillars), dtype=bool) if exposure is None else exposure[1]

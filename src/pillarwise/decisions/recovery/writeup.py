@@ -9,6 +9,7 @@ from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH, RISKS
 from pillarwise.assessment.writeup.collapses import reservation
 from pillarwise.assessment.writeup.inspections import inspections_addendum
+from pillarwise.assessment.writeup.log import log_addendum
 from pillarwise.decisions.recovery import TOO_WIDE, Recovery
 from pillarwise.decisions.recovery.audit import DOUBT
 from pillarwise.decisions.recovery.future import in_last_years
@@ -49,11 +50,14 @@ def staying_table(recovery: Recovery) -> pd.DataFrame:
 
 def findings(recovery: Recovery) -> list[str]:
     risks = risks_table(recovery)
+    of_the_log = log_addendum(recovery.today)
     return [
         _taken(recovery) if len(recovery.steps) else _none_taken(recovery),
         *_warning(recovery, risks),
         *_at_risk_during_the_work(recovery),
         *inspections_addendum(recovery.today).findings,
+        *of_the_log.findings,
+        *of_the_log.warnings,
         _before_and_after(risks) if len(recovery.steps) else f"Today: {_risks(risks.iloc[0])}.",
         *reservation(recovery.today),
         *_scenarios(recovery),
