@@ -227,3 +227,8 @@ def test_plans_of_work_say_when_damage_has_no_pillar():
     assert (
         "Damage was seen at Z9" in remediate(mine, target_p_failure=0.1, inspections=lost).finding
     )
+
+
+def test_a_survey_date_that_is_yet_to_come_hides_no_lost_width():
+    visits = log(("P0", "2025-01-01", "stable", 6.0))
+    assert by_id(assess(table(surveyed="2205-01-01"), SITE, inspections=visits))["width"]["P0"] == 6

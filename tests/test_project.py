@@ -208,3 +208,15 @@ def test_a_withdrawn_inspection_does_not_come_back_with_its_file(project):
     longer = pd.concat([slip, visit("C", "2021-05-01", "stable")])
     assess(project, inspections=longer, project=project)
     assert by_id(assess(project))["width"]["A"] == 8
+
+
+def test_new_damage_with_no_date_is_not_taken_for_old_damage_that_was_cleared(project):
+    assess(project, inspections=visit("B", pd.Timestamp.today().date(), "stable"), project=project)
+    assess(project, inspections=visit("B", "", "unstable"), project=project)
+    assert by_id(assess(project))["observed"]["B"] == "unstable"
+
+
+def test_the_history_clears_no_damage_by_a_pillar_that_was_not_seen(project):
+    unseen = visit("A", "2023-01-01", "stable").assign(notes="not seen")
+    assess(project, inspections=[visit("A", "2021-01-01", "unstable"), unseen], project=project)
+    assert history(project, since="2020-06-01").conditions["observed"].tolist() == ["unstable"]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 
+from pillarwise.assessment.site import Site
 from pillarwise.rock.quantities import DAMAGED, STATES
 
 _RECENT = timedelta(days=5 * 365)
@@ -44,6 +45,11 @@ class Entry:
     def substance(self) -> tuple[object, ...]:
         """What it says. Entries that are alike in this are one inspection, wherever they came from."""
         return self.pillar, self.inspected, self.observed, self.width, self.notes, self.fault
+
+
+def last_day(site: Site) -> date:
+    """Nothing can have been seen after this. It allows a day for another time zone."""
+    return max(site.date, date.today() + timedelta(days=1))
 
 
 def day_of(text: str) -> date | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pillarwise.assessment.inventory import Inventory
-from pillarwise.assessment.log import Entry, day_of, recorded_since
+from pillarwise.assessment.log import Entry, day_of, last_day, recorded_since
 from pillarwise.assessment.mine import Mine
 from pillarwise.decisions.edits import changed
 
@@ -39,6 +39,8 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
         for entry in entries:
             assert entry.width is not None
             day, last = entry.day, day_of(dates[i])
+            if last and last > last_day(mine.site):
+                last = None  # a slip of the pen, which must not outdate every measurement
             if np.isnan(widths[i]) or (day and last and day < last):
                 continue
             is_later = recorded_since(entry, table_recorded, mine.site.date)

@@ -45,10 +45,8 @@ class Changes:
 
     def add_source(self, source: Source) -> int:
         """Returns its number. The same bytes as are in use already are not stored again."""
-        rivals = [each for each in self.before.sources if each.role == source.role]
-        for each in rivals if source.role == "inspections" else rivals[-1:]:
-            if each.sha256 == source.sha256:
-                return each.number
+        if (number := self.before.number_of(source)) is not None:
+            return number
         number = self._database.execute(
             "INSERT INTO sources (role, name, sha256, added) VALUES (?, ?, ?, ?)",
             [source.role, source.name, source.sha256, self.now],
@@ -60,13 +58,8 @@ class Changes:
         return number
 
     def add_entries(self, entries: Sequence[Entry], source: int | None = None) -> int:
-        """Returns how many were new. One that the log has already is left out, and so is one that was
-        withdrawn and comes again in a file."""
-        contents = self.contents
-        known = {each.entry.substance for each in contents.log}
-        if source is not None:
-            known |= contents.withdrawn
-        new = [each for each in entries if each.substance not in known]
+        """Returns how many were new."""
+        new = self.contents.new_among(entries, source) if entries else []
         if new:
             self._insert([replace(each, recorded=self.now) for each in new], source)
             self._revise()

@@ -59,6 +59,25 @@ class Contents:
         """The source that says what was seen of each pillar, besides the inspections."""
         return self.in_use.get("table") or self.in_use.get("plan")
 
+    def new_among(self, entries: Sequence[Entry], source: int | None) -> list[Entry]:
+        """Those that the log lacks, but for any that was withdrawn and comes again in a file.
+
+        Two with no date may be of different visits, so they are one only if they have the same `source`.
+        """
+        known = {
+            each.entry.substance for each in self.log if each.entry.day or each.source == source
+        }
+        if source is not None:
+            known |= self.withdrawn
+        return [each for each in entries if each.substance not in known]
+
+    def number_of(self, source: Source) -> int | None:
+        """That of the same bytes, if they are in use already."""
+        rivals = [each for each in self.sources if each.role == source.role]
+        in_use = rivals if source.role == "inspections" else rivals[-1:]
+        digest = source.sha256
+        return next((each.number for each in in_use if each.sha256 == digest), None)
+
     def has_noted(self, observations: Sequence[Entry]) -> bool:
         """Whether the log has just these from that source."""
         table = self.observations_in

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pillarwise.assessment.log import Entry, Sighting, condition_of
 from pillarwise.assessment.site import Reading
-from pillarwise.files.tables.conditions import state_of
+from pillarwise.files.tables.conditions import says_unseen, state_of
 from pillarwise.files.tables.meanings import Finder
 from pillarwise.project.contents import Logged
 from pillarwise.rock.quantities import STATES
@@ -64,6 +64,7 @@ def _state_on(day: date, entries: Sequence[Entry], reading: Reading) -> str | No
         for each in entries
         if (each.day or date.fromisoformat(each.recorded[:10])) <= day
         and (state := state_of(each.observed, reading.conditions))
+        and not (state == "stable" and says_unseen(each.notes))
     ]
     stands = condition_of(sightings, day).stands
     return None if stands is None else stands.state

@@ -27,6 +27,8 @@ from pillarwise.wording import listed, option
 if TYPE_CHECKING:
     from pillarwise.learning.model import Model
 
+_UNSAVED = 0  # in place of the number of a file that the project does not hold yet
+
 Tables: TypeAlias = TableLike | Sequence[TableLike] | None
 
 
@@ -163,10 +165,8 @@ def _of_project(given: Given, path: Path, contents: Contents, folder: Path) -> I
     if in_use is not None and holder is not None and holder.sha256 != in_use.sha256:
         in_use = None
     log = [each.entry for each in contents.log if in_use is None or each.source != in_use.number]
-    known = {entry.substance for entry in log} | contents.withdrawn
-    log += [
-        entry for _, entries in inspections for entry in entries if entry.substance not in known
-    ]
+    for source, entries in inspections:
+        log += contents.new_among(entries, contents.number_of(source) or _UNSAVED)
     names = overruled(keys_of(files["site"]), corrections) if "site" in new else []
     return Inputs(
         table=table,

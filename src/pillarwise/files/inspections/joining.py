@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
 from pillarwise.assessment.inventory import Inventory, name_rows
-from pillarwise.assessment.log import Entry, Sighting, condition_of
+from pillarwise.assessment.log import Entry, Sighting, condition_of, last_day
 from pillarwise.assessment.site import Site
 from pillarwise.errors import did_you_mean
 from pillarwise.files.tables.conditions import mentions_damage, says_unseen, state_of
@@ -55,7 +55,7 @@ def join_log(
     What cannot be used, or conflicts, goes to the inventory's `problems`.
     """
     own = table_entries(inventory, table_recorded)
-    joining = _Joining(inventory, site, max(site.date, date.today() + timedelta(days=1)))
+    joining = _Joining(inventory, site, last_day(site))
     surveys = {}
     for i, logged in joining.by_pillar(entries).items():
         earlier = [each for each in logged if each.of_table]
