@@ -104,7 +104,7 @@ def _closing(register: "Register") -> list[str]:
 
 
 def _print_pillars(register: "Register", top: int, in_full: bool) -> None:
-    """A `top` of 0 is all of them. In short, a row's reason is its flags, or else its first sentence."""
+    """A `top` of 0 is all of them. In short, a row's reason is its flags, its load and its strength."""
     pillars = register.pillars.head(top) if top else register.pillars
     rows = []
     for row in pillars.fillna({"action": ""}).to_dict("records"):

@@ -98,7 +98,7 @@ def write_dxf(
 
 
 class _Entities:
-    """The records of a drawing's entities. ezdxf writes all else; for these it takes 20 times as long."""
+    """The records of a drawing's entities. ezdxf writes all else; for so many of these it is slow."""
 
     def __init__(self, document: Any) -> None:
         self.records: list[str] = []
