@@ -28,6 +28,9 @@ _RETRIES = 6
 _FEEBLEST = 0.003  # of the rock's strength: a lighter load than this is not told from none
 _CRACKING = 0.25  # of the limit of damage
 _SHEARED = 0.15  # of the rock's strength: the load at which shear may start to crack a pillar
+_BRITTLE = 2 / 3  # the share of its uniaxial strength that brittle rock loses: from about GSI 68
+_SPALLING_STEPS = 100  # to the limit of damage
+_NEAR_PEAK = 0.95
 _RUNAWAY = 10  # times a given closure: a ride that ends a test that will never close
 
 
@@ -164,8 +167,23 @@ class Loading:
             self._record(taken)
             finest = self._allowed(bend) / 2
             step *= min(2.0, max(0.5, 0.9 * math.sqrt(allowed / (error + 1e-12))))
+            step = min(step, max(self._spalling_step(), taken / 2))
             step = min(max(step, finest), longest * max(self._load, self.rig.uniaxial))
         return status
+
+    def _spalling_step(self) -> float:
+        """The longest step [MPa] while brittle rock is damaged under a load that has not yet fallen.
+
+        The walls of a wide pillar fail in shear bands that hardly bend its curve. A long step passes
+        over the start of those, and would leave the pillar up to 7 % too strong.
+        """
+        rock = self.rig.rock
+        is_brittle = (
+            rock.residual is not None and rock.residual.uniaxial < (1 - _BRITTLE) * self.rig.uniaxial
+        )
+        if not is_brittle or self._damaging <= 0 or self._load < _NEAR_PEAK * self.peak:
+            return math.inf
+        return self._limit / _SPALLING_STEPS * self.numerics.load_step / self._damaging
 
     def _allowed(self, bend: float) -> float:
         """The departure from the tangent [MPa]. Detail matters only near the peak and the target."""
