@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import by_id, panel
+from conftest import EXAMPLES, by_id, panel
 
 import pillarwise
 from pillarwise.assessment import collapse, evaluation
@@ -150,3 +150,18 @@ def test_a_failure_amid_a_wide_extraction_moves_the_surface():
     register = pillarwise.assess(table, without=list(middle[middle != "4-4"]))
     assert "may cave to the surface" in register.finding
     assert register.tables["areas"]["p_subsidence"][0] > 0.99
+
+
+def test_what_is_shown_before_the_samples_is_the_head_of_the_register():
+    heard = Listener()
+    said = []
+    heard.so_far = said.append
+    with heard_by(heard):
+        register = pillarwise.assess(EXAMPLES / "made-up-mine.csv")
+    counts, *lines = said[0].splitlines()
+    assert f"{register.counts['critical']} critical, {register.counts['high']} high" in counts
+    assert len(lines) == 8
+    for line, row in zip(lines, register.pillars.head(8).itertuples(), strict=True):
+        assert line == (
+            f"  {row.id}: {row.risk}, P(failure) {row.p_failure:.3f}, FoS {row.fos:.2f}"
+        )

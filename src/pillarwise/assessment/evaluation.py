@@ -25,7 +25,7 @@ from pillarwise.learning.model import Model
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, filled
 from pillarwise.rock.quantities import STATES
-from pillarwise.wording import listed
+from pillarwise.wording import chance
 
 if TYPE_CHECKING:
     from pillarwise.assessment.collapse import Collapses
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 USUALLY_SAMPLED, MOST_SAMPLED = 20_000, 50_000
 """Pillars on plans: up to the first, collapses are sampled unasked."""
+_SHOWN_EARLY = 8  # pillars
 
 
 @dataclass(frozen=True)
@@ -220,17 +221,21 @@ def _sampled(
         return ratings, None
     from pillarwise.assessment.collapse import collapses_of
 
-    listener().so_far(_worst_in_words(ratings))
+    if not methods.calibrate:  # good news may yet be withdrawn, if the samples make it overdue
+        listener().so_far(_worst_in_words(ratings))
     collapses = collapses_of(plans, cascades, ratings, methods.seed)
     return ratings.with_caution(collapses.caution(mine.site)), collapses
 
 
 def _worst_in_words(ratings: Ratings) -> str:
-    """Sampling can raise no pillar to high risk, so these are known before it."""
-    parts = []
-    for level in (CRITICAL, HIGH):
-        rows = np.flatnonzero(ratings.rated & (ratings.levels == level))
-        worst = rows[np.argsort(-ratings.p_failure[rows], kind="stable")]
-        names = f" ({listed(ratings.pillars.ids[worst], 6)})" if len(rows) else ""
-        parts.append(f"{len(rows):,} {RISKS[level]}{names}")
-    return f"So far, before collapses are sampled: {'; '.join(parts)}."
+    """The head of the register. Sampling can raise no pillar to high risk, so it is known before that."""
+    levels = np.where(ratings.rated, ratings.levels, LOW)
+    counts = ", ".join(f"{np.sum(levels == level):,} {RISKS[level]}" for level in (CRITICAL, HIGH))
+    order = np.lexsort((ratings.fos, -ratings.p_failure, -levels))
+    worst = [row for row in order[:_SHOWN_EARLY] if levels[row] >= HIGH]
+    lines = [
+        f"  {ratings.pillars.ids[row]}: {RISKS[levels[row]]}, P(failure) "
+        f"{chance(ratings.p_failure[row])}, FoS {ratings.fos[row]:.2f}"
+        for row in worst
+    ]
+    return "\n".join([f"So far, before collapses are sampled: {counts}.", *lines])
