@@ -10,7 +10,7 @@ from pillarwise.simulation.revision import SOLVER_REVISION
 from pillarwise.simulation.study import run
 
 PILLAR = {"width": 6, "height": 4, "room_width": 7, "depth": 450, "ucs": 120, "gsi": 60}
-RECORDED_BY = 2
+RECORDED_BY = 3
 # Changes to the made-up PILLAR, its strength [MPa] and its yielded fraction.
 RECORDED = [
     ({"shape": "rib"}, 59.3499, 0.1736),

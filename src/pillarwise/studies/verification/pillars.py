@@ -85,6 +85,9 @@ def knobs(quick: bool) -> Iterator[Check]:
         yield Check(
             f"Change in strength with {knob} {value:g}", "our default", 0, worst(changes), limit
         )
+    wide_rib = _PILLAR | {"width": 12, "room_width": 7, "shape": "rib"}
+    finely = strength(wide_rib, load_step=0.2, tolerance=0.2)
+    yield Check("A wide rib that spalls: MPa", "fine steps", finely, strength(wide_rib), 0.03)
     loaded = [keys | {"stress": 0.8 * s} for keys, s in zip(pillars, usual, strict=True)]
     changes = [_yielded(run(keys, zones=finer)) - _yielded(run(keys)) for keys in loaded]
     yield Check(
