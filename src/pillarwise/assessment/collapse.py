@@ -18,7 +18,8 @@ from pillarwise.panel.cascade import Cascade
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
 from pillarwise.threads import in_threads
 
-SAMPLES, _FEWEST_SAMPLES = 1000, 200
+SAMPLES = 1000
+_FEWEST_SAMPLES = 200
 _MOST_WORK = (
     8e8  # pillars times rounds: if all the samples would take more, the fewest are repeated
 )
@@ -102,7 +103,8 @@ class Doubt(ByPillar):
 def collapses_of(
     plans: Sequence[PlanLoading], cascades: Sequence[Cascade], ratings: Ratings, seed: int
 ) -> Collapses:
-    doubt, several_mines = Doubt.of(ratings), bool(ratings.pillars.mines.any())
+    doubt = Doubt.of(ratings)
+    several_mines = bool(ratings.pillars.mines.any())
     none = Collapses.none(len(ratings.pillars))
     largest = none.largest
     in_large = none.in_large
@@ -116,7 +118,8 @@ def collapses_of(
         sizes, in_large[:, rows], subsides[:, rows] = (
             np.tile(part, SAMPLES // drawn) for part in found
         )
-        largest, samples = np.maximum(largest, sizes), min(samples, drawn)
+        largest = np.maximum(largest, sizes)
+        samples = min(samples, drawn)
     return Collapses(largest, in_large, subsides, samples, seed)
 
 
@@ -135,7 +138,8 @@ def moves_the_surface(counts: Floats, widths: Floats) -> Flags:
 def _sampled(
     plan: PlanLoading, today: Cascade, strength: Floats, doubt: Doubt, errors: "Errors"
 ) -> tuple[Indices, Bits, Bits]:
-    quick, count = plan.quick, len(strength)
+    quick = plan.quick
+    count = len(strength)
     scale = quick.scale_to(today, residual_stress(plan.pillars, strength, plan.site))
     standing = ~(plan.missing | plan.failed)
     large_size = np.clip(standing.sum(), 1, LARGE_COLLAPSE)

@@ -21,7 +21,8 @@ class Losses:
 
 
 def losses_of(evaluation: Evaluation) -> Losses:
-    ratings, doubt = evaluation.ratings, Doubt.of(evaluation.ratings)
+    ratings = evaluation.ratings
+    doubt = Doubt.of(evaluation.ratings)
     followers, added = np.full((2, len(ratings.pillars)), np.nan)
     for plan, today in zip(evaluation.plans, evaluation.cascades, strict=True):
         rows = plan.placement.rows

@@ -50,7 +50,8 @@ class ProgressBars(Listener):
     def so_far(self, text: str) -> None:
         """Only the first is of the mine as it is; any later ones are of what-ifs."""
         if not self._has_heard:
-            self._known, self._has_heard = [text], True
+            self._known = [text]
+            self._has_heard = True
 
     def notice(self, text: str) -> None:
         if self._known:
@@ -102,7 +103,8 @@ def print_table(
         table.expand = True
         table.columns[-1].ratio = 1
         for column in table.columns:
-            column.no_wrap, column.overflow = True, "ellipsis"
+            column.no_wrap = True
+            column.overflow = "ellipsis"
     for row in rows:
         table.add_row(*(Text(printable(cell), _STYLES.get(cell, "")) for cell in row))
     console().print(table)

@@ -105,7 +105,8 @@ class Roof:
         elastic solve is dear, so it is made only when tributary loads fail no more. That the ground
         then finds a balance says nothing of safety: an elastic roof never caves.
         """
-        down, crushed = self.missing | failed, self.missing
+        down = self.missing | failed
+        crushed = self.missing
         residual = np.where(self.missing, 0.0, residual)
         steps = np.zeros(len(down), dtype=np.intp)
         elastic = self.start.elastic
@@ -127,17 +128,19 @@ class Roof:
 
     def lines(self, ground: Floats) -> Lines:
         """For pillars that have so much `ground` of their own [m2]."""
-        bearing, reference = self.bearing, self._reference_concentration
+        bearing = self.bearing
+        reference = self._reference_concentration
         tributary = bearing.virgin * ground / bearing.areas
         least = bearing.virgin * self._intact_concentration
         elastic = self.start.elastic
         if np.isnan(given := bearing.given).all():
             return Lines(least, tributary, elastic, np.ones(len(ground)))
-        shed = tributary - bearing.virgin * reference, (elastic - self.intact.elastic).clip(0)
+        tributary_rise = tributary - bearing.virgin * reference
+        elastic_rise = (elastic - self.intact.elastic).clip(0)
         return Lines(
             least=filled(given, least),
-            tributary=filled(given + self._gain * shed[0], tributary),
-            elastic=filled(given + self._gain * shed[1], elastic),
+            tributary=filled(given + self._gain * tributary_rise, tributary),
+            elastic=filled(given + self._gain * elastic_rise, elastic),
             gain=filled(self._gain, 1.0),
         )
 
@@ -180,7 +183,8 @@ class Roof:
         Beside a gap in the plan, it is that of the pillar's own rooms, or as much more as the stress is
         high enough for. So a pillar that is left out of a table still sheds its load.
         """
-        bearing, intact = self.bearing, self._intact_concentration
+        bearing = self.bearing
+        intact = self._intact_concentration
         allowed = np.clip(bearing.given / bearing.virgin, bearing.concentration, intact)
         return np.where(intact > _BESIDE_A_GAP * bearing.concentration, allowed, intact)
 

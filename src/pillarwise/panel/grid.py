@@ -19,7 +19,9 @@ _USUAL_CELLS = 60_000  # a small plan is refined up to so many
 # A wall on a grid line is softer than one that cuts its cells. Averaging the shares over grids half a
 # cell apart makes every wall alike.
 _SHIFTS = np.array([(0.25, 0.25), (-0.25, -0.25)])
-_FEWEST_ACROSS, _USUAL_ACROSS, _MOST_ACROSS = 2, 6, 24
+_FEWEST_ACROSS = 2
+_USUAL_ACROSS = 6
+_MOST_ACROSS = 24
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ class Grid:
                 f"than {MAX_CELLS:,} cells. Check for a stray coordinate, assess its districts apart, "
                 f"or do without whole-mine loads {setting('plan', 'whole_mine = false')}"
             )
-        origin, shape = low - margin, (ny, nx)
+        origin = low - margin
+        shape = (ny, nx)
 
         def blurred(polygons: Shapes) -> Any:
             listener().pulse("Laying the plan on a grid")
@@ -89,21 +92,26 @@ def coverage(polygons: Shapes, origin: Floats, cell: float, shape: tuple[int, in
     """
     rings, owner = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     points, ring = shapely.get_coordinates(rings, return_index=True)
-    points, joined = (points - origin) / cell, ring[1:] == ring[:-1]
-    start, end, owner = points[:-1][joined], points[1:][joined], owner[ring[1:][joined]]
+    points = (points - origin) / cell
+    joined = ring[1:] == ring[:-1]
+    start = points[:-1][joined]
+    end = points[1:][joined]
+    owner = owner[ring[1:][joined]]
     for axis in (0, 1):
         start, end, edge = _cut(start, end, axis)
         owner = owner[edge]
     bounds = np.floor((shapely.bounds(polygons).reshape(-1, 2, 2) - origin) / cell).astype(np.intp)
-    corner, size = bounds[:, 0] - 1, bounds[:, 1] - bounds[:, 0] + 4
+    corner = bounds[:, 0] - 1
+    size = bounds[:, 1] - bounds[:, 0] + 4
     firsts = np.append(0, np.cumsum(size.prod(1)))
-    middle, rise = (start + end) / 2, start[:, 1] - end[:, 1]
+    middle = (start + end) / 2
+    rise = start[:, 1] - end[:, 1]
     local = np.floor(middle).astype(np.intp) - corner[owner]
-    place, past = firsts[owner] + local[:, 1] * size[owner, 0] + local[:, 0], middle[:, 0] % 1
-    steps = np.bincount(place, rise * (1 - past), firsts[-1]) + np.bincount(
-        place + 1, rise * past, firsts[-1]
-    )
-    shares = np.cumsum(steps)
+    place = firsts[owner] + local[:, 1] * size[owner, 0] + local[:, 0]
+    past = middle[:, 0] % 1
+    in_own_cell = np.bincount(place, rise * (1 - past), firsts[-1])
+    in_next_cell = np.bincount(place + 1, rise * past, firsts[-1])
+    shares = np.cumsum(in_own_cell + in_next_cell)
     covered = np.flatnonzero(shares > 1e-7)
     owner = np.searchsorted(firsts, covered, "right") - 1
     y, x = np.divmod(covered - firsts[owner], size[owner, 0]) + corner[owner].T[::-1]
@@ -122,5 +130,6 @@ def _cut(start: Floats, end: Floats, axis: int) -> tuple[Floats, Floats, Indices
     flat = np.abs(step[:, axis]) < 1e-12
     shares = (np.array([line, line + 1]) - start[edge, axis]) / np.where(flat, 1, step[:, axis])
     first, last = np.sort(shares.clip(0, 1), axis=0)
-    first[flat], last[flat] = 0, 1 / counts[edge][flat]
+    first[flat] = 0
+    last[flat] = 1 / counts[edge][flat]
     return start[edge] + first[:, None] * step, start[edge] + last[:, None] * step, edge

@@ -29,7 +29,8 @@ class Ground:
         ride: bool = True,
         threads: int = 1,
     ) -> None:
-        self.shape, self.threads = (3 if ride else 1, *shape), threads
+        self.shape = (3 if ride else 1, *shape)
+        self.threads = threads
         self._spectra = {}
         quarters = waited_for(lambda: influences(shape, cell, depth, ride), _SOLVING)
         for pair, quarter in quarters.items():

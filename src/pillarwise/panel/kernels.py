@@ -51,7 +51,8 @@ def _endless(x: Floats, y: Floats, ride: bool) -> dict[tuple[int, int], Floats]:
 def _surface(x: Floats, y: Floats, depth: float, ride: bool) -> dict[tuple[int, int], Floats]:
     """What a free surface adds, per unit area: the transforms of its terms k^n exp(-2 k depth)."""
     inverse = 1 / np.sqrt(x**2 + y**2 + 4 * depth**2)
-    cosine, nu = 2 * depth * inverse, POISSON
+    cosine = 2 * depth * inverse
+    nu = POISSON
 
     def series(power: int, weights: dict[int, float]) -> Floats:
         """The sum of weight x depth^m x (-d/dz)^m of 1 / R^power, at z = 2 depth."""
@@ -66,9 +67,15 @@ def _surface(x: Floats, y: Floats, depth: float, ride: bool) -> dict[tuple[int, 
     if ride:
         along = {0: nu, 1: -2.0, 2: 2.0}
         plain = -(1 - nu) * series(1, {2: 1}) / depth**2 - series(3, along)
-        curved, coupling = 3 * series(5, along), 2 * series(3, {3: 1}) / depth
-        terms |= {(1, 1): plain + x**2 * curved, (2, 2): plain + y**2 * curved, (1, 2): x * y * curved,
-                  (0, 1): x * coupling, (0, 2): y * coupling}  # fmt: skip
+        curved = 3 * series(5, along)
+        coupling = 2 * series(3, {3: 1}) / depth
+        terms |= {
+            (1, 1): plain + x**2 * curved,
+            (2, 2): plain + y**2 * curved,
+            (1, 2): x * y * curved,
+            (0, 1): x * coupling,
+            (0, 2): y * coupling,
+        }
     return terms
 
 

@@ -68,7 +68,7 @@ class Seam:
         self._stiffness = workings.stiffness_ratio * (1 - POISSON**2) / workings.heights
         self._abutment = self.grid.abutment * self.grid.spread(self._stiffness)
         self._virgin = self.grid.spread(workings.virgin)
-        self._last = None
+        self._last = None  # displacement, which is the first guess of the next solve
 
     def stresses(self, down: Flags, residual: Numbers = 0.0) -> Floats:
         """Each pillar's mean stress [MPa], when those that are `down` carry only their residual."""

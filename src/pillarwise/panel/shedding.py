@@ -41,9 +41,11 @@ class Shedding:
     """
 
     def __init__(self, tributary: Tributary, patches: int = 20_000) -> None:
-        self._tributary, self._budget = tributary, patches
+        self._tributary = tributary
+        self._budget = patches
         everyone = np.arange(len(tributary.areas))
-        nobody, none = np.zeros(len(everyone), dtype=bool), everyone[:0]
+        nobody = np.zeros(len(everyone), dtype=bool)
+        none = everyone[:0]
         self._patches = Patches(np.zeros((0, 2)), np.zeros(0), none, np.zeros(0))
         self._stages = [_Stage(nobody, nobody, none, none)]
 
@@ -86,6 +88,7 @@ class Shedding:
     def _moved(self, holders: Indices, lost: Flags) -> Indices:
         """The holder of each patch, once those that are `lost` have handed theirs on."""
         orphans = np.append(lost, False)[holders]
-        points, to_abutment = self._patches.points[orphans], self._patches.to_abutment[orphans]
+        points = self._patches.points[orphans]
+        to_abutment = self._patches.to_abutment[orphans]
         holders[orphans] = self._tributary.nearest(points, to_abutment, lost)[0]
         return holders

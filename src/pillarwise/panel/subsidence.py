@@ -15,13 +15,18 @@ from pillarwise.panel.trough import Edges, Places, Trough, ranges
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
 
 # Openings of the tree: to find an area's peak, to find the lesser peak on a shape, and to measure one.
-_ROUGH, _FAIR, _FINE = 0.3, 0.2, 0.08
+_ROUGH = 0.3
+_FAIR = 0.2
+_FINE = 0.08
 # A probe's reach, as a share of the distance over which movement changes: the most that can be
 # judged by its centre, and the least that is worth splitting.
-_COARSEST, _FINEST = 0.5, 0.05
+_COARSEST = 0.5
+_FINEST = 0.05
 _CURVATURE = 2.5  # a peak falls by up to this times the square of that share
 # Where many probes may hold a peak, so many are followed, and a share of all those tried.
-_FOLLOWED_IN_AREA, _FOLLOWED_ON_SHAPE, _SHARE_FOLLOWED = 8, 3, 0.03
+_FOLLOWED_IN_AREA = 8
+_FOLLOWED_ON_SHAPE = 3
+_SHARE_FOLLOWED = 0.03
 _RIM_SPACING = 2  # depths
 _LEAST_VOLUME = 1e-6  # m3
 _SHAPES_AT_ONCE = 250
@@ -167,7 +172,8 @@ def _limits(trough: Trough, shapes: Shapes) -> Floats:
 
 def _covering(shapes: Shapes) -> _Probes:
     """Probes for the shapes in order: every vertex, every side, and a square over each polygon."""
-    parts, owners = shapes, np.arange(len(shapes))
+    parts = shapes
+    owners = np.arange(len(shapes))
     while (shapely.get_type_id(parts) >= shapely.GeometryType.MULTIPOINT).any():
         parts, whole = shapely.get_parts(parts, return_index=True)
         owners = owners[whole]

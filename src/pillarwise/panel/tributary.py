@@ -17,7 +17,8 @@ from pillarwise.threads import thread_count
 _POINTS_A_GAP = 3  # along a wall, in a length equal to the gap in front of it
 _FINEST = 1 / 20  # of the usual gap: the least spacing of points, for rock that touches
 _MOST_POINTS = 2000  # round one pillar
-_MANY_POINTS, _FAR = 30_000, 10  # the second is in squares of half a pillar's ground
+_MANY_POINTS = 30_000
+_FAR = 10  # in squares of half a pillar's ground
 _SPAN_PATCHES = 10_000
 _GOLDEN = (5**0.5 - 1) / 2
 

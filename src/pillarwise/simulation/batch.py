@@ -39,7 +39,8 @@ def as_finished(
     work: Callable[[Job, threading.Event], Result], jobs: Iterable[Job], workers: int
 ) -> Iterator[tuple[Job, Result]]:
     """Do the jobs, a few ahead. Once the caller stops listening, the event tells `work` to stop too."""
-    cancel, waiting = threading.Event(), iter(jobs)
+    cancel = threading.Event()
+    waiting = iter(jobs)
     with ThreadPoolExecutor(workers) as pool:
         try:
             running = {pool.submit(work, job, cancel): job for job in islice(waiting, 2 * workers)}

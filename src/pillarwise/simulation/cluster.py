@@ -18,7 +18,8 @@ def as_finished_on(
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
     with client:
-        waiting, running = iter(jobs), dict[Any, Any]()
+        waiting = iter(jobs)
+        running = dict[Any, Any]()
         finished = as_completed(loop=client.loop)
 
         def top_up() -> None:

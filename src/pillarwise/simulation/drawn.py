@@ -21,7 +21,8 @@ def as_drawn(case: Case, outline: Any, others: Any, mined: Any) -> Case:
     it. All pillars may be flawed alike, so the pillar then stands alone in a cell that repeats.
     """
     geometry = case.geometry
-    centre, axes = _centre(outline, geometry.width), _own_axes(outline)
+    centre = _centre(outline, geometry.width)
+    axes = _own_axes(outline)
 
     def placed(shape: Any) -> Any:
         return shapely.transform(shape, lambda points: ((points - centre) @ axes.T).round(6))

@@ -34,7 +34,8 @@ def footprint_of(case: Case, mirrored: tuple[bool, bool, bool]) -> Footprint:
 
 
 def _regular(case: Case, mirrored: tuple[bool, bool, bool]) -> Footprint:
-    geometry, toes = case.geometry, grid.toe_widths(case)
+    geometry = case.geometry
+    toes = grid.toe_widths(case)
     x, across, size = _one_way(case, geometry.width, toes[0], mirrored[0])
     if geometry.shape == "rib" and mirrored[1]:
         return Footprint(x, np.array([0, size]), across[None], size, plane=True)
@@ -61,7 +62,8 @@ def _drawn(case: Case) -> Footprint:
     import shapely
     from scipy.ndimage import binary_dilation
 
-    outline, boundaries = case.geometry.outline, case.boundaries
+    outline = case.geometry.outline
+    boundaries = case.boundaries
     inside = list(grid.across_outline(case))
     if outline.area > _RECTANGULAR * outline.envelope.area:
         for axis, lines in enumerate(inside):

@@ -12,7 +12,8 @@ _ACROSS = 0.8  # a zone's size over width / zones, at most: a slender pillar nee
 _CROWDING = 0.6  # layers thin towards the roof, where the corner concentrates stress
 _OVER_A_BAND = 2.0  # times as many zones across: the pressure on a band falls steeply to the walls
 _SIDEWAYS = 0.7  # the part of the mesh's effect on softening that comes from the zones' width
-_ACROSS_A_TOE, _FINEST_TOE = 3.5, 6.0  # zones, at the default; and the most that they are divided
+_ACROSS_A_TOE = 3.5  # zones, at the default
+_FINEST_TOE = 6.0  # the most that a toe's zones are divided
 _DRAWN_ZONES = 12.0  # times `zones` squared: the most in the plan of a drawn pillar
 
 
@@ -37,7 +38,8 @@ def _is_even(case: Case) -> bool:
 
 def wall_size(case: Case) -> float:
     """The size of a zone at the pillar's wall [m]."""
-    geometry, numerics = case.geometry, case.numerics
+    geometry = case.geometry
+    numerics = case.numerics
     if numerics.width_zones is not None:
         return geometry.width / numerics.width_zones
     if _is_even(case) and not case.has_structure:
@@ -86,7 +88,8 @@ def toe_widths(case: Case) -> Floats:
 
     That toe alone stops the pillar from sliding. Of x and y, it is given for the one that it dips along.
     """
-    planes, widths = cutting_plane(case), np.zeros(3)
+    planes = cutting_plane(case)
+    widths = np.zeros(3)
     if planes is None or case.numerics.width_zones:
         return widths
     normal = np.abs(plane_normal(planes.dip, planes.direction, case.geometry.dip))
@@ -106,7 +109,8 @@ def with_toe(case: Case, lines: Floats, toe: float) -> Floats:
 
 def _finer_at_end(case: Case, lines: Floats, size: float, reach: float) -> Floats:
     """The lines with zones of a `size` up to `reach` from their end, which then grow to meet the rest."""
-    depths, scale = lines[-1] - lines[::-1], case.numerics.zones / 12
+    depths = lines[-1] - lines[::-1]
+    scale = case.numerics.zones / 12
     even = size * np.arange(math.ceil(reach / size - 1e-6) + 1)
     kept = depths[depths >= min(even[-1] + depths[1] * scale, depths[-1])]
     if size >= depths[1] or kept[0] < even[-1] + size:
@@ -121,7 +125,8 @@ def _doubling(case: Case, size: float) -> float:
 
 def across_pillar(case: Case, side: float) -> Floats:
     """Lines from the centre of a rectangular pillar to its wall."""
-    size, geometry = wall_size(case), case.geometry
+    size = wall_size(case)
+    geometry = case.geometry
     even = math.inf if _is_even(case) else min(geometry.height, geometry.width)
     inside = side / 2 - graded(side / 2, size, even, 4 * _doubling(case, size))[::-1]
     inside[0] = 0
@@ -161,7 +166,8 @@ def through_rock(case: Case, thickness: float, from_mirror: bool = False) -> Flo
 
 def through_weak_layer(case: Case, thickness: float) -> Floats:
     """Lines away from the pillar's rock, through a layer that flows."""
-    size, least = wall_size(case), 2 * max(1, round(case.numerics.zones / 6))
+    size = wall_size(case)
+    least = 2 * max(1, round(case.numerics.zones / 6))
     even = min(case.geometry.width, case.geometry.height) / 2
     return graded(thickness, min(size, thickness / least), even, 4 * _doubling(case, size))
 

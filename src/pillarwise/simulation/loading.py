@@ -42,7 +42,8 @@ class Point:
 
 def _least_strength(rig: Rig) -> float:
     """The stress [MPa] at which anything in the pillar may start to fail. It sets the tolerance."""
-    materials, shear_share = rig.model.materials, rig.case.stages.shear_share
+    materials = rig.model.materials
+    shear_share = rig.case.stages.shear_share
     strengths = [rig.uniaxial * (_SHEARED if shear_share else 1)]
     for plane in filter(None, [materials.joint, materials.pillar.fabric]):
         x, y, z = np.array(plane.normal)
@@ -64,7 +65,8 @@ class Loading:
         self.stages = rig.case.stages
         self.numerics = rig.case.numerics
         self.curve = [Point(0.0, self.stages.initial_stress[2])]
-        self.peak, self.peaked = 0.0, False
+        self.peak = 0.0
+        self.peaked = False
         self._target = self.stages.stress if self.stages.test == "excavate" else None
         self._limit = max(STRAIN_LIMIT, rig.case.rock.critical_strain or 0)
         elastic = (self.stages.closure or math.inf) / rig.case.geometry.height * rig.rock.modulus
@@ -74,7 +76,9 @@ class Loading:
         self._damage = 0.0
         self._last_step = 1.0
         # The growth of load, closure and damage per unit of step, over the last one.
-        self._slope, self._closing, self._damaging = 1.0, 0.0, 0.0
+        self._slope = 1.0
+        self._closing = 0.0
+        self._damaging = 0.0
 
     def run(self) -> Status:
         try:
@@ -118,7 +122,8 @@ class Loading:
 
     def _mine_rooms(self) -> None:
         """With the top held, replace the rooms by the forces that they bore and take those away."""
-        borne, confining = self.rig.room_forces(), self.rig.confining_forces()
+        borne = self.rig.room_forces()
+        confining = self.rig.confining_forces()
         steps = math.ceil(_RELEASE_STEPS / self.numerics.load_step)
         for step in range(1, steps + 1):
             self.rig.apply(borne + (confining - borne) * (step / steps))
@@ -179,7 +184,8 @@ class Loading:
         """
         rock = self.rig.rock
         is_brittle = (
-            rock.residual is not None and rock.residual.uniaxial < (1 - _BRITTLE) * self.rig.uniaxial
+            rock.residual is not None
+            and rock.residual.uniaxial < (1 - _BRITTLE) * self.rig.uniaxial
         )
         if not is_brittle or self._damaging <= 0 or self._load < _NEAR_PEAK * self.peak:
             return math.inf
@@ -206,7 +212,8 @@ class Loading:
         if self._slope > 0:
             step = min(step, (self._fill_at - self._load) / self._slope)
         if self.stages.closure is not None:
-            spacing, closure = self.stages.closure / _MARKS, self.curve[-1].closure
+            spacing = self.stages.closure / _MARKS
+            closure = self.curve[-1].closure
             ahead = (math.floor(closure / spacing + 0.002) + 1) * spacing - closure
             return ahead / self._closing / max(1, math.ceil(ahead / self._closing / step - 0.01))
         if self._damaging > 0:
@@ -219,7 +226,8 @@ class Loading:
 
     def _try(self, step: float, allowed: float) -> tuple[float, float]:
         """Settle a step without accepting it. Returns the step and its departure from the tangent."""
-        rig, target = self.rig, self._target
+        rig = self.rig
+        target = self._target
         peak = self._true_peak if self.stages.closure is None else 0
         floor = self._failing_load
         for retry in range(_RETRIES + 1):
@@ -237,7 +245,8 @@ class Loading:
         return step, abs(rig.load - expected)
 
     def _record(self, step: float) -> None:
-        before, damage = self.curve[-1], self._damage
+        before = self.curve[-1]
+        damage = self._damage
         self._accept()
         now = self.curve[-1]
         self._slope = (now.stress - before.stress) / step

@@ -19,10 +19,12 @@ DILATION = 1 / 8  # of the friction angle: Hoek and Brown's (1997) average rock
 CRITICAL_STRAIN = 9.0  # elastic strains at uniaxial failure, at 10 zones; the calibrated constant
 MESH_EXPONENT = 0.45  # critical strain grows as zones to this power, so that strength stays put
 TENSILE_STRAIN = 1.0  # likewise; it grows as zones, so that a crack's energy stays put
-BAND_STIFFNESS, FLOOR_STIFFNESS = 0.05, 0.1  # of the modulus of the pillar's rock
+BAND_STIFFNESS = 0.05  # of the modulus of the pillar's rock
+FLOOR_STIFFNESS = 0.1  # likewise
 LEAST_COHESION = 3e-5  # of the rock's strength: about 1 kPa, as from a layer's own weight
 WEAK_POISSON = 0.35
-FILL_MODULUS_RATIO, FILL_FRICTION = 200.0, 33.0
+FILL_MODULUS_RATIO = 200.0
+FILL_FRICTION = 33.0
 LOOSE_FILL_UCS = 0.1  # MPa: the passive pressure of its own weight, a few metres deep
 
 
@@ -57,7 +59,8 @@ def materials_of(case: Case) -> Materials:
 
 def _pillar(case: Case) -> Material:
     """From `ucs` and `gsi` by the rule, with any parameter that is given directly in its place."""
-    rock, zones = case.rock, softening_zones(case)
+    rock = case.rock
+    zones = softening_zones(case)
     base = _given(rock) if rock.ucs is None or rock.gsi is None else _by_rule(rock, zones)
     assert base.peak is not None
     peak = _with(base.peak, rock.cohesion, rock.friction, rock.tension)
@@ -69,7 +72,8 @@ def _pillar(case: Case) -> Material:
         raise InputError("a residual strength needs critical_strain, where it is reached")
     if rock.critical_strain is not None and residual is None:
         raise InputError("critical_strain needs residual_cohesion or residual_friction")
-    modulus, tensile_strain = rock.modulus or base.modulus, rock.tensile_strain
+    modulus = rock.modulus or base.modulus
+    tensile_strain = rock.tensile_strain
     if tensile_strain is None and case.has_structure and base.residual is not None:
         tensile_strain = TENSILE_STRAIN * peak.uniaxial / modulus * zones / 10
     material = replace(
@@ -89,7 +93,8 @@ def _pillar(case: Case) -> Material:
 
 
 def _host(case: Case, pillar: Material) -> Material:
-    host, material = case.host, pillar
+    host = case.host
+    material = pillar
     if host.ucs or host.gsi:
         rock = replace(case.rock, ucs=host.ucs or case.rock.ucs, gsi=host.gsi or case.rock.gsi)
         material = _by_rule(rock, case.numerics.zones)
@@ -120,7 +125,8 @@ def _plane(planes: Planes, seam_dip: float) -> Plane:
 
 
 def _by_rule(rock: Rock, zones: float) -> Material:
-    ucs, gsi = rock.ucs, rock.gsi
+    ucs = rock.ucs
+    gsi = rock.gsi
     if ucs is None or gsi is None:
         raise InputError("give both host_ucs and host_gsi, since the pillar has no ucs and gsi")
 

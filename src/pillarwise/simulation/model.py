@@ -97,7 +97,8 @@ def model_of(case: Case) -> Model:
 
 
 def _stacked(strata: list[Stratum], footprint: Footprint) -> list[Box]:
-    boxes, first = [], 0
+    boxes = []
+    first = 0
     for stratum in strata:
         plan = footprint.pillar if stratum.region in OF_PILLAR else np.ones_like(footprint.pillar)
         last = first + len(stratum.layers)

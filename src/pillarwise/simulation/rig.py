@@ -48,7 +48,9 @@ class Rig:
     def __init__(
         self, case: Case, model: Model, threads: int, cancel: threading.Event | None
     ) -> None:
-        self.case, self.model, self._cancel = case, model, cancel
+        self.case = case
+        self.model = model
+        self._cancel = cancel
         self.mesh = mesh = model.mesh
         self.rock = model.materials.pillar
         assert self.rock.peak is not None
@@ -82,8 +84,11 @@ class Rig:
 
     def _hold(self) -> None:
         """Sides are rollers, unless the cell repeats or the test has no cell."""
-        body, model, lines = self.body, self.model, self.mesh.node_lines
-        platen, bottom = self.case.stages.test == "platen", lines[2] == 0
+        body = self.body
+        model = self.model
+        lines = self.mesh.node_lines
+        platen = self.case.stages.test == "platen"
+        bottom = lines[2] == 0
         bonded = self.case.boundaries.platens == "rough"
         for axis in (0, 1):
             sides = (lines[axis] == 0) | (lines[axis] == lines[axis].max())
@@ -101,7 +106,8 @@ class Rig:
 
     def _hasten_sliding(self) -> None:
         """A roof rides as one block, square to the load. Between smooth platens, half the sample does."""
-        mesh, model = self.mesh, self.model
+        mesh = self.mesh
+        model = self.model
         directions = np.array([[1, 0, -self.case.stages.shear_share], [0, 1, 0]], dtype=float)
         if model.riding:
             of_host = np.bincount(mesh.zone_lines[2], mesh.within("roof", "floor")) > 0
@@ -116,7 +122,8 @@ class Rig:
 
         Closure is read from that head down to sound rock, over the pillar's area.
         """
-        mesh, (base, head) = self.mesh, self.model.seam
+        mesh = self.mesh
+        base, head = self.model.seam
         upper = self._pillar & (mesh.zone_lines[2] == head - 1)
         corners = list(itertools.product((0, 1), repeat=2))
         heads = np.concatenate([mesh.own_corner(x, y, 1)[upper] for x, y in corners])
@@ -146,7 +153,8 @@ class Rig:
         """About how far each layer of zones shortens [m] under 1 MPa on the pillar."""
         mesh = self.mesh
         moduli = np.array([box.material.modulus for box in mesh.boxes])[mesh.box_of]
-        volumes, layers = mesh.volumes * ~mesh.within("fill"), mesh.zone_lines[2]
+        volumes = mesh.volumes * ~mesh.within("fill")
+        layers = mesh.zone_lines[2]
         thickness = np.diff(mesh.lines[2])
         areas = np.bincount(layers, volumes) / thickness
         modulus = np.bincount(layers, volumes * moduli) / np.bincount(layers, volumes)
@@ -200,7 +208,8 @@ class Rig:
 
         Slip and squeezing leave that rock whole, so the movement that they allow counts as well.
         """
-        body, weights = self.body, self._rock_weights
+        body = self.body
+        weights = self._rock_weights
         volume = body.zones.plastic_volume(weights)
         if pending:
             volume += body.zones.plastic_volume(weights, pending=True)
@@ -234,11 +243,14 @@ class Rig:
         load has stayed within 0.1 % for as long as a whole step usually takes. Slip flickers more,
         so with structure that margin widens as a step drags on.
         """
-        body, start, most = self.body, self.body.iterations, self.case.numerics.max_steps
+        body = self.body
+        start = self.body.iterations
+        most = self.case.numerics.max_steps
         goal = residual_goal(imbalance, self._volume, self.rock)
         batch = max(1, min(_BATCH, 4_000_000 // self.mesh.zone_count))
         window = 3 * sum(map(len, self.mesh.lines)) + 200
-        steady_load, steady_since = math.inf, start
+        steady_load = math.inf
+        steady_since = start
         while True:
             if self._cancel is not None and self._cancel.is_set():
                 raise KeyboardInterrupt
@@ -257,7 +269,8 @@ class Rig:
             # A plane with no cohesion bears no load, of which no share is ever steady.
             margin = max(_STEADY * slack * abs(self.load), overdue * imbalance)
             if abs(self.load - steady_load) > margin:
-                steady_load, steady_since = self.load, body.iterations
+                steady_load = self.load
+                steady_since = body.iterations
             elif (
                 body.iterations - steady_since >= self._pace.window * window
                 and body.residual < 900 * goal * max(1, overdue) ** 2

@@ -87,7 +87,8 @@ def _seam(case: Case, materials: Materials, mirrored: bool) -> list[Stratum]:
 
 def _between_skins(region: str, material: Material, layers: Floats) -> list[Stratum]:
     """The same thickness in all, as a core between two skins."""
-    skins, core = _SKIN * layers[[0, -1]], layers.copy()
+    skins = _SKIN * layers[[0, -1]]
+    core = layers.copy()
     core[[0, -1]] -= skins
     soft = replace(material, modulus=_SKIN * material.modulus)
     return [

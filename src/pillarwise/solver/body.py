@@ -23,7 +23,8 @@ from pillarwise.solver.zones import Joint, Zones, aligned_zeros
 
 _ZONES_PER_THREAD = 3000  # with fewer, waking a thread costs more than it gains
 # Numba's thread pool serves one caller at a time, and does not survive a fork.
-_POOL, _POOL_OWNER = threading.Lock(), os.getpid()
+_POOL = threading.Lock()
+_POOL_OWNER = os.getpid()
 
 
 class Body:
@@ -40,7 +41,8 @@ class Body:
         threads: int = 1,
         joint: Joint | None = None,
     ) -> None:
-        self.mesh, self.zones = mesh, Zones(mesh, stress, joint)
+        self.mesh = mesh
+        self.zones = Zones(mesh, stress, joint)
         self.iterations = 0
         self.patience = 20.0  # iterations without a new lowest residual, before momentum is capped
         self._nodes = aligned_zeros(relaxation.NODE_FIELDS, 3, mesh.padded_nodes)
@@ -51,7 +53,8 @@ class Body:
         twins = np.flatnonzero(~self._is_original)
         self._ties = np.column_stack([twins, mesh.original[twins]])
         self._gauge = np.zeros(0, dtype=np.intp)
-        self._guided, self._direction = np.zeros(0, dtype=np.intp), np.zeros(3)
+        self._guided = np.zeros(0, dtype=np.intp)
+        self._direction = np.zeros(3)
         self._shapes = aligned_zeros(0, 3, mesh.padded_nodes)
         self._grid: CoarseGrid | None = None
         self._spare = aligned_zeros(mesh.padded_nodes)
@@ -169,7 +172,8 @@ class Body:
 
     def _share_out(self) -> NDArray[Any]:
         """Give each thread an equal cost. A packet costs more if it may yield, and more if it does."""
-        mesh, parts = self.mesh, np.linspace(0, 1, self._threads + 1)
+        mesh = self.mesh
+        parts = np.linspace(0, 1, self._threads + 1)
         flowing = self.zones.state[:, packets.PLASTIC_STEP].any(axis=1)
         cost = np.cumsum(1 + 0.6 * self.zones.rocks["plastic"][mesh.packets[:, 3]] + 1.5 * flowing)
         before = np.append(0, cost)[mesh.chunks] / cost[-1]
@@ -177,12 +181,30 @@ class Body:
         return np.array([chunks, np.round(parts * len(self._sums))], dtype=np.intp)
 
     def _iterate(self, count: int, goal: float, accept: bool) -> int:
-        mesh, zones = self.mesh, self.zones
+        mesh = self.mesh
+        zones = self.zones
         arguments = (
-            zones.state, zones.flaws, zones.sides, mesh.packets, mesh.chunks, zones.rocks,
-            self._nodes, self._ties, self._gauge, self._guided, self._direction, self._shapes,
-            self._grid, self._spare, self._sums, self._state, self._shares, count, float(goal), accept,
-        )  # fmt: skip
+            zones.state,
+            zones.flaws,
+            zones.sides,
+            mesh.packets,
+            mesh.chunks,
+            zones.rocks,
+            self._nodes,
+            self._ties,
+            self._gauge,
+            self._guided,
+            self._direction,
+            self._shapes,
+            self._grid,
+            self._spare,
+            self._sums,
+            self._state,
+            self._shares,
+            count,
+            float(goal),
+            accept,
+        )
         if self._threads == 1 or os.getpid() != _POOL_OWNER or not _POOL.acquire(blocking=False):
             return relaxation.iterate(*arguments)
         try:

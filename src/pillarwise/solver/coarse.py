@@ -69,7 +69,8 @@ def coarse_grid(mesh: Mesh, mobility: Floats, held: Flags) -> CoarseGrid:
     free = (mass > 0) & (gathered > 0) & (touches_support == 0)
     coarse_mobility = np.zeros(mass.shape, dtype=np.float32)
     coarse_mobility[free] = 1 / (mass[free] * (1 + 2 * mass[free] / gathered[free]))
-    boxes, first = [], 0
+    boxes = []
+    first = 0
     for box in mesh.boxes:
         nx, ny, nz = (count + 1 for count in box.shape)
         boxes.append((first, *box.start, nx, 1 if mesh.plane else ny, nz))
@@ -101,7 +102,11 @@ def gather(grid: CoarseGrid, force: Array, axis: int) -> None:
 
     The force is gathered along z, then y, then x, so that most of the work is on whole planes.
     """
-    cells, shares, planes, rows, moves = grid.cells, grid.shares, grid.planes, grid.rows, grid.moves
+    cells = grid.cells
+    shares = grid.shares
+    planes = grid.planes
+    rows = grid.rows
+    moves = grid.moves
     for k in range(len(moves)):
         for j in range(moves.shape[1]):
             _clear(moves[k, j], moves.shape[2])
@@ -112,7 +117,8 @@ def gather(grid: CoarseGrid, force: Array, axis: int) -> None:
         for k in layers:
             _clear(planes[k], nx * ny)
         for z in range(nz):
-            k, start = cells[2, z0 + z], first + z * nx * ny
+            k = cells[2, z0 + z]
+            start = first + z * nx * ny
             _split(force[start : start + nx * ny], shares[2, z0 + z], planes[k], planes[k + 1])
         for k in layers:
             for j in strips:
@@ -122,7 +128,8 @@ def gather(grid: CoarseGrid, force: Array, axis: int) -> None:
                 _split(planes[k, y * nx : (y + 1) * nx], shares[1, y0 + y], rows[j], rows[j + 1])
             for j in strips:
                 for x in range(nx):
-                    i, upper = cells[0, x0 + x], rows[j, x] * shares[0, x0 + x]
+                    i = cells[0, x0 + x]
+                    upper = rows[j, x] * shares[0, x0 + x]
                     moves[k, j, i] += rows[j, x] - upper
                     moves[k, j, i + 1] += upper
     for k in range(len(moves)):
@@ -134,7 +141,11 @@ def gather(grid: CoarseGrid, force: Array, axis: int) -> None:
 @routine
 def spread(grid: CoarseGrid, move: Array) -> None:
     """Interpolate the grid's `moves` to the nodes."""
-    cells, shares, planes, rows, moves = grid.cells, grid.shares, grid.planes, grid.rows, grid.moves
+    cells = grid.cells
+    shares = grid.shares
+    planes = grid.planes
+    rows = grid.rows
+    moves = grid.moves
     for b in range(len(grid.boxes)):
         first, x0, y0, z0, nx, ny, nz = _box(grid.boxes, b)
         for k in range(cells[2, z0], cells[2, z0 + nz - 1] + 2):
@@ -147,7 +158,8 @@ def spread(grid: CoarseGrid, move: Array) -> None:
                 j = cells[1, y0 + y]
                 _blend(rows[j], rows[j + 1], shares[1, y0 + y], planes[k, y * nx : (y + 1) * nx])
         for z in range(nz):
-            k, start = cells[2, z0 + z], first + z * nx * ny
+            k = cells[2, z0 + z]
+            start = first + z * nx * ny
             _blend(planes[k], planes[k + 1], shares[2, z0 + z], move[start : start + nx * ny])
 
 

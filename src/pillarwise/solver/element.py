@@ -179,9 +179,17 @@ def _scatter(force: Array, node: int, sy: int, sz: int, corners: Tensor) -> None
 
 @routine
 def add_forces(
-    zones: Array, flaws: Array, sides: Array, packets: Array, rocks: Array, u: Array, force: Array,
-    first: int, last: int, accept: bool,
-) -> None:  # fmt: skip
+    zones: Array,
+    flaws: Array,
+    sides: Array,
+    packets: Array,
+    rocks: Array,
+    u: Array,
+    force: Array,
+    first: int,
+    last: int,
+    accept: bool,
+) -> None:
     """Add the nodal forces of some packets, after a displacement `u` from the accepted state.
 
     `u` and `force` are (3, nodes). With `accept`, the new state becomes the accepted one. `sides`
@@ -189,7 +197,10 @@ def add_forces(
     """
     n = u.shape[1]
     for p in range(first, last):
-        node, sy, sz, rock = packets[p, 0], packets[p, 1], packets[p, 2], rocks[packets[p, 3]]
+        node = packets[p, 0]
+        sy = packets[p, 1]
+        sz = packets[p, 2]
+        rock = rocks[packets[p, 3]]
         gx, gy = field(zones, p, GRADIENT), field(zones, p, GRADIENT + 1)
         gz = field(zones, p, GRADIENT + 2)
         by = gx * -rock.shear, gy * -rock.shear, gz * -rock.shear  # shortening compresses

@@ -48,10 +48,8 @@ def _at_point(
 ) -> Tensor:
     normal = rock.fabric_x, rock.fabric_y, rock.fabric_z
     plane = normal, rock.fabric_cohesion, rock.fabric_friction
-    jump, gap = (
-        vector(flaws, packet, FABRIC_JUMP + 3 * point),
-        field(flaws, packet, FABRIC_GAP + point),
-    )
+    jump = vector(flaws, packet, FABRIC_JUMP + 3 * point)
+    gap = field(flaws, packet, FABRIC_GAP + point)
     closing = rock.lame + 2 * rock.shear
     better = corrected(plane, splat(1), traction(stress, normal), jump, gap, rock.shear, closing)
     set_fields(flaws, packet, FABRIC_JUMP + 3 * point, better)

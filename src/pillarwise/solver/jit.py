@@ -64,7 +64,8 @@ def kernel(function: Function, threaded: bool = False) -> Function:
     twin = FunctionType(function.__code__, function.__globals__, function.__name__)
     if threaded:
         twin.__qualname__ += "_threaded"  # Numba's cache does not tell the two apart
-    folder, usual = _cache_folder(), numba.config.CACHE_DIR
+    folder = _cache_folder()
+    usual = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder or usual)
     try:
         compiler = numba.njit(cache=folder is not None, parallel=threaded, **_OPTIONS)

@@ -86,7 +86,8 @@ def along_joint(
     for _ in range(_SWEEPS):
         found = corrected(plane, area, _passing(stress, spread), jump, gap, stiffness, stiffness)
         better = where(cut, found[0], 0), where(cut, found[1], 0), where(cut, found[2], 0)
-        stress, jump = less_jump(stress, combined(1, better, -1, jump), spread, rock), better
+        stress = less_jump(stress, combined(1, better, -1, jump), spread, rock)
+        jump = better
     set_fields(flaws, packet, JUMP, jump)
     if accept:
         opening, slip = settled(normal, jump, gap)

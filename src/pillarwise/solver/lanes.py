@@ -22,7 +22,8 @@ Lanes: TypeAlias = Any
 Mask: TypeAlias = Any
 Emitter: TypeAlias = Callable[..., Any]
 
-_FLOATS, _BITS = ir.VectorType(ir.FloatType(), WIDTH), ir.VectorType(ir.IntType(1), WIDTH)
+_FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
+_BITS = ir.VectorType(ir.IntType(1), WIDTH)
 _FUSABLE = ("contract",)  # allows fused multiply-add, and nothing else of fastmath
 
 

@@ -74,7 +74,9 @@ class Material:
     def envelope(self, plastic_strain: Floats) -> tuple[Floats, Floats]:
         """Slope and intercept of s1 against s3 at shear failure, for reporting."""
         assert self.peak is not None
-        peak, residual, onset = self.peak, self.residual or self.peak, self.softening_onset
+        peak = self.peak
+        residual = self.residual or self.peak
+        onset = self.softening_onset
         ends = self.critical_strain, self.friction_strain or self.critical_strain
         cohesion = np.interp(plastic_strain, [onset, ends[0]], [peak.cohesion, residual.cohesion])
         friction = np.interp(plastic_strain, [onset, ends[1]], [peak.friction, residual.friction])

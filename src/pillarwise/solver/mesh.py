@@ -53,8 +53,12 @@ class Mesh:
         periodic: Sequence[int] = (),
         rigid_top: bool = False,
     ) -> None:
-        self.lines, self.boxes, self.plane = lines, boxes, plane
-        nodes, firsts, strides = list[Indices](), [], []
+        self.lines = lines
+        self.boxes = boxes
+        self.plane = plane
+        nodes = list[Indices]()
+        firsts = []
+        strides = []
         for box in boxes:
             nx, ny, nz = box.shape
             shape = (nz + 1, 1 if self.plane else ny + 1, nx + 1)
@@ -127,7 +131,8 @@ class Mesh:
 
     def _pack(self, firsts: list[Indices]) -> None:
         """Cover the zones with packets, and cut those into chunks that touch only their neighbours."""
-        packets, chunks = list[tuple[int, ...]](), [0]
+        packets = list[tuple[int, ...]]()
+        chunks = [0]
         reach = clear_from = 0
         for index, (zones, (sy, sz)) in enumerate(zip(firsts, self.strides.tolist(), strict=True)):
             following = np.searchsorted(zones, zones + WIDTH)

@@ -42,7 +42,8 @@ def envelope(rock: Any, plastic_strain: Lanes) -> Envelope:
     # Pade's fraction for tan(x), good to single precision up to 40 degrees.
     above, below = x * (105 - 10 * x * x), 105 + x * x * (x * x - 45)
     root = (below + above) / (below - above)  # tan(45 + friction / 2)
-    slope, uniaxial = root * root, 2 * root * (rock.cohesion + rock.cohesion_change * softened)
+    slope = root * root
+    uniaxial = 2 * root * (rock.cohesion + rock.cohesion_change * softened)
     apex = uniaxial / greater(slope - 1, 1e-6)
     return slope, uniaxial, lesser(rock.tension + rock.tension_change * softened, apex)
 
@@ -57,7 +58,8 @@ def may_yield_anywhere(modes: Four, strength: Envelope) -> Lanes:
     odd = _j2(modes[1]) + _j2(modes[2]) + _j2(modes[3])
     root_j2 = (sqrt(_j2(modes[0])) + sqrt(3 * odd)) * (1 + _SLACK)
     swing = absolute(mean(modes[1])) + absolute(mean(modes[2])) + absolute(mean(modes[3]))
-    least, gain = mean(modes[0]) - swing, slope - 1
+    least = mean(modes[0]) - swing
+    gain = slope - 1
     shear = (
         sqrt(2 * (1 + slope * slope - gain * gain * (1 / 3))) * root_j2 - gain * least - uniaxial
     )
@@ -102,7 +104,8 @@ def correction(
     shrink = _clip((high - low) * 0.5 / gap, -1, 0)
     change = blend(where(major, c1, c3) - shared, projector, shrink, rest, shared)
     # The plastic strain is the elastic strain that the return gives up.
-    lateral, compliance = rock.poisson * (c1 + c2 + c3), 1 / rock.modulus
+    lateral = rock.poisson * (c1 + c2 + c3)
+    compliance = 1 / rock.modulus
     own = 1 + rock.poisson
     compressive = greater(lateral - own * c1, 0) + greater(lateral - own * c2, 0)
     return change, compressive * compliance, (own * c3 - lateral) * compliance
@@ -113,16 +116,20 @@ def _returned(rock: Any, trial: Principal, strength: Envelope) -> Principal:
     slope, uniaxial, tension = strength
     t1, t2, t3 = trial
     # Per unit of plastic flow, every stress falls by `bulk`, s1 by `twice` more, and s3 rises.
-    twice, bulk = 2 * rock.shear, rock.lame * (1 - rock.flow)
+    twice = 2 * rock.shear
+    bulk = rock.lame * (1 - rock.flow)
     rise = twice * rock.flow
     common = bulk * (1 - slope)
     flow = greater(t1 - slope * t3 - uniaxial, 0) / (common + twice + slope * rise)
     # Where that would reorder the stresses, two planes are active: the pair moves as its mean.
-    lower_edge, upper_edge = t3 + flow * rise - t2, t2 - t1 + flow * twice
+    lower_edge = t3 + flow * rise - t2
+    upper_edge = t2 - t1 + flow * twice
     on_lower = where(lower_edge * twice > upper_edge * rise, lower_edge, 0) > 0
     on_upper = where(on_lower, 0, upper_edge) > 0
-    a1, fall = where(on_upper, (t1 + t2) * 0.5, t1), where(on_upper, twice * 0.5, twice)
-    a3, gain = where(on_lower, (t2 + t3) * 0.5, t3), where(on_lower, rise * 0.5, rise)
+    a1 = where(on_upper, (t1 + t2) * 0.5, t1)
+    fall = where(on_upper, twice * 0.5, twice)
+    a3 = where(on_lower, (t2 + t3) * 0.5, t3)
+    gain = where(on_lower, rise * 0.5, rise)
     flow = greater(a1 - slope * a3 - uniaxial, 0) / (common + fall + slope * gain)
     s1, s3 = a1 - flow * (bulk + fall), a3 - flow * (bulk - gain)
     s2 = where(on_lower, s3, where(on_upper, s1, t2 - flow * bulk))

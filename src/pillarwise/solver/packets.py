@@ -20,7 +20,9 @@ PLASTIC_STEP = 29  # its growth in this step, from the last iteration
 YIELDED = 30  # at each of the four points: NEVER, IN_TENSION or IN_SHEAR
 FIELDS = 34
 
-NEVER, IN_TENSION, IN_SHEAR = 0, 1, 2
+NEVER = 0
+IN_TENSION = 1
+IN_SHEAR = 2
 
 # The fields of a packet's flaws. First come those of this step, from the last iteration:
 JUMP = 0  # the displacement across the joint, along x, y and z

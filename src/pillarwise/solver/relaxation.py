@@ -20,8 +20,16 @@ DISPLACEMENT, MOMENTUM, MOBILITY, EXTERNAL, FORCE = range(5)
 NODE_FIELDS = 6
 SEGMENT = 64 * WIDTH  # nodes whose sums are taken together
 
-PROGRESS = np.dtype([(name, np.float64) for name in
-                     ("run", "cap", "lowest", "stalled", "patience", "residual", "reaction")])  # fmt: skip
+_PROGRESS_FIELDS = (
+    "run",  # iterations of gathering momentum
+    "cap",  # on the momentum
+    "lowest",  # residual so far
+    "stalled",  # iterations since then
+    "patience",  # the most of those, before the cap is lowered
+    "residual",
+    "reaction",
+)
+PROGRESS = np.dtype([(name, np.float64) for name in _PROGRESS_FIELDS])
 
 
 @inline
@@ -73,7 +81,8 @@ def _join(nodes: Array, ties: Array, gauge: Array) -> float:
 def _guide(nodes: Array, guided: Array, direction: Array) -> None:
     """Take from the force on the `guided` nodes its part along a unit `direction`, which holds them."""
     for g in range(len(guided)):
-        node, along = guided[g], 0.0
+        node = guided[g]
+        along = 0.0
         for axis in range(3):
             force = nodes[FORCE, axis, node] + nodes[FORCE + 1, axis, node]
             along += (force + nodes[EXTERNAL, axis, node]) * direction[axis]
@@ -88,7 +97,8 @@ def _shove(nodes: Array, shapes: Array, spare: Array) -> float:
 
     Each is scaled by the root of its mobility. `spare` is room for one set of lanes.
     """
-    field, residual = 3 * nodes.shape[2], 0.0
+    field = 3 * nodes.shape[2]
+    residual = 0.0
     for s in range(len(shapes)):
         work = splat(0)
         for i in range(0, field, WIDTH):
@@ -119,7 +129,8 @@ def _descend_coarsely(nodes: Array, grid: CoarseGrid, spare: Array) -> None:
         spread(grid, spare)
         for i in range(0, count, WIDTH):
             is_free = load(nodes, MOBILITY * field + start + i) > 0
-            step, moving = where(is_free, load(spare, i), 0), MOMENTUM * field + start + i
+            step = where(is_free, load(spare, i), 0)
+            moving = MOMENTUM * field + start + i
             store(nodes, start + i, load(nodes, start + i) + step)
             store(nodes, moving, load(nodes, moving) + step)
 
@@ -143,17 +154,35 @@ def _steer(progress: Any, sums: Array, residual: float, momentum: float) -> None
     progress.run = progress.run / 2 if power < 0 else progress.run + 1
     progress.stalled += 1
     if residual < progress.lowest:
-        progress.lowest, progress.stalled = residual, 0
+        progress.lowest = residual
+        progress.stalled = 0
     elif progress.stalled >= progress.patience:
-        progress.cap, progress.stalled = max(0.8, 2 * momentum - 1), 0
+        progress.cap = max(0.8, 2 * momentum - 1)
+        progress.stalled = 0
 
 
 def _iterate(
-    zones: Array, flaws: Array, sides: Array, packets: Array, chunks: Array, rocks: Array,
-    nodes: Array, ties: Array, gauge: Array, guided: Array, direction: Array, shapes: Array,
-    grid: CoarseGrid | None, spare: Array, sums: Array, state: Array, shares: Array,
-    count: int, goal: float, accept: bool,
-) -> int:  # fmt: skip
+    zones: Array,
+    flaws: Array,
+    sides: Array,
+    packets: Array,
+    chunks: Array,
+    rocks: Array,
+    nodes: Array,
+    ties: Array,
+    gauge: Array,
+    guided: Array,
+    direction: Array,
+    shapes: Array,
+    grid: CoarseGrid | None,
+    spare: Array,
+    sums: Array,
+    state: Array,
+    shares: Array,
+    count: int,
+    goal: float,
+    accept: bool,
+) -> int:
     """Iterate until the residual is under `goal` or is not a number, at most `count` times.
 
     Thread t takes the chunks from shares[0, t] and the segments from shares[1, t].

@@ -104,7 +104,8 @@ def lone_eigenvalue(s: Tensor) -> tuple[Lanes, Lanes]:
 @inline
 def ordered(lone: Lanes, gap: Lanes, pressure: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """Principal values, major first. The other two deviatoric ones are -lone / 2 +- gap."""
-    centre, single = pressure - lone * 0.5, pressure + lone
+    centre = pressure - lone * 0.5
+    single = pressure + lone
     high, low = centre + gap, centre - gap
     return greater(single, high), where(lone > 0, high, low), lesser(single, low)
 

@@ -64,7 +64,8 @@ class Zones:
 
     def put_in(self, zones: Flags) -> None:
         """Add zones that were taken out, with no stress and no damage."""
-        rows, lanes = self.mesh.packet_of[zones], self.mesh.lane_of[zones]
+        rows = self.mesh.packet_of[zones]
+        lanes = self.mesh.lane_of[zones]
         self.state[rows, : packets.GRADIENT, lanes] = 0
         self.state[rows, packets.PLASTIC_STRAIN :, lanes] = 0
         self.state[rows, packets.VOLUME, lanes] = self.mesh.volumes[zones]

@@ -39,7 +39,8 @@ def simulated_as_rated(
     from pillarwise.simulation.solution import solve, strength_case
     from pillarwise.workflows.pillar_cases import keys_of
 
-    pillars, structure = ratings.pillars, ratings.resistance.structure
+    pillars = ratings.pillars
+    structure = ratings.resistance.structure
     if pillars.seen("failed")[row]:
         raise InputError("it has failed, and a simulation is of a whole pillar")
     if pillars.is_kind("crown")[row]:
@@ -77,7 +78,8 @@ def record_of(
     evaluation: Evaluation, mine: Mine, ratings: Ratings, row: int, at_once: bool = False
 ) -> dict[str, Any]:
     """The register's row for one pillar of a what-if. `at_once` leaves out a yield that needs a solve."""
-    methods, rows = evaluation.methods, np.array([row])
+    methods = evaluation.methods
+    rows = np.array([row])
     if not ratings.rated[row]:
         raise InputError(f"there is no rating: {ratings.resistance.trouble[row]}")
     if at_once:
@@ -88,7 +90,9 @@ def record_of(
 
 def worst_pillars(register: Register, count: int) -> list[Section]:
     """A page for each of the worst pillars that are not at low risk."""
-    pillars, ratings, formula = register.pillars, register.evaluation.ratings, register.site.formula
+    pillars = register.pillars
+    ratings = register.evaluation.ratings
+    formula = register.site.formula
     pages = []
     for pillar in pillar_records(pillars[pillars["risk"] != "low"].head(count)):
         try:

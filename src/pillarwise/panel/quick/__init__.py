@@ -31,13 +31,16 @@ class QuickRoof:
 
     @staticmethod
     def of(plan: Plan, roof: Roof, workings: Workings | None) -> "QuickRoof":
-        bearing, count, tributary = roof.bearing, len(plan), plan.tributary
+        bearing = roof.bearing
+        count = len(plan)
+        tributary = plan.tributary
+        heirs = Heirs.of(plan)
         shares = Shares(csr_array((count, count)), csr_array((count, count)), np.zeros(count))
         if workings is not None:
             shares = shares_of(workings, roof.missing)
         near_then_far = hstack([shares.near, shares.far], "csr")
         near_then_far.sort_indices()
-        lines, heirs = roof.lines(tributary.areas), Heirs.of(plan)
+        lines = roof.lines(tributary.areas)
         on_pillars = tributary.owners < count
         _, posts, owners = pieces_of(
             tributary.walls[on_pillars], tributary.owners[on_pillars], plan.pitch
@@ -86,7 +89,8 @@ class QuickRoof:
 
     def scale_to(self, today: Cascade, residual: Floats) -> Floats:
         """A factor on strength by which each standing pillar has, here, the FoS that it has `today`."""
-        loads, ones = self.loads(today.down, residual), np.ones(len(residual))
+        loads = self.loads(today.down, residual)
+        ones = np.ones(len(residual))
         return filled(np.divide(loads, today.stresses.governing, out=ones, where=~today.down), 1.0)
 
     def collapses(
@@ -98,7 +102,8 @@ class QuickRoof:
         The sums are (2, rows, pillars, kinds): with arching, and then as the site rates. The second goes on
         from the first, so it fails no fewer.
         """
-        totals, rounds = np.zeros((2, len(strengths), *values.shape)), 0
+        totals = np.zeros((2, len(strengths), *values.shape))
+        rounds = 0
         down = np.flatnonzero(self.missing | failed)
         no_stops = np.zeros(len(failed), dtype=bool)
         in_rows = map(np.ascontiguousarray, (filled(strengths, 0.0), self.carried(residuals)))
@@ -114,7 +119,8 @@ class QuickRoof:
 
     def settled(self, down: Flags, residual: Floats, arching: bool = False) -> kernels.State:
         """With some pillars down, and no more failing."""
-        state, count = self._blank(), len(down)
+        state = self._blank()
+        count = len(down)
         tributary = self.tributary[0 if arching else 1]
         trial = kernels.Trial(np.full(count, np.inf), self.carried(residual), tributary)
         lost = np.flatnonzero(self.missing | down)

@@ -11,8 +11,12 @@ from pillarwise.panel.tributary import Patches, Tributary
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.threads import in_threads
 
-_PATCHES, _FEWEST_PATCHES, _USUAL_PATCHES, _MOST_PATCHES = 250_000, 34, 233, 4181
-_HEIRS, _TELLING_HEIRS = 14, 3
+_PATCHES = 250_000
+_FEWEST_PATCHES = 34
+_USUAL_PATCHES = 233
+_MOST_PATCHES = 4181
+_HEIRS = 14
+_TELLING_HEIRS = 3
 _REACH = 1.6  # times a pillar's widest opening and a usual width: about two rows of pillars
 _PATCHES_AT_ONCE = 25_000
 

@@ -13,7 +13,8 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.solver.jit import inline, kernel, routine
 
 NOBODY = -1
-_SETTLED, _ROUGHLY_SETTLED = 0.005, 0.1  # of a fallen pillar's own force: less than this waits
+_SETTLED = 0.005  # of a fallen pillar's own force: less than this waits
+_ROUGHLY_SETTLED = 0.1  # likewise, in a wide collapse
 _FEW_DEEP = 100  # up to so many, the pillars deep in a collapse pass their force on step by step
 _MOST_POSTS = 100
 _REGROWTH = 1.2  # of a collapse, between two searches of its whole rim
@@ -60,18 +61,32 @@ class State(NamedTuple):
 
 
 # The rows of its `work`, each with an element for every pillar and for the abutment.
-LOAD, GROUND, FAR_GROUND, BORNE, LEFT_GROUND, SHED, FAR_SHED, PENDING, LEFT_FORCE, ARRIVED = range(
-    10
-)
+LOAD = 0  # its stress
+GROUND = 1  # inherited from fallen pillars near by
+FAR_GROUND = 2  # inherited from those deep in a collapse
+BORNE = 3  # the ground that lies on a fallen pillar
+LEFT_GROUND = 4  # of a fallen pillar, which no listed heir stands to take
+SHED = 5  # the force from fallen pillars near by
+FAR_SHED = 6  # the force from those deep in a collapse
+PENDING = 7  # the force that a fallen pillar has yet to pass on
+LEFT_FORCE = 8  # of a fallen pillar, which no taker stands to take
+ARRIVED = 9  # the left force that has reached a pillar of the rim, before it spreads
 WORK_ROWS = 10
-# And those of its `marks`. ORDER lists the pillars that are down.
-DOWN, ORDER, NEAREST, DEEP_BY_GROUND, DEEP_BY_FORCE, RIM = range(6)
+
+# And those of its `marks`.
+DOWN = 0
+ORDER = 1  # a list of the pillars that are down, in the order that they fell
+NEAREST = 2  # the rock that stands nearest to a deep pillar
+DEEP_BY_GROUND = 3  # none of its heirs stands
+DEEP_BY_FORCE = 4  # none of its near takers stands
+RIM = 5  # it stands, and faces a fallen pillar
 MARK_ROWS = 6
-# Counts, in places that the abutment does not need: of the pillars that are down, of those that are deep,
-# of those that were down at the last search of the rim, and of the rounds.
-FALLEN, DEEP, SEARCHED_AT, ROUNDS = (
-    (row, -1) for row in (ORDER, DEEP_BY_FORCE, NEAREST, DEEP_BY_GROUND)
-)
+
+# Counts, in places of `marks` that the abutment does not need.
+FALLEN = (ORDER, -1)
+DEEP = (DEEP_BY_FORCE, -1)
+SEARCHED_AT = (NEAREST, -1)  # the pillars that were down at the last search of the rim
+ROUNDS = (DEEP_BY_GROUND, -1)
 
 
 @inline
@@ -83,7 +98,8 @@ def _clear(row: Floats) -> None:
 
 @inline
 def _fail(net: Network, trial: Trial, work: Floats, marks: Indices, i: int) -> None:
-    marks[DOWN, i], marks[ORDER, marks[FALLEN]] = 1, i
+    marks[DOWN, i] = 1
+    marks[ORDER, marks[FALLEN]] = i
     marks[FALLEN] += 1
     work[PENDING, i] = net.force[i] + work[SHED, i] - trial.residual[i] * net.areas[i]
 
@@ -109,9 +125,11 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
             passed_on = _passed_on(net, trial, work, marks, j) if any_bears else 1.0
             work[LEFT_GROUND, j] = net.ground[j] * passed_on
             continue
-        work[LEFT_GROUND, j], marks[DEEP_BY_GROUND, j] = 0.0, 1
+        work[LEFT_GROUND, j] = 0.0
+        marks[DEEP_BY_GROUND, j] = 1
         for lot in range(net.first_lot[j], net.first_lot[j + 1]):
-            area, k = net.lots[lot], 0
+            area = net.lots[lot]
+            k = 0
             if any_bears:
                 area *= _passed_on(net, trial, work, marks, _bearer(net, trial, marks, j, lot))
             while net.heirs[lot, k] != NOBODY and marks[DOWN, net.heirs[lot, k]]:
@@ -126,9 +144,11 @@ def _share_ground(net: Network, trial: Trial, work: Floats, marks: Indices) -> N
 @inline
 def _bearer(net: Network, trial: Trial, marks: Indices, owner: int, lot: int) -> int:
     """The nearest rock to a lot that carries anything; the abutment's number if none is listed."""
-    bearer, k = owner, 0
+    bearer = owner
+    k = 0
     while bearer != NOBODY and marks[DOWN, bearer] and trial.residual[bearer] <= 0:
-        bearer, k = net.heirs[lot, k], k + 1
+        bearer = net.heirs[lot, k]
+        k = k + 1
     return len(net.areas) if bearer == NOBODY else bearer
 
 
@@ -148,7 +168,8 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
     no standing taker near by is left over.
     """
     fallen = marks[ORDER, : marks[FALLEN]]
-    wide, moved = marks[DEEP] > _FEW_DEEP, False
+    wide = marks[DEEP] > _FEW_DEEP
+    moved = False
     settled = _ROUGHLY_SETTLED if wide else _SETTLED
     for j in fallen:
         force = work[PENDING, j]
@@ -158,10 +179,12 @@ def _share_force(net: Network, work: Floats, marks: Indices) -> bool:
         if wide and marks[DEEP_BY_FORCE, j]:
             work[LEFT_FORCE, j] += force
             continue
-        moved, standing = True, 0
+        moved = True
+        standing = 0
         for entry in range(net.first_share[j], net.first_share[j + 1]):
             i = net.takers[entry]
             down = marks[DOWN, i]
+            # A fallen taker passes it on. This is the hottest loop, so it has no branch.
             work[SHED + down * (PENDING - SHED), i] += force * net.shares[entry]
             standing += (1 - down) * (entry < net.first_far[j])
         if not standing and not marks[DEEP_BY_FORCE, j]:
@@ -177,7 +200,9 @@ def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices
     The whole rim is searched only now and then as a collapse grows; in between, what a rim pillar
     had goes to one of its heirs. Force spreads from there, as it would have on its way.
     """
-    fallen, posts, found = marks[ORDER, : marks[FALLEN]], NOBODY, False
+    fallen = marks[ORDER, : marks[FALLEN]]
+    posts = NOBODY
+    found = False
     afresh = len(fallen) > _REGROWTH * marks[SEARCHED_AT]
     for j in fallen:
         if work[LEFT_GROUND, j] + work[LEFT_FORCE, j] <= 0:
@@ -208,11 +233,14 @@ def _share_what_is_left(net: Network, work: Floats, marks: Indices, rim: Indices
 @inline
 def _nearest_on_rim(net: Network, marks: Indices, j: int, posts: Indices) -> int:
     """Of a long rim only some posts are tried, and then the heirs of the nearest."""
-    nearest, least, step = len(net.areas), net.to_abutment[j] ** 2, len(posts) // _MOST_POSTS + 1
+    nearest = len(net.areas)
+    least = net.to_abutment[j] ** 2
+    step = len(posts) // _MOST_POSTS + 1
     for k in range(j % step, len(posts), step):
         square = _square(net.posts, posts[k], net.centres, j)
         if square < least:
-            nearest, least = net.post_owners[posts[k]], square
+            nearest = net.post_owners[posts[k]]
+            least = square
     if step == 1 or nearest == len(net.areas):
         return nearest
     return _nearer_heir(net, marks, j, nearest, nearest, least)
@@ -227,7 +255,8 @@ def _nearer_heir(net: Network, marks: Indices, j: int, of: int, nearest: int, le
         if i != NOBODY and i < len(net.areas) and not marks[DOWN, i]:
             square = _square(net.centres, i, net.centres, j)
             if square < least:
-                nearest, least = i, square
+                nearest = i
+                least = square
     return len(net.areas) if nearest != NOBODY and net.to_abutment[j] ** 2 < least else nearest
 
 
@@ -244,7 +273,8 @@ def _spread_arrivals(net: Network, work: Floats, marks: Indices) -> None:
         if work[ARRIVED, j] <= 0:
             continue
         entries = range(net.first_share[j], net.first_share[j + 1])
-        taken, kept = 0.0, 1e-9
+        taken = 0.0
+        kept = 1e-9
         for entry in entries:
             i = net.takers[entry]
             taken += net.shares[entry] * (1 - marks[DOWN, i])
@@ -294,10 +324,13 @@ def follow(net: Network, trial: Trial, state: State, lost: Indices, stops: Flags
     work, marks, rim = state
     for i in lost:
         _fail(net, trial, work, marks, i)
-    any_tributary, looked_at = False, marks[FALLEN]
+    any_tributary = False
+    looked_at = marks[FALLEN]
     for counts in trial.tributary:
         any_tributary |= counts
-    failing, moved, handing_on = True, True, False
+    failing = True
+    moved = True
+    handing_on = False
     while marks[FALLEN] < len(net.areas):
         marks[ROUNDS] += 1
         if failing and any_tributary:
@@ -334,7 +367,8 @@ def sum_groups(neighbours: Indices, state: State, values: Floats, totals: Floats
     Both are (pillars, kinds), and `totals` starts at 0. The rim's marks are used for the groups.
     """
     marks = state.marks
-    fallen, groups = marks[ORDER, : marks[FALLEN]], marks[RIM]
+    fallen = marks[ORDER, : marks[FALLEN]]
+    groups = marks[RIM]
     for i in fallen:
         groups[i] = i
     for pair in range(neighbours.shape[1]):
@@ -350,9 +384,14 @@ def sum_groups(neighbours: Indices, state: State, values: Floats, totals: Floats
 
 @kernel
 def list_heirs(
-    points: Floats, owners: Indices, reach: Floats, walls: tuple[Floats, Indices, Floats, float, float],
-    heirs: Indices, squares: Floats, near: Indices,
-) -> None:  # fmt: skip
+    points: Floats,
+    owners: Indices,
+    reach: Floats,
+    walls: tuple[Floats, Indices, Floats, float, float],
+    heirs: Indices,
+    squares: Floats,
+    near: Indices,
+) -> None:
     """For each point, the other rock within its `reach`, nearest first, as far as the abutment.
 
     `walls` are points and their owners, in the order of a key: the number of their strip along x times
@@ -362,9 +401,12 @@ def list_heirs(
     places, rock, keys, width, height = walls
     abutment = len(squares) - 1
     for p in range(len(points)):
-        x, y, count = points[p, 0], points[p, 1], 0
+        x = points[p, 0]
+        y = points[p, 1]
+        count = 0
         for strip in range(math.floor((x - reach[p]) / width), int((x + reach[p]) / width) + 1):
-            wall, last = 0, len(keys)
+            wall = 0
+            last = len(keys)
             while wall < last:
                 middle = (wall + last) // 2
                 if keys[middle] < strip * height + max(y - reach[p], 0):
@@ -372,7 +414,8 @@ def list_heirs(
                 else:
                     last = middle
             while wall < len(keys) and keys[wall] < strip * height + min(y + reach[p], height):
-                square, i = (places[wall, 0] - x) ** 2 + (places[wall, 1] - y) ** 2, rock[wall]
+                square = (places[wall, 0] - x) ** 2 + (places[wall, 1] - y) ** 2
+                i = rock[wall]
                 if square < min(squares[i], reach[p] ** 2) and i != owners[p]:
                     near[count] = i
                     count += squares[i] == np.inf

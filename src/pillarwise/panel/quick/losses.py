@@ -58,7 +58,8 @@ def each_lost(
         np.copyto(state.marks, today.marks)
         taking_it = [collapse for collapse in known if collapse.down[j]]
         stops = np.any([np.zeros_like(down), *(each.brings for each in taking_it)], axis=0)
-        kept, trial.residual[j] = trial.residual[j], 0.0
+        kept = trial.residual[j]
+        trial.residual[j] = 0.0
         last = kernels.follow(roof.network, trial, state, np.array([j]), stops)
         trial.residual[j] = kept
         if last == kernels.NOBODY:

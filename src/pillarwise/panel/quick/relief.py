@@ -41,7 +41,8 @@ def shares_of(workings: Workings, missing: Flags) -> Shares:
     cell = max(workings.usual_width / _CELLS_ACROSS, workings.usual_cell)
     probe = _Probe.of(Seam(workings, cell, ride=False, threads=1), missing)
     near, far = _near(probe, len(missing)), _far(probe, len(missing))
-    in_all, entries = near.sum(axis=1).clip(1e-9, 1), np.diff(near.indptr)
+    in_all = near.sum(axis=1).clip(1e-9, 1)
+    entries = np.diff(near.indptr)
     near.data = (near.data - np.repeat(far.sum(axis=1) / entries.clip(1), entries)).clip(0)
     near.eliminate_zeros()
     leverage = ((near.sum(axis=1) + far.sum(axis=1)) / in_all).clip(1)
@@ -61,7 +62,8 @@ class _Probe:
 
     @staticmethod
     def of(seam: Seam, missing: Flags) -> "_Probe":
-        entries, pitch = seam.grid.cover.tocoo(), seam.workings.plan.pitch
+        entries = seam.grid.cover.tocoo()
+        pitch = seam.workings.plan.pitch
         cells, pillars, shares = (
             part[~missing[entries.col]] for part in (*entries.coords, entries.data)
         )
