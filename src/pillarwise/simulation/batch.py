@@ -1,5 +1,6 @@
 """Many solves at once, on threads: the kernels release the interpreter's lock."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
@@ -18,7 +19,9 @@ from pillarwise.threads import thread_count
 from pillarwise.wording import counted
 
 _SECONDS_PER_ZONE = 1.5e-4
+_SECONDS_TO_START = 2
 _SLOWER_WITH_STRUCTURE = 2
+_TIMED_JOBS = 20  # the sample from which the time of all is judged
 Proportions: TypeAlias = tuple[tuple[str, float], ...]
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -88,16 +91,21 @@ def _each(
     distinct = list(dict.fromkeys(jobs))
     if not distinct:
         return {}
-    sample = distinct[:: -(-len(distinct) // 20)]
-    total = 2 + sum(map(seconds, sample)) / len(sample) * len(distinct) / min(
-        thread_count(), len(distinct)
-    )
-    size, unit = (1, "s") if total < 100 else (60, "min") if total < 6000 else (3600, "h")
-    listener().notice(
-        f"Simulating {counted(len(distinct), 'case')} directly: roughly {total / size:,.0f} {unit}."
-    )
+    sample = distinct[:: math.ceil(len(distinct) / _TIMED_JOBS)]
+    usual_seconds = sum(map(seconds, sample)) / len(sample)
+    turns = len(distinct) / min(thread_count(), len(distinct))
+    duration = _in_words(_SECONDS_TO_START + usual_seconds * turns)
+    listener().notice(f"Simulating {counted(len(distinct), 'case')} directly: roughly {duration}.")
     finished = as_finished(work, distinct, thread_count())
     return dict(listener().track(finished, len(distinct), "Simulating"))
+
+
+def _in_words(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s"
+    if seconds < 6000:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:,.0f} h"
 
 
 def _zone_count(case: Case) -> int:

@@ -53,7 +53,8 @@ def _implied_stress_ratio(values: Mapping[str, Any]) -> float:
     """That which gives the initial stresses, if one principal stress is vertical."""
     along, across = values.get("initial_stress_x", 0.0), values["initial_stress_z"]
     sine = math.sin(math.radians(values["dip"])) ** 2
-    vertical, horizontal = across * (1 - sine) - along * sine, along * (1 - sine) - across * sine
+    vertical = across * (1 - sine) - along * sine
+    horizontal = along * (1 - sine) - across * sine
     if not (vertical * horizontal > 0 and 0.1 <= horizontal / vertical <= 6):
         raise InputError(
             "the initial stresses do not settle the shear on this dip; give stress_ratio too"
@@ -113,13 +114,10 @@ def overridden(keys: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str,
     outdated = {old for new in changes for old in _OUTDATES.get(new, ())}
     if changes.get("shape") in ("square", "rib"):
         outdated.add("length")
+    sizes = {"width", "height"}
     if "width_to_height" in changes:
         outdated.add("height" if "width" in changes else "width")
-    elif (
-        "width" in {**keys, **changes}
-        and "height" in {**keys, **changes}
-        and {"width", "height"} & set(changes)
-    ):
+    elif sizes <= {*keys, *changes} and sizes & set(changes):
         outdated.add("width_to_height")
     return {name: value for name, value in keys.items() if name not in outdated} | dict(changes)
 

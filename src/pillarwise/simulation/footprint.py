@@ -11,7 +11,7 @@ from pillarwise.simulation import grid
 from pillarwise.simulation.case import Case
 
 _RECTANGULAR = 0.995  # of its bounds: an outline that fills them so far has a rectangle's grid
-_SLIVER = 0.02  # of a zone: less rock than this is left out
+SLIVER = 0.02  # of a zone: less than this of rock or fill is left out
 
 
 @dataclass(frozen=True)
@@ -103,4 +103,4 @@ def shares_of(rock: Any, cells: Any) -> Floats:
     import shapely
 
     shares = shapely.area(shapely.intersection(cells, rock)) / shapely.area(cells)
-    return np.where(shares > _SLIVER, shares.round(9), 0.0)
+    return np.where(shares > SLIVER, shares.round(9), 0.0)

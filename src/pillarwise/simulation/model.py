@@ -14,7 +14,7 @@ import numpy as np
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Floats
 from pillarwise.simulation.case import Case
-from pillarwise.simulation.footprint import Footprint, footprint_of
+from pillarwise.simulation.footprint import SLIVER, Footprint, footprint_of
 from pillarwise.simulation.materials import Materials, materials_of
 from pillarwise.simulation.strata import Stratum, strata_of
 from pillarwise.solver.material import Material
@@ -132,6 +132,7 @@ def _fill(
     """Fill settles and is seldom tight, so it stops a layer short of the roof and bears none of it."""
     levels = z[seam[0] : seam[1]] - z[seam[0]]
     filled = np.clip((height - levels[:-1]) / np.diff(levels), 0, 1)
-    filled = np.maximum(filled[: max(1, int((filled > 0.02).sum()))], 0.02)
-    plan = np.where(rooms > 0.02, rooms, 0.0)
+    layers = max(1, int((filled > SLIVER).sum()))
+    filled = np.maximum(filled[:layers], SLIVER)
+    plan = np.where(rooms > SLIVER, rooms, 0.0)
     return _box("fill", material, plan, seam[0], seam[0] + len(filled), filled)
