@@ -12,13 +12,13 @@ from pillarwise.assessment.inventory import Inventory, name_rows
 from pillarwise.assessment.log import Entry, Sighting, condition_of, last_day
 from pillarwise.assessment.site import Site
 from pillarwise.errors import did_you_mean
-from pillarwise.files.tables.conditions import mentions_damage, says_unseen, state_of
+from pillarwise.files.tables.conditions import mentions_damage, not_a_state, says_unseen, state_of
 from pillarwise.files.tables.defects import defects_noted
 from pillarwise.files.tables.extracted import EXTRACTED, says_extracted
 from pillarwise.files.tables.meanings import Finder
 from pillarwise.rock.quantities import DAMAGED, STATES
 from pillarwise.rock.quantity import plain_word
-from pillarwise.wording import counted, listed, setting
+from pillarwise.wording import counted, listed
 
 NOTES = "field notes"
 """The register's column for the latest notes."""
@@ -176,10 +176,7 @@ class _Joining:
         """A cell that cannot be read costs its pillar's rating, until a later inspection replaces it."""
         for entry in entries:
             if self.state(entry) is None:
-                cause = (
-                    f"'{entry.observed}' is not one of {', '.join(STATES)}, or a usual word for them; "
-                    f"say what it means {setting('conditions')}"
-                )
+                cause = not_a_state(entry.observed)
                 rivals = [each for each in entries if self.state(each) in STATES]
             elif entry.fault:
                 cause = entry.fault

@@ -11,6 +11,7 @@ from pillarwise.assessment.log import Entry
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, located
 from pillarwise.files.tables.cells import BLANKS, NumberColumn, decide_marks, texts_of
+from pillarwise.files.tables.conditions import with_ticks_spelled_out
 from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -70,7 +71,10 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
     of_ids = id_columns(sheet.headings, mapped_columns(reading))
     ids = texts_of(sheet.columns[next((j for j in of_ids if j in meanings), columns["id"][0])])
     (dates,) = as_iso([_written(sheet, columns["inspected"][0])])
-    conditions = [_written(sheet, j, blanks={""}) for j in columns["observed"]]
+    conditions = [
+        with_ticks_spelled_out(sheet.headings[j], texts_of(sheet.columns[j]))
+        for j in columns["observed"]
+    ]
     widths = _widths(sheet, {j: meanings[j] for j in columns["width"]}, reading)
     notes = _notes(sheet, used={j for found in columns.values() for j in found})
     letters = {k: state for k, state in _LETTERS.items() if k not in reading.conditions}
@@ -129,9 +133,10 @@ def _require(columns: Mapping[str, list[int]], sheet: Sheet) -> None:
             raise InputError(f"columns {rivals} both mean {name}; keep one")
 
 
-def _written(sheet: Sheet, j: int, blanks: set[str] = BLANKS) -> Words:
+def _written(sheet: Sheet, j: int) -> Words:
+    """The text of a column, with "" for a dash or any other way to write a blank."""
     texts = texts_of(sheet.columns[j])
-    return np.array(["" if text.casefold() in blanks else text for text in texts], dtype=object)
+    return np.array(["" if text.casefold() in BLANKS else text for text in texts], dtype=object)
 
 
 def _widths(sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading) -> _Widths:

@@ -16,6 +16,9 @@ from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import setting
 
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.a", "nan", "null", "unknown", "?"}
+TICKS = {"yes", "y", "true", "1", "x", "✓", "✔", "☑", "√"}
+"""What says yes under a heading such as "Failed?" or "Extracted"."""
+NOES = {"no", "n", "false", "0", "0.0", "none", "nil", "absent"}
 NO_VALUE = "a formula that was never calculated"
 """The text that stands for such a cell."""
 ANY_NUMBER = Meaning(Quantity("", "", "", -1e30, 1e30))

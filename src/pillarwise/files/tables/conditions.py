@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pillarwise.files.tables.cells import BLANKS, texts_of
+from pillarwise.files.tables.cells import BLANKS, NOES, TICKS, texts_of
 from pillarwise.files.tables.extracted import EXTRACTED, OTHER_THINGS, says_extracted
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row
@@ -37,7 +37,6 @@ _HEADING = re.compile(
     r"(pillar|visual|observed)?((condition|stability|state|inspect(ion)?|insp|damage)\w*|cond)"
 )
 _SCALE = re.compile(r"[0-6]")
-_YES = {"yes", "y", "true", "1", "x"}
 _NONE = "none"
 MAY_BE_OBSERVED = {"level", "status", "condition", "stability", "class", "label", "inspection"}
 """A mine's `Level` is a depth and Liang's is a state, so these are judged by what they hold."""
@@ -65,20 +64,32 @@ def state_of(word: str, mapped: Mapping[str, str]) -> str | None:
 
 
 def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Conditions:
-    """A column that is headed by a state, such as "Failed?", holds ticks."""
-    words, ticked = texts_of(cells), _state_in_heading(heading)
-    states: dict[str, str | None]
-    if ticked:
-        states = {word: ticked if plain_word(word) in _YES else "" for word in set(words)}
-    else:
-        states = {word: state_of(word, mapped) for word in set(words)}
-    faults = {
-        i: f"'{word}' is not one of {', '.join(STATES)}, or a usual word for them; say what it means "
-        + setting("conditions")
-        for i, word in enumerate(words)
-        if states[word] is None
-    }
+    """The state in each cell. A column of ticks is of one kind of damage, so it shows none stable."""
+    words = with_ticks_spelled_out(heading, texts_of(cells))
+    states = {word: state_of(word, mapped) for word in set(words)}
+    if _state_in_heading(heading):
+        states = {word: "" if state == "stable" else state for word, state in states.items()}
+    faults = {i: not_a_state(word) for i, word in enumerate(words) if states[word] is None}
     return Conditions(np.array([states[word] or "" for word in words], dtype=object), faults)
+
+
+def with_ticks_spelled_out(heading: str, words: Words) -> Words:
+    """Under a heading such as "Failed?", a tick becomes that state and a no becomes a blank.
+
+    Any other word stays, to be read or refused as in any column of conditions.
+    """
+    if not (state := _state_in_heading(heading)):
+        return words
+    spelled = dict.fromkeys(TICKS, state) | dict.fromkeys(NOES, "")
+    return np.array([spelled.get(plain_word(word), word) for word in words], dtype=object)
+
+
+def not_a_state(word: str) -> str:
+    """The fault of a cell for which `state_of` has no answer."""
+    return (
+        f"'{word}' is not one of {', '.join(STATES)}, or a usual word for them; say what it means "
+        + setting("conditions")
+    )
 
 
 def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bool:
@@ -91,7 +102,7 @@ def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bo
         return False
     words = {plain_word(word) for word in set(texts_of(cells))} - BLANKS
     if _state_in_heading(heading):
-        return bool(words & _YES)
+        return bool(words & TICKS)
     suggestive = _HEADING.fullmatch(key(heading)) is not None
     if suggestive and words and all(map(_SCALE.fullmatch, words)):
         return True
@@ -126,9 +137,12 @@ def mentioning(subject: re.Pattern[str], notes: Words) -> Flags:
 
 
 def _state_in_heading(heading: str) -> str:
+    """The damaged state that a heading such as "Failed?" or "Spalling" asks about, or else ""."""
     word = plain_word(heading).rstrip("?").removeprefix("pillar ").strip()
-    is_adjective = word.endswith(("ed", "stable", "ing"))
-    return state if is_adjective and (state := state_of(word, {}) or "") in DAMAGED else ""
+    if not word.endswith(("ed", "stable", "ing")):
+        return ""
+    state = state_of(word, {}) or ""
+    return state if state in DAMAGED else ""
 
 
 def says_unseen(notes: str) -> bool:

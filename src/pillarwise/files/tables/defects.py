@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pillarwise.files.tables.cells import BLANKS
+from pillarwise.files.tables.cells import BLANKS, NOES
 from pillarwise.files.tables.conditions import mentioning
 from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags, Words
@@ -26,7 +26,7 @@ _NOTES = {
     "band": re.compile(r"\b((clay|weak|soft|mud|shale)\w* (band|seam|parting|layer)|gouge)"),
     "floor": re.compile(r"\b((weak|soft|clay) floor|floor (heave|punch))"),
 }
-_NONE = {*BLANKS, "0", "0.0", "no", "n", "none", "nil", "false", "absent"}
+_NONE = BLANKS | NOES
 _QUERIES = {"?", "??", "unknown", "unk", "tbc", "tbd"}
 
 

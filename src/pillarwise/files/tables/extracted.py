@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from pillarwise.errors import InputError
-from pillarwise.files.tables.cells import texts_of
+from pillarwise.files.tables.cells import TICKS, texts_of
 from pillarwise.files.tables.headings import key
 from pillarwise.files.tables.sheets import Row
 from pillarwise.rock.arrays import Flags
@@ -34,7 +34,7 @@ OTHER_THINGS = re.compile(
 _UNCLEAR = re.compile(
     r"(back)?filled|(partly|partial(ly)?|part)( (extracted|robbed|mined|recovered))?"
 )
-_TICKS = {"yes", "y", "true", "1", "x"}
+_YES_AND_MORE = re.compile(r"yes\W.*")
 _DATE = re.compile(r"^(19|2[01])\d\d\b|\b(19|2[01])\d\d$|\d[-/.]\w+[-/.]\d")
 
 
@@ -53,6 +53,7 @@ def wonders_if_extracted(text: str) -> bool:
 
 
 def _is_ahead(text: str) -> bool:
+    """Whether the last year in a text is yet to come."""
     return any(int(year) > date.today().year for year in re.findall(r"\b2[01]\d\d\b", text)[-1:])
 
 
@@ -67,37 +68,51 @@ def extracted_in(
         return np.zeros(len(cells), dtype=bool), {}
     texts = texts_of(cells).tolist()
     words = {text: plain_word(text) for text in set(texts)}
-    is_status = _STATUS.fullmatch(key(heading)) or _HEADING.fullmatch(key(heading))
-    if _HEADING.fullmatch(key(heading)):
-        dated = {text for text in words if _DATE.search(text)}
-        if any(re.search(r"\d", words[text]) for text in words.keys() - dated - {"0", "1"}):
-            dated, words = set(), {t: w for t, w in words.items() if not w.isdigit()}  # tonnes, say
-        gone = {
-            t for t, word in words.items() if word in _TICKS or (t in dated and not _is_ahead(t))
-        }
-    else:
-        gone = {
-            text
-            for text, word in words.items()
-            if mapped.get(word) == EXTRACTED
-            or (word not in mapped and (says_extracted(text) or (is_status and word == "mined")))
-        }
-        if not (is_status or _NOTES.fullmatch(key(heading))):
-            gone = {text for text in gone if words[text] in mapped or not _OF_ANYTHING.match(text)}
-    unclear = {
-        text
-        for text, word in words.items()
-        if word not in mapped
-        and ((is_status and _UNCLEAR.fullmatch(word)) or wonders_if_extracted(text))
-    }
-    rows = np.array([text in gone for text in texts]) if gone else np.zeros(len(texts), dtype=bool)
+    holds_ticks = bool(_HEADING.fullmatch(key(heading)))
+    is_status = holds_ticks or bool(_STATUS.fullmatch(key(heading)))
+
+    gone = _stated(words, mapped, is_status)
+    if holds_ticks:
+        gone |= _ticked(words)
+    elif not (is_status or _NOTES.fullmatch(key(heading))):
+        gone = {text for text in gone if words[text] in mapped or not _OF_ANYTHING.match(text)}
+    rows = np.array([text in gone for text in texts], dtype=bool)
     only_mined = "mined" in (key(heading), *(words[text] for text in gone))
-    if few and rows.mean() > (0.5 if only_mined else 0.999) and len(rows) > 1:
+    if few and len(rows) > 1 and rows.mean() > (0.5 if only_mined else 0.999):
         raise InputError(
             f"column '{heading}' seems to say that most pillars are extracted. If it does not, map it to "
             f'"ignore" {setting("columns")}'
         )
-    cause = f"leaves open what stands of it; say what it means {setting('conditions')}"
-    return rows, {
-        i: f"'{t}' {cause}" for i, t in enumerate(texts if unclear else ()) if t in unclear
+
+    unclear = {
+        text
+        for text, word in words.items()
+        if word not in mapped
+        and (
+            wonders_if_extracted(text)
+            or (is_status and _UNCLEAR.fullmatch(word))
+            or (holds_ticks and text not in gone and _YES_AND_MORE.fullmatch(word))
+        )
     }
+    cause = f"leaves open what stands of it; say what it means {setting('conditions')}"
+    return rows, {i: f"'{text}' {cause}" for i, text in enumerate(texts) if text in unclear}
+
+
+def _stated(words: Mapping[str, str], mapped: Mapping[str, str], is_status: bool) -> set[str]:
+    """The texts that say in words that a pillar is extracted. `words` has the plain form of each."""
+    return {
+        text
+        for text, word in words.items()
+        if mapped.get(word) == EXTRACTED
+        or (word not in mapped and (says_extracted(text) or (is_status and word == "mined")))
+    }
+
+
+def _ticked(words: Mapping[str, str]) -> set[str]:
+    """The texts that are ticks or past dates. Among amounts, such as tonnes, no number is either."""
+    dated = {text for text in words if _DATE.search(text)}
+    ticks = {text for text, word in words.items() if word in TICKS}
+    holds_amounts = any(re.search(r"\d", words[text]) for text in words.keys() - dated - {"0", "1"})
+    if holds_amounts:
+        return {text for text in ticks if not words[text].isdigit()}
+    return ticks | {text for text in dated if not _is_ahead(text)}

@@ -1,0 +1,67 @@
+"""Columns of ticks, such as "Failed?" and "Extracted": only a plain no, or a blank, is a no."""
+
+import pandas as pd
+import pytest
+from conftest import SOUND
+
+from pillarwise import assess
+
+
+def table(heading, cells):
+    return pd.DataFrame({"id": list("ABCD")[: len(cells)], **SOUND, heading: cells})
+
+
+def observed(register):
+    return {row["id"]: row.get("observed") or "" for row in register.to_dict()["pillars"]}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "state"),
+    [
+        ("Failed?", "collapsed", "failed"),
+        ("Failed?", "✓", "failed"),
+        ("Spalling", "heavy spalling", "unstable"),
+        ("Spalling", "collapsed", "failed"),
+        ("Spalling", "none", ""),
+        ("Spalling", 0, ""),
+        ("Spalling", "ok", ""),
+    ],
+)
+def test_words_among_ticks_of_damage_are_heeded(heading, cell, state):
+    register = assess(table(heading, ["yes", "no", cell]))
+    assert observed(register)["B"] == ""
+    assert observed(register)["C"] == state
+
+
+@pytest.mark.parametrize("cell", ["severe", "yes - north side", 3])
+def test_an_unknown_word_among_ticks_of_damage_is_not_a_no(cell):
+    register = assess(table("Spalling", ["yes", "no", cell]))
+    assert register.not_assessed["id"].tolist() == ["C"]
+    assert f"'{cell}'" in register.not_assessed["reason"][0]
+
+
+def test_a_site_can_say_what_a_word_among_ticks_means():
+    site = {"conditions": {"severe": "failed"}}
+    register = assess(table("Spalling", ["yes", "no", "severe"]), site)
+    assert observed(register) == {"A": "unstable", "B": "", "C": "failed"}
+
+
+def test_dated_inspections_may_be_ticks():
+    log = pd.DataFrame({"id": ["A", "B"], "inspected": "2024-06-30", "Failed?": ["yes", "no"]})
+    register = assess(table("domain", ["north"] * 2), inspections=[log])
+    assert observed(register) == {"A": "failed", "B": ""}
+
+
+@pytest.mark.parametrize(
+    ("cell", "conditions"),
+    [("robbed", {}), ("Mined out", {}), ("✓", {}), ("partly", {"partly": "extracted"})],
+)
+def test_words_among_ticks_of_extraction_are_heeded(cell, conditions):
+    register = assess(table("Extracted", ["no", "", cell]), {"conditions": conditions})
+    assert set(register.pillars["id"]) == {"A", "B"}
+    assert [row["id"] for row in register.to_dict()["removed"]] == ["C"]
+
+
+def test_a_yes_with_more_to_it_does_not_leave_a_pillar_standing():
+    register = assess(table("Extracted", ["no", "", "yes, east half"]))
+    assert register.not_assessed["id"].tolist() == ["C"]
