@@ -13,7 +13,14 @@ from pillarwise.assessment.log import Entry, Place
 from pillarwise.assessment.register import Register
 from pillarwise.errors import InputError
 from pillarwise.project import registers
-from pillarwise.project.contents import ENTRY_COLUMNS, Contents, Stored, contents_of
+from pillarwise.project.contents import (
+    ENTRY_COLUMNS,
+    Contents,
+    Stored,
+    contents_of,
+    settings_of,
+    sources_of,
+)
 from pillarwise.project.database import ConflictError, transaction
 from pillarwise.project.sources import Source
 
@@ -38,10 +45,8 @@ class Changes:
         self._database = database
         self.before = contents_of(database)
         self.now = datetime.now().isoformat()
-
-    @property
-    def contents(self) -> Contents:
-        return contents_of(self._database)
+        self._last_read = self.before
+        self._log_has_changed = False
 
     def add_source(self, source: Source) -> int:
         """Returns its number. The same bytes as are in use already are not stored again."""
@@ -59,7 +64,7 @@ class Changes:
 
     def add_entries(self, entries: Sequence[Entry], source: int | None = None) -> int:
         """Returns how many were new."""
-        new = self.contents.new_among(entries, source) if entries else []
+        new = self._sources_and_log().new_among(entries, source) if entries else []
         if new:
             self._insert([replace(each, recorded=self.now) for each in new], source)
             self._revise()
@@ -67,14 +72,14 @@ class Changes:
 
     def note_observations(self, entries: Sequence[Entry]) -> None:
         """Keep what the table in use says was seen, so that it outlasts that table."""
-        contents = self.contents
+        contents = self._sources_and_log()
         if (table := contents.observations_in) is not None and not contents.has_noted(entries):
             self._database.execute("DELETE FROM inspections WHERE source = ?", [table.number])
             self._insert([replace(each, recorded=table.added) for each in entries], table.number)
 
     def note_places(self, places: Sequence[Place]) -> None:
         """Keep where the pillars are, so that the place of one that a newer file lacks is known."""
-        in_use = self.contents.in_use
+        in_use = Contents(sources=sources_of(self._database)).in_use
         source = (in_use.get("plan") or in_use["table"]).number
         self._database.execute("DELETE FROM places WHERE source = ?", [source])
         self._database.executemany(
@@ -94,6 +99,7 @@ class Changes:
                 f"UPDATE {table} SET withdrawn = ? WHERE {column} = ? AND withdrawn IS NULL",
                 [self.now, number],
             )
+        self._log_has_changed = True
         self._revise()
         return source
 
@@ -110,6 +116,7 @@ class Changes:
             "UPDATE inspections SET withdrawn = ? WHERE number = ?",
             [(self.now, each.number) for each in alike],
         )
+        self._log_has_changed = True
         self._revise()
         return entry
 
@@ -124,14 +131,24 @@ class Changes:
 
     def issue(self, register: Register) -> int:
         """Returns the register's number."""
-        return registers.insert(self._database, register, self.now, self.contents.corrections)
+        corrections = settings_of(self._database).get("corrections", {})
+        return registers.insert(self._database, register, self.now, corrections)
+
+    def _sources_and_log(self) -> Contents:
+        """Both as they stand in this transaction. The log may be long, so it is read only if changed."""
+        if self._log_has_changed:
+            self._last_read = contents_of(self._database)
+            self._log_has_changed = False
+        return replace(self._last_read, sources=sources_of(self._database))
 
     def _insert(self, entries: Sequence[Entry], source: int | None) -> None:
+        columns = ["source", *ENTRY_COLUMNS]
+        slots = ["?"] * len(columns)
         self._database.executemany(
-            f"INSERT INTO inspections (source, {', '.join(ENTRY_COLUMNS)}) "
-            f"VALUES (?{', ?' * len(ENTRY_COLUMNS)})",
+            f"INSERT INTO inspections ({', '.join(columns)}) VALUES ({', '.join(slots)})",
             [(source, *(getattr(each, name) for name in ENTRY_COLUMNS)) for each in entries],
         )
+        self._log_has_changed = True
 
     def _revise(self) -> None:
         self._set("revision", self.before.revision + 1)

@@ -60,7 +60,7 @@ class Contents:
         return self.in_use.get("table") or self.in_use.get("plan")
 
     def new_among(self, entries: Sequence[Entry], source: int | None) -> list[Entry]:
-        """Those that the log lacks, but for any that was withdrawn and comes again in a file.
+        """The entries that the log lacks. One that was withdrawn is not new if a file brings it again.
 
         Two with no date may be of different visits, so they are one only if they have the same `source`.
         """
@@ -72,14 +72,14 @@ class Contents:
         return [each for each in entries if each.substance not in known]
 
     def number_of(self, source: Source) -> int | None:
-        """That of the same bytes, if they are in use already."""
+        """The number of the source in use that has the same role and bytes, if there is one."""
         rivals = [each for each in self.sources if each.role == source.role]
         in_use = rivals if source.role == "inspections" else rivals[-1:]
         digest = source.sha256
         return next((each.number for each in in_use if each.sha256 == digest), None)
 
     def has_noted(self, observations: Sequence[Entry]) -> bool:
-        """Whether the log has just these from that source."""
+        """Whether the log holds exactly these observations from the table or plan in use."""
         table = self.observations_in
         noted = [each.entry.substance for each in self.log if table and each.source == table.number]
         return noted == [each.substance for each in observations]
@@ -91,10 +91,7 @@ def read_contents(path: Path) -> Contents:
 
 
 def contents_of(database: sqlite3.Connection) -> Contents:
-    settings = {name: json.loads(text) for name, text in database.execute("SELECT * FROM settings")}
-    sources = database.execute(
-        "SELECT number, role, name, sha256, added FROM sources WHERE withdrawn IS NULL ORDER BY number"
-    )
+    settings = settings_of(database)
     log = database.execute(
         f"SELECT number, source, {', '.join(ENTRY_COLUMNS)} FROM inspections "
         "WHERE withdrawn IS NULL ORDER BY recorded, number"
@@ -104,14 +101,26 @@ def contents_of(database: sqlite3.Connection) -> Contents:
         "AND source IN (SELECT number FROM sources WHERE withdrawn IS NULL)"
     )
     return Contents(
-        withdrawn=frozenset(Entry(*row).substance for row in withdrawn),
         revision=settings.get("revision", 0),
-        sources=[Stored(*row) for row in sources],
+        sources=sources_of(database),
         corrections=settings.get("corrections", {}),
         calibrate=settings.get("calibrate", False),
         log=[Logged(number, source, Entry(*entry)) for number, source, *entry in log],
         workspace=settings.get("workspace", {}),
+        withdrawn=frozenset(Entry(*row).substance for row in withdrawn),
     )
+
+
+def settings_of(database: sqlite3.Connection) -> dict[str, Any]:
+    return {name: json.loads(text) for name, text in database.execute("SELECT * FROM settings")}
+
+
+def sources_of(database: sqlite3.Connection) -> list[Stored]:
+    """The sources that are not withdrawn, oldest first."""
+    rows = database.execute(
+        "SELECT number, role, name, sha256, added FROM sources WHERE withdrawn IS NULL ORDER BY number"
+    )
+    return [Stored(*row) for row in rows]
 
 
 def read_source(path: Path, stored: Stored) -> Source:

@@ -11,14 +11,14 @@ from pillarwise.files.settings.sites import read_site
 from pillarwise.rock.quantities import plain_key
 
 Keys: TypeAlias = Mapping[str, Any]
-_OF_USERS_WORDS = ("columns", "conditions", "layers", "site_formula")
+_SECTIONS_OF_USERS_KEYS = ("columns", "conditions", "layers", "site_formula")
 
 
 def keys_of(site: PathLike | Keys | None) -> dict[str, Any]:
     """The keys of a site file, each in its declared spelling."""
     with toml_document({} if site is None else site) as document:
         for name, section in document.items():
-            if isinstance(section, Mapping) and name not in _OF_USERS_WORDS:
+            if isinstance(section, Mapping) and name not in _SECTIONS_OF_USERS_KEYS:
                 document[name] = {plain_key(key): value for key, value in section.items()}
         return document
 

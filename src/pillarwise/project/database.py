@@ -85,7 +85,7 @@ def transaction(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def copy(path: Path, target: Path) -> None:
-    """As it stands between two saves."""
+    """Copy a project as it stands between two saves."""
     with read_from(path) as database, _connected(target, "rwc", "save") as duplicate:
         database.backup(duplicate)
 

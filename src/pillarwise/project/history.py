@@ -19,19 +19,28 @@ _LISTED = ["number", "id", "inspected", "observed", "width", "notes", "from"]
 def listing(log: Sequence[Logged]) -> pd.DataFrame:
     """By date, with those that have none first. What one table repeats of another is listed once."""
     first = {each.entry.substance: each for each in reversed(log)}
-    rows = [
-        (each.number, e.pillar, e.inspected, e.observed, e.width, e.fault or e.notes, e.place)
-        for each in sorted(
-            first.values(), key=lambda each: (each.entry.day or date.min, each.number)
+    rows = []
+    for each in sorted(first.values(), key=lambda each: (each.entry.day or date.min, each.number)):
+        entry = each.entry
+        notes = entry.fault or entry.notes
+        rows.append(
+            (
+                each.number,
+                entry.pillar,
+                entry.inspected,
+                entry.observed,
+                entry.width,
+                notes,
+                entry.place,
+            )
         )
-        for e in [each.entry]
-    ]
     return pd.DataFrame(rows, columns=_LISTED).astype({"width": float})
 
 
 def by_pillar(log: Sequence[Logged], ids: Sequence[str]) -> dict[str, list[Logged]]:
-    """Under the id that each entry names among the `ids`, or else under its own."""
-    finder, found = Finder(ids), defaultdict(list)
+    """The entries of each pillar. One that names none of the `ids` goes under the id that it gives."""
+    finder = Finder(ids)
+    found = defaultdict(list)
     for each in log:
         for name in [ids[i] for i in finder.rows_of(each.entry.pillar)] or [each.entry.pillar]:
             found[name].append(each)
@@ -58,7 +67,7 @@ def conditions_between(
 
 
 def _state_on(day: date, entries: Sequence[Entry], reading: Reading) -> str | None:
-    """An entry with no date counts from when it was recorded."""
+    """The condition that stood on that day. An entry with no date counts from when it was recorded."""
     sightings = [
         Sighting(each, state, each.day)
         for each in entries
@@ -71,6 +80,11 @@ def _state_on(day: date, entries: Sequence[Entry], reading: Reading) -> str | No
 
 
 def _width_on(day: date, entries: Sequence[Entry]) -> float | None:
-    measured = [(each.day, -each.width) for each in entries if each.day and each.width]
-    earlier = [each for each in measured if each[0] <= day]
-    return -max(earlier)[1] if earlier else None
+    """The last width [m] measured up to that day. Of several on one day, the least counts."""
+    measured = [
+        (each.day, each.width) for each in entries if each.day and each.width and each.day <= day
+    ]
+    if not measured:
+        return None
+    last = max(when for when, _ in measured)
+    return min(width for when, width in measured if when == last)

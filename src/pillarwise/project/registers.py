@@ -37,7 +37,8 @@ def insert(
     database: sqlite3.Connection, register: Register, now: str, corrections: Mapping[str, Any]
 ) -> int:
     """Returns its number. The same ratings on the same day are issued only once."""
-    document, issued = register.to_dict(), register.site.date.isoformat()
+    document = register.to_dict()
+    issued = register.site.date.isoformat()
     substance = json.dumps([document[key] for key in ("version", "source", "pillars", "finding")])
     digest = hashlib.sha256(substance.encode()).hexdigest()
     last = database.execute(
