@@ -12,10 +12,10 @@ import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import NAME, Label, place_of, refuse
+from pillarwise.files.plans.drawing import MOST_FAULTS, NAME, Label, place_of, refuse
 from pillarwise.files.plans.elevations import ask_for_level
 from pillarwise.files.plans.layer_names import PICK_UPS, mentions_extraction
-from pillarwise.files.plans.names import name_of
+from pillarwise.files.plans.names import name_of, short_name_of
 from pillarwise.files.plans.nesting import holdings, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
 from pillarwise.panel.plan import overlaps
@@ -31,7 +31,7 @@ _PLAINLY_ROCK = re.compile(r".*(barrier|remnant).*|\W*pill?ars?[\W\d_]*|", re.IG
 
 
 def _called(pillars: list[Outline]) -> str:
-    return listed([each.labels[0] if each.labels else place_of(each.shape) for each in pillars])
+    return listed(list(map(short_name_of, pillars)))
 
 
 def refuse_rival_surveys(pillars: list[Outline]) -> None:
@@ -64,7 +64,8 @@ def refuse_former_pillars(pillars: list[Outline]) -> None:
 
 def refuse_unexplained_crosses(pillars: list[Outline], crosses: dict[Outline, Any]) -> None:
     """A cross from corner to corner of a few pillars may strike them out."""
-    shapes, lines = shapes_of(pillars), list(crosses)
+    shapes = shapes_of(pillars)
+    lines = list(crosses)
     pairs = shapely.STRtree(shapes).query(np.array(list(crosses.values()), object), "within")
     spans = shapely.length(shapes_of(lines))[pairs[0]] / np.sqrt(shapely.area(shapes)[pairs[1]])
     line, pillar = pairs[:, (spans > 0.9) & (spans < 2.5)]
@@ -110,7 +111,8 @@ def refuse_covered(pillars: list[Outline], outlines: list[Outline], walls: list[
 
 def refuse_unexplained_cuts(pillars: list[Outline], strangers: list[Outline]) -> None:
     """An outline of no known kind that bites into a pillar from its side may be a cut, or mean nothing."""
-    shapes, others = shapes_of(pillars), shapely.make_valid(shapes_of(strangers))
+    shapes = shapes_of(pillars)
+    others = shapely.make_valid(shapes_of(strangers))
     stranger, pillar, areas = shared(others, shapes)
     sizes = shapely.area(shapes)[pillar]
     bites = (
@@ -173,12 +175,11 @@ def refuse_named_and_left(
 
 def refuse_overlaps(pillars: list[Outline], unit: float) -> None:
     """Outlines that share ground are two levels, one within another, or a slip."""
-    pairs = overlaps(shapes_of(pillars)).T[:11]
+    pairs = overlaps(shapes_of(pillars)).T[: MOST_FAULTS + 1]
     for i, j in pairs:
         apart = abs(pillars[i].elevation - pillars[j].elevation) * unit
-        if apart > _LEAST_STOREY and not (
-            pillars[i].figures[0].filled ^ pillars[j].figures[0].filled
-        ):
+        drawn_alike = pillars[i].figures[0].filled == pillars[j].figures[0].filled
+        if apart > _LEAST_STOREY and drawn_alike:  # a hatch may lie flat under its own outline
             raise ask_for_level(f"{name_of(pillars[i])} lies {apart:.3g} m above or below another")
     if len(pairs):
         _refuse_nested(pillars)
@@ -192,6 +193,6 @@ def _refuse_nested(pillars: list[Outline]) -> None:
         f"{name_of(pillars[i])} has another outline inside it, at {place_of(shapes[j])}: that may be a hole "
         "in it, or all that is left of it. Draw the rock that stands, or name the layers to read "
         f"{setting('plan', 'pillar_layers')}"
-        for i, j in list(pairs.items())[:11]
+        for i, j in list(pairs.items())[: MOST_FAULTS + 1]
     ]
     refuse(faults)

@@ -11,7 +11,11 @@ from pillarwise.errors import InputError
 from pillarwise.panel.plan import MAX_PILLARS, MAX_VERTICES
 from pillarwise.rock.arrays import Floats
 
-PILLAR, BOUNDARY, EXTRACTED, NAME = "pillar", "boundary", "extracted", "name"
+PILLAR = "pillar"
+BOUNDARY = "boundary"
+EXTRACTED = "extracted"
+NAME = "name"
+MOST_FAULTS = 10  # in one message
 LEFT = "left: "
 NOT_AN_OUTLINE = LEFT + "not an outline"
 
@@ -53,8 +57,8 @@ class Drawing:
     """`unit` is what the file says, in metres; `imperial` is whether it also says it is not metric.
 
     `system` is its coordinate system, and `has_ids` whether its figures' names are meant as ids.
-    `left` counts what is neither figure nor label, by layer, kind
-    and cause. `notes` and `warnings` grow with each decision about it.
+    `left` counts what is neither figure nor label, by layer, kind and cause. `notes` and
+    `warnings` grow with each decision about it.
 
     A drawing that is read whole also has what a plan has no use for: `spots`, each one line of one
     point, and `meshes`, whose lines are triangles.
@@ -81,11 +85,11 @@ class Drawing:
 
 
 def place_of(shape: Any) -> str:
-    x, y = shapely.get_coordinates(shapely.centroid(shapely.envelope(shape)))[0] + 0.0
+    x, y = shapely.get_coordinates(shapely.centroid(shapely.envelope(shape)))[0] + 0.0  # never -0
     return f"({x:.8g}, {y:.8g})"
 
 
-def limit_size(outlines: int, vertices: int) -> None:
+def limit_size(outlines: int = 0, vertices: int = 0) -> None:
     if outlines > MAX_PILLARS or vertices > MAX_VERTICES:
         raise InputError(
             f"a plan takes at most {MAX_PILLARS:,} outlines and {MAX_VERTICES:,} vertices"
@@ -93,5 +97,8 @@ def limit_size(outlines: int, vertices: int) -> None:
 
 
 def refuse(faults: list[str]) -> None:
+    """Raise the first few faults as one error, if there are any."""
+    if len(faults) > MOST_FAULTS:
+        faults = [*faults[:MOST_FAULTS], "... and more"]
     if faults:
-        raise InputError("\n".join(faults[:10] + ["... and more"] * (len(faults) > 10)))
+        raise InputError("\n".join(faults))

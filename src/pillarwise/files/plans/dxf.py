@@ -89,7 +89,8 @@ def _without_collection() -> Iterator[None]:
 @contextmanager
 def _quiet() -> Iterator[None]:
     log = logging.getLogger("ezdxf")
-    before, log.disabled = log.disabled, True
+    before = log.disabled
+    log.disabled = True
     try:
         yield
     finally:

@@ -44,7 +44,7 @@ class _Within:
 
 def shown(document: Any, whole: bool = False) -> Drawing:
     space = document.modelspace()
-    _count(space, {}, 0)
+    _count(space, known={}, depth=0)
     reader = _Reader(document, whole)
     masks = len(space.query("WIPEOUT"))
     reader.read(space.entities_in_redraw_order() if masks else space, _Within())
@@ -54,7 +54,8 @@ def shown(document: Any, whole: bool = False) -> Drawing:
 
 class _Reader:
     def __init__(self, document: Any, whole: bool) -> None:
-        self.drawing, self.vertices = Drawing(), 0
+        self.drawing = Drawing()
+        self.vertices = 0
         self.whole = whole
         layers = {_plain(layer.dxf.name): layer for layer in document.layers}
         self.spellings = {name.casefold(): name for name in layers}
@@ -65,18 +66,19 @@ class _Reader:
     def read(self, entities: Iterable[Any], within: _Within) -> None:
         """Inside a block, layer 0 means the layer of its reference."""
         for entity in entities:
-            kind, graphic = entity.dxftype(), entity.dxf.is_supported("invisible")
+            kind = entity.dxftype()
+            graphic = entity.dxf.is_supported("invisible")
             name = _plain(entity.dxf.layer) if graphic else "0"
             layer = (
                 within.layer if name == "0" else self.spellings.setdefault(name.casefold(), name)
             )
             own = _Within(
-                layer,
-                within.frozen or layer in self.frozen,
-                within.invisible or bool(graphic and entity.dxf.invisible),
-                within.window,
-                _names(entity) or within.names,
-                within.reference,
+                layer=layer,
+                frozen=within.frozen or layer in self.frozen,
+                invisible=within.invisible or bool(graphic and entity.dxf.invisible),
+                window=within.window,
+                names=_names(entity) or within.names,
+                reference=within.reference,
             )
             if kind == "INSERT":
                 self._insert(entity, self._referring(entity, own))
@@ -95,7 +97,8 @@ class _Reader:
             elif self.whole and (triangles := triangles_of(entity)):
                 self._keep(self.drawing.meshes, own, kind, triangles)
             else:
-                self.leaders += [entity] * (kind == "LEADER" and not self._hidden(own))
+                if kind == "LEADER" and not self._hidden(own):
+                    self.leaders.append(entity)
                 self.drawing.left[layer, kind, NOT_AN_OUTLINE] += 1
 
     def follow_leaders(self) -> None:
@@ -106,9 +109,8 @@ class _Reader:
         texts = shapely.STRtree([shapely.Point(label.at[:2]) for label in self.drawing.labels])
         for points in leaders:
             line = shapely.LineString([tuple(point)[:2] for point in points])
-            for i in texts.query_nearest(shapely.Point(line.coords[-1]), line.length / 2 + 1e-9)[
-                :1
-            ]:
+            tail = shapely.Point(line.coords[-1])
+            for i in texts.query_nearest(tail, max_distance=line.length / 2 + 1e-9)[:1]:
                 self.drawing.labels[i].at = tuple(points[0])
 
     def _hidden(self, own: _Within) -> bool:
@@ -124,8 +126,15 @@ class _Reader:
             self._leave(own, kind, "clipped")
 
     def _made(self, own: _Within, kind: str, lines: list[Floats], filled: bool = False) -> Figure:
-        hidden, names = self._hidden(own), list(own.names)
-        return Figure(own.layer, kind, lines, filled, hidden, names, reference=own.reference)
+        return Figure(
+            own.layer,
+            kind,
+            lines,
+            filled=filled,
+            hidden=self._hidden(own),
+            names=list(own.names),
+            reference=own.reference,
+        )
 
     def _referring(self, entity: Any, own: _Within) -> _Within:
         """In a whole drawing, an outermost reference is a spot that has its attributes."""
@@ -167,7 +176,7 @@ class _Reader:
 
     def _figure(self, own: _Within, kind: str, lines: list[Floats]) -> None:
         self.vertices += sum(map(len, lines))
-        limit_size(0, self.vertices)
+        limit_size(vertices=self.vertices)
         filled = kind in FILLED
         if own.window is not None:
             whole = shapely.MultiLineString(lines)

@@ -75,10 +75,12 @@ def keep_level(drawing: Drawing, rules: PlanRules, flat_layers: set[str]) -> Non
 
 
 def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Elevations, Frame]:
-    """Outlines that are themselves inclined lie in the seam, and are laid flat to their true size."""
-    from scipy.spatial import KDTree
+    """The pillars' elevations, and the frame in which to measure them.
 
-    count, unit = len(pillars), frame.unit
+    Outlines that are themselves inclined lie in the seam, so the frame lays them flat, at true size.
+    """
+    count = len(pillars)
+    unit = frame.unit
     points = np.concatenate([pillar.points for pillar in pillars]) * unit
     owners = np.repeat(np.arange(count), [len(pillar.points) for pillar in pillars])
     spans = np.array([0 if _floor_and_roof(each) else each.span for each in pillars]) * unit
@@ -86,19 +88,20 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
         return Elevations(np.zeros(count), np.full(count, np.nan), spans), frame
     pivot = points[surveyed].mean(0)
     moments = _moments(points[surveyed] - pivot, owners[surveyed], count)
-    has = moments[:, 3, 3] > 0
+    has_level = moments[:, 3, 3] > 0
     centres = shapely.get_coordinates(shapely.centroid(shapes_of(pillars))) * unit
-    near = KDTree(centres).query(centres, list(range(1, min(count, _NEIGHBOURS) + 1)))[1]
-    slope, own = _slopes(moments.sum(0)[None])[0], _slopes(moments[has])
-    levels = np.where(has, pivot[2] + moments[:, 2, 3] / np.maximum(moments[:, 3, 3], 1), 0)
+    near = _neighbours(centres)
+    slope = _slopes(moments.sum(0)[None])[0]  # of the whole plan
+    own = _slopes(moments[has_level])  # of each outline
+    levels = np.where(has_level, pivot[2] + moments[:, 2, 3] / np.maximum(moments[:, 3, 3], 1), 0)
     inclined = np.median(own @ slope) > 0.5 * slope @ slope
     if not inclined:  # each outline is level, so only their steps show the seam
-        middles = np.column_stack([centres, levels])[has] - pivot
-        moments = _moments(middles, np.flatnonzero(has), count)
+        middles = np.column_stack([centres, levels])[has_level] - pivot
+        moments = _moments(middles, np.flatnonzero(has_level), count)
     local = _slopes(moments[near].sum(1))
     # A level outline says nothing of the slope between it and its neighbours.
     trend = np.zeros((count, 2))
-    trend[has] = own if np.median(np.hypot(*own.T)) > 0.02 else local[has]
+    trend[has_level] = own if np.median(np.hypot(*own.T)) > 0.02 else local[has_level]
     offsets = centres[near] - centres[:, None]
     rises = np.abs(levels[near] - levels[:, None] - (offsets * trend[:, None]).sum(2))
     steps = np.quantile(np.median(rises[:, : min(count, 5)], axis=1), 1 - _STAGGERED)
@@ -114,10 +117,9 @@ def measure(pillars: list[Outline], frame: Frame, drawing: Drawing) -> tuple[Ele
         drawing.notes.append(
             f"by its elevations the seam dips at {dip:.0f} degrees, and sizes, x and y are in its plane"
         )
-    steep = has & (dips >= LEVEL) & (np.median(dips[has]) >= LEVEL or dips > 3 * LEVEL)
-    return Elevations(
-        levels, np.where(steep, dips.round(1), np.nan), np.maximum(spans, steps)
-    ), frame
+    steep = has_level & (dips >= LEVEL) & (np.median(dips[has_level]) >= LEVEL or dips > 3 * LEVEL)
+    dips = np.where(steep, dips.round(1), np.nan)
+    return Elevations(levels, dips, steps=np.maximum(spans, steps)), frame
 
 
 def dips_among(points: Floats) -> Floats:
@@ -125,12 +127,9 @@ def dips_among(points: Floats) -> Floats:
 
     It is NaN where the seam is level, and everywhere if the points lie in no one seam.
     """
-    from scipy.spatial import KDTree
-
-    count, points = len(points), points - points.mean(0)
-    near = KDTree(points[:, :2]).query(points[:, :2], list(range(1, min(count, _NEIGHBOURS) + 1)))[
-        1
-    ]
+    count = len(points)
+    points = points - points.mean(0)
+    near = _neighbours(points[:, :2])
     slopes = _slopes(_moments(points, np.arange(count), count)[near].sum(1))
     offsets = points[near] - points[near].mean(1, keepdims=True)
     misfit = (offsets[..., 2] - (offsets[..., :2] * slopes[:, None]).sum(2)).std(1)
@@ -138,6 +137,14 @@ def dips_among(points: Floats) -> Floats:
     in_a_seam = misfit < _MISFIT * offsets[..., 2].std(1)
     dipping = in_a_seam & (dips >= LEVEL) & (dips <= _STEEPEST)
     return np.where(dipping & (count > 3) & (dipping.mean() > _STAGGERED), dips, np.nan)
+
+
+def _neighbours(places: Floats) -> Indices:
+    """For each place, a row of the positions of the nearest few, starting with its own."""
+    from scipy.spatial import KDTree
+
+    ranks = list(range(1, min(len(places), _NEIGHBOURS) + 1))
+    return np.asarray(KDTree(places).query(places, ranks)[1])
 
 
 def _floor_and_roof(pillar: Outline) -> bool:
@@ -154,7 +161,7 @@ def _moments(points: Floats, owners: Indices, count: int) -> Floats:
 
 
 def _slopes(moments: Floats) -> Floats:
-    """Of the planes that fit best, along x and y."""
+    """The rise along x and along y of the plane that best fits each set of `_moments`."""
     means = moments[:, :3, 3] / np.maximum(moments[:, 3, 3:], 1)
     spread = moments[:, :3, :3] - moments[:, :3, 3:] * means[:, None, :]
     return np.asarray((np.linalg.pinv(spread[:, :2, :2], 1e-9) @ spread[:, :2, 2:])[:, :, 0])

@@ -4,8 +4,9 @@ import json
 import re
 import tempfile
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError
 from pillarwise.files.disk import decode
 from pillarwise.files.plans.drawing import NOT_AN_OUTLINE, Drawing, Figure, Label, limit_size
-from pillarwise.files.plans.layer_names import Role, marks_extraction, role_of
+from pillarwise.files.plans.layer_names import WALLS, marks_extraction, role_of
 from pillarwise.files.tables.cells import text_of
 from pillarwise.files.tables.extracted import says_extracted
 from pillarwise.files.tables.headings import interpret, key
@@ -59,7 +60,8 @@ def read_gis(files: dict[str, bytes], plans: list[str], reading: Reading) -> Dra
     in_json = all(name.lower().endswith("json") for name in plans)
     drawing = Drawing(unit=1.0 if in_json else None, system=system, has_ids=True)
     for layer in layers:
-        _add(drawing, layer, layer.shapes, layer.name if len(layers) > 1 else "", reading)
+        title = layer.name if len(layers) > 1 else ""
+        _add(drawing, layer, title, reading)
     return drawing
 
 
@@ -96,7 +98,8 @@ def _moved(layer: Layer, system: str | None) -> Layer:
 def _layers(
     name: str, files: dict[str, bytes], folder: Path, reading: Reading, lenient: bool
 ) -> list[Layer]:
-    stem, suffix = Path(name).stem, Path(name).suffix.lower()
+    stem = Path(name).stem
+    suffix = Path(name).suffix.lower()
     path = Path(tempfile.mkdtemp(dir=folder), "plan" + suffix)
     options = {}
     if suffix.endswith("json"):
@@ -116,7 +119,7 @@ def _layers(
         about, _, shapes, columns = pyogrio.raw.read(
             path, layer=title, datetime_as_string=True, **options
         )
-        limit_size(len(shapes), 0)
+        limit_size(outlines=len(shapes))
         fields = pd.DataFrame(dict(zip(about["fields"], columns, strict=True)), range(len(shapes)))
         hidden = [False] * len(shapes)
         if suffix == ".kml":
@@ -126,7 +129,8 @@ def _layers(
             fields = fields.rename(columns=partial(_in_full, mapped=mapped_columns(reading)))
         called = title if suffix in (".gpkg", ".kml") else stem
         shapes = shapely.from_wkb(shapes, on_invalid="fix")
-        layers += [Layer(called, about["crs"], shapes, fields, hidden)] * bool(len(shapes))
+        if len(shapes):
+            layers.append(Layer(called, about["crs"], shapes, fields, hidden))
     return layers
 
 
@@ -156,12 +160,18 @@ def _plain_geojson(data: bytes, reading: Reading, lenient: bool) -> str:
     features = document.get("features") if isinstance(document, dict) else None
     if not isinstance(features, list):
         raise InputError("a plan in GeoJSON is a FeatureCollection of polygons")
-    limit_size(len(features), 0)
+    limit_size(outlines=len(features))
     plain: dict[str, Any] = {"type": "FeatureCollection"}
     if stated := document.get("crs"):
         plain["crs"] = {"type": "name", "properties": {"name": _system_named(stated)}}
+    mapped = mapped_columns(reading)
+
+    @cache
+    def id_fields(names: tuple[str, ...]) -> list[str]:
+        return [names[j] for j in id_columns(names, mapped)]
+
     plain["features"] = [
-        _plain_feature(each, n, reading, lenient) for n, each in enumerate(features, 1)
+        _plain_feature(each, number, id_fields, lenient) for number, each in enumerate(features, 1)
     ]
     return json.dumps(plain)
 
@@ -174,7 +184,10 @@ def _system_named(stated: Any) -> str:
         raise InputError(f"its coordinate system, {str(stated)[:100]}, is not known") from None
 
 
-def _plain_feature(feature: Any, number: int, reading: Reading, lenient: bool) -> dict[str, Any]:
+def _plain_feature(
+    feature: Any, number: int, id_fields: Callable[[tuple[str, ...]], list[str]], lenient: bool
+) -> dict[str, Any]:
+    """A feature's geometry and properties. Its own `id` joins those, unless one of them names it."""
     given = None
     try:
         given = dict(feature.get("properties") or {})
@@ -185,7 +198,7 @@ def _plain_feature(feature: Any, number: int, reading: Reading, lenient: bool) -
             raise InputError(f"feature {number} cannot be read: {error}") from None
         geometry = None
     if feature.get("id") is not None:
-        names = [list(given.values())[j] for j in id_columns(list(given), mapped_columns(reading))]
+        names = [given[name] for name in id_fields(tuple(given))]
         if all(name in (None, "") for name in names):
             given["id"] = feature["id"]
     return {"type": "Feature", "properties": given, "geometry": geometry}
@@ -199,7 +212,9 @@ def _sound(geometry: Any) -> Any:
     return json.loads(shapely.to_geojson(shape))
 
 
-def _add(drawing: Drawing, layer: Layer, shapes: Any, title: str, reading: Reading) -> None:
+def _add(drawing: Drawing, layer: Layer, title: str, reading: Reading) -> None:
+    """Add a layer's features to a drawing: its points as labels, and the rest as figures."""
+    shapes = layer.shapes
     fields = layer.fields.astype(object).where(layer.fields.notna(), "")
     headings = list(fields.columns)
     ids = [headings[j] for j in id_columns(headings, mapped_columns(reading))]
@@ -207,7 +222,7 @@ def _add(drawing: Drawing, layer: Layer, shapes: Any, title: str, reading: Readi
     layer_field = next((h for name in _LAYER_FIELDS for h in headings if key(h) == name), None)
     statuses = [heading for heading in headings if key(heading) in _STATUS_FIELDS]
     rows = fields.to_dict("records") or [{} for _ in shapes]
-    limit_size(0, int(shapely.get_num_coordinates(shapes).sum()))
+    limit_size(vertices=int(shapely.get_num_coordinates(shapes).sum()))
     for shape, row, hidden in zip(shapes, rows, layer.hidden, strict=True):
         given = {str(name): value for name, value in row.items()}
         names = [name for heading in naming if (name := text_of(given[heading]))]
@@ -216,7 +231,16 @@ def _add(drawing: Drawing, layer: Layer, shapes: Any, title: str, reading: Readi
         if "Point" not in kind:
             lines, filled = _lines(shape)
             properties = {h: given[h] for h in headings if h not in (*ids, layer_field)}
-            drawing.figures.append(Figure(on, kind, lines, filled, hidden, names[:1], properties))
+            figure = Figure(
+                on,
+                kind,
+                lines,
+                filled=filled,
+                hidden=hidden,
+                names=names[:1],
+                properties=properties,
+            )
+            drawing.figures.append(figure)
         elif names or marks_extraction(on):
             x, y, z = np.nan_to_num(shapely.get_coordinates(shape, include_z=True)[0])
             drawing.labels.append(Label(on, kind, [*names, on][0], (x, y, z), hidden))
@@ -231,7 +255,7 @@ def _layer_of(
     named = text_of(given[field]) if field else ""
     words = [text_of(given[heading]) for heading in statuses]
     gone = next((word for word in words if says_extracted(word)), None)
-    if gone and role_of(named or title) not in (Role.WALL, Role.LIMIT):
+    if gone and role_of(named or title) not in WALLS:
         return "extracted pillars"
     told = [word for word in [*words, *names] if _A_BOUNDARY.fullmatch(word.casefold())]
     return named or next(iter(told), title)

@@ -1,5 +1,6 @@
 """A plan file, joined by id to its properties."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,6 +34,7 @@ from pillarwise.rock.arrays import Floats, filled
 from pillarwise.threads import waited_for
 from pillarwise.wording import counted
 
+_OF_A_LOG = {"id", "observed", "inspected", "surveyed"}
 _STOREY = 1.5  # pillar heights: outlines further apart are not floor and roof
 _FEET = (2.6, 4.0)  # a drawn width over that in the table, where feet were taken for metres
 
@@ -65,8 +67,10 @@ def read_plan(
 
 
 def _rules_that_apply(drawing: Drawing, rules: PlanRules) -> PlanRules:
-    """A GIS plan of bare pillars and a boundary has no layers to choose among. A site that names those
-    of its CAD drawings serves for such a plan too."""
+    """The site's rules, less the layers that a GIS plan of bare pillars and a boundary cannot have.
+
+    So a site file that names the layers of its CAD drawings serves for such a plan too.
+    """
     layers = {figure.layer.casefold() for figure in drawing.figures}
     if "" not in layers or not layers <= {"", "boundary"}:
         return rules
@@ -115,7 +119,8 @@ def _check_against_table(survey: Survey, inventory: Inventory, site: Site) -> No
 
 def _take_from_drawing(survey: Survey, inventory: Inventory, site: Site) -> None:
     """Failures that a layer's name reports, and the dip: the steeper of that drawn and that given."""
-    count, measured = len(survey.plan), survey.elevations
+    count = len(survey.plan)
+    measured = survey.elevations
     if failed := [i for i, pillar in enumerate(survey.pillars) if pillar.failed]:
         inventory.words["observed"][failed] = "failed"
         inventory.headings.setdefault("observed", "layer")
@@ -173,69 +178,91 @@ def _cell(value: object) -> str | int | float:
 
 
 def _joined(survey: Survey, table: Sheet, site: Site, warnings: list[str]) -> Sheet:
+    """A row for each outline, with its cells from the plan and the table; then the table's other rows."""
     mapped = mapped_columns(site.reading)
-    if not (named := id_columns(table.headings, mapped)):
+    if not (of_ids := id_columns(table.headings, mapped)):
         raise InputError("the table of properties needs a column of ids, to join it to the plan")
-    names = [text_of(name) for name in table.columns[named[0]]]
+    names = [text_of(name) for name in table.columns[of_ids[0]]]
     given = {meaning.quantity.name for meaning in meanings_of(table, site.reading).values()}
-    if len(set(names)) < len(names) and given <= {"id", "observed", "inspected", "surveyed"}:
-        rows = dict(zip(names, table.rows, strict=True))  # a log, with a row for each visit
-        names, log, named = list(rows), table, [0]
-        table = Sheet(
-            ["id"], [names], list(rows.values()), log.form, others=log.others | {"log": log}
-        )
-    place, own = places_of(names), own_sheet(survey)
-    # What `remediate` wrote has all that is known, under the plan's own ids.
-    whole = "treated" in given
-    matches = [
-        next((place[k] for label in labels for k in (label, matching(label)) if k in place), None)
-        for labels in _labels(survey)
-    ]
-    if whole:
-        matches = [place.get(str(name), i) for name, i in zip(own.columns[0], matches, strict=True)]
-        stated = {"", *map(str.casefold, table.headings)}
-        left = [
-            j
-            for j, heading in enumerate(own.headings)
-            if j == 0 or not (interpret(heading, mapped) or heading.casefold() in stated)
-        ]
-        own = replace(
-            own, headings=[own.headings[j] for j in left], columns=[own.columns[j] for j in left]
-        )
+    if len(set(names)) < len(names) and given <= _OF_A_LOG:
+        table = _ids_of_log(table, names)
+        names = list(dict.fromkeys(names))
+        of_ids = [0]
+    own = own_sheet(survey)
+    own_ids = own.columns[0]
+
+    place = places_of(names)
+    matches = [_row_named(labels, place) for labels in _labels(survey)]
+    if "treated" in given:  # what `remediate` wrote has all that is known, under the plan's own ids
+        matches = [place.get(str(name), i) for name, i in zip(own_ids, matches, strict=True)]
+        own = _without_restated(own, table, mapped)
     if all(i is None for i in matches):
         raise InputError(f"no id of the table, such as '{names[0]}', labels a pillar on the plan")
     extra = sorted(set(range(len(names))) - set(matches))
-    order, padding = [*matches, *extra], [""] * len(extra)
+    order = [*matches, *extra]
+    kept = [j for j in range(len(table.headings)) if j not in of_ids]
+    table_headings = [table.headings[j] for j in kept]
+    _refuse_given_twice(own.headings[1:], table_headings, mapped)
 
-    kept = [j for j in range(len(table.headings)) if j not in named]
-    taken = {m.quantity.name for j in kept if (m := interpret(table.headings[j], mapped))}
-    on_plan = {heading: interpret(heading, mapped) for heading in own.headings[1:]}
-    if twice := [heading for heading, m in on_plan.items() if m and m.quantity.name in taken]:
-        raise InputError(f"both the plan and the table give {', '.join(twice)}; take it out of one")
     parts = {k: pillar.part for k, pillar in enumerate(survey.pillars)}
     ids = [
-        own.columns[0][k]
-        if i is None or (k < len(matches) and names[i] == own.columns[0][k])
-        else names[i] + parts.get(k, "")
-        for k, i in enumerate(order)
+        own_id if i is None or names[i] == own_id else names[i] + parts.get(k, "")
+        for k, (i, own_id) in enumerate(zip(matches, own_ids, strict=True))
     ]
+    if lacking := [str(name) for name, i in zip(ids, matches, strict=True) if i is None]:
+        warnings.append(
+            f"The table has no row for {counted(len(lacking), 'pillar')}: "
+            f"{', '.join(lacking[:10])}."
+        )
+    ids += [names[i] for i in extra]
     faults = own.faults | {k: table.faults[i] for k, i in enumerate(order) if i in table.faults}
     faults |= {
         k: f"row {table.rows[i]}: no outline on the plan has this id"
         for k, i in enumerate(extra, len(matches))
         if place[names[i]] == i  # or else it is in the table twice, which is said later
     }
-    if lacking := [str(ids[k]) for k, i in enumerate(matches) if i is None]:
-        warnings.append(
-            f"The table has no row for {counted(len(lacking), 'pillar')}: "
-            f"{', '.join(lacking[:10])}."
-        )
-    of_plan = [[*column, *padding] for column in own.columns[1:]]
+    of_plan = [[*column, *[""] * len(extra)] for column in own.columns[1:]]
     of_table = [["" if i is None else table.columns[j][i] for i in order] for j in kept]
     return replace(
         table,
-        headings=["id", *own.headings[1:], *(table.headings[j] for j in kept)],
+        headings=["id", *own.headings[1:], *table_headings],
         columns=[ids, *of_plan, *of_table],
         rows=[0 if i is None else table.rows[i] for i in order],
         faults=faults,
     )
+
+
+def _ids_of_log(log: Sheet, names: list[str]) -> Sheet:
+    """For a table with a row for each visit: its ids, each once, with the log as a further sheet."""
+    rows = dict(zip(names, log.rows, strict=True))
+    others = log.others | {"log": log}
+    return Sheet(["id"], [list(rows)], list(rows.values()), log.form, others=others)
+
+
+def _row_named(labels: list[str], place: Mapping[str, int]) -> int | None:
+    """The position in the table of the first of a pillar's labels that is there."""
+    forms = (form for label in labels for form in (label, matching(label)))
+    return next((place[form] for form in forms if form in place), None)
+
+
+def _without_restated(own: Sheet, table: Sheet, mapped: Mapping[str, str]) -> Sheet:
+    """The plan's own sheet with only its ids, and the notes that the table lacks."""
+    stated = {"", *map(str.casefold, table.headings)}
+    left = [
+        j
+        for j, heading in enumerate(own.headings)
+        if j == 0 or not (interpret(heading, mapped) or heading.casefold() in stated)
+    ]
+    return replace(
+        own, headings=[own.headings[j] for j in left], columns=[own.columns[j] for j in left]
+    )
+
+
+def _refuse_given_twice(on_plan: list[str], in_table: list[str], mapped: Mapping[str, str]) -> None:
+    def quantity_of(heading: str) -> str | None:
+        meaning = interpret(heading, mapped)
+        return meaning.quantity.name if meaning else None
+
+    taken = set(map(quantity_of, in_table)) - {None}
+    if twice := [heading for heading in on_plan if quantity_of(heading) in taken]:
+        raise InputError(f"both the plan and the table give {', '.join(twice)}; take it out of one")

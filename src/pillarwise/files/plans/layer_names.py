@@ -20,6 +20,8 @@ class Role(Enum):
     UNKNOWN = auto()
 
 
+WALLS = (Role.WALL, Role.LIMIT)
+ROCK = (Role.PILLAR, Role.FAILED)
 _TOLD = {
     "pillars": Role.PILLAR,
     "boundary": Role.WALL,
@@ -65,7 +67,8 @@ _FOREIGN = _words(
 
 
 def role_of(layer: str) -> Role:
-    """
+    """What a layer holds, by its name alone.
+
     >>> [role_of(name).name for name in ("Pillars_Extracted", "PROPERTY_BOUNDARY", "Perim")]
     ['GONE', 'FOREIGN', 'WALL']
     """
@@ -89,7 +92,8 @@ def role_of(layer: str) -> Role:
 
 
 def _says_no_more(layer: str) -> bool:
-    """Than that rock is gone: PILLARS_ROBBED_2019 does not, and PILLARS_NEXT_TO_GOAF does."""
+    """Whether a name says only that rock is gone, as PILLARS_ROBBED_2019 does and
+    PILLARS_NEXT_TO_GOAF does not."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", layer.rpartition("$")[2])
     kinds = (_GONE.search, _TAKEN.search, _PILLARS.search, _FILLER.fullmatch)
     return all(any(is_kind(word) for is_kind in kinds) for word in words)
@@ -110,11 +114,14 @@ def marks_extraction(layer: str) -> bool:
 
 
 def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules) -> dict[str, Role]:
-    """As the site says, even of a hidden layer; or else by name. What is built displaces a design."""
+    """The role of each layer: as the site says, even of a hidden one, or else by its name.
+
+    A layer of designs gives way to one of what was built.
+    """
     roles = {layer: Role.FOREIGN if layer in hidden else role_of(layer) for layer in layers}
     if "" in roles:  # features that name no layer
         roles[""] = Role.PILLAR
-    for kind in ({Role.PILLAR}, {Role.WALL, Role.LIMIT}):
+    for kind in ((Role.PILLAR,), WALLS):
         rivals = [layer for layer in layers if roles[layer] in kind]
         designs = [
             n for n in rivals if _PLANNED.search(n) and not (_GONE.search(n) or _TAKEN.search(n))
@@ -122,7 +129,7 @@ def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules)
         if len(designs) < len(rivals):
             roles |= dict.fromkeys(designs, Role.FOREIGN)
     told = [
-        (rules.boundary_layers, Role.WALL, (Role.WALL, Role.LIMIT)),
+        (rules.boundary_layers, Role.WALL, WALLS),
         (rules.extracted_layers, Role.GONE, (Role.GONE,)),
         (rules.pillar_layers, Role.PILLAR, (Role.PILLAR, Role.MAYBE_GONE)),
     ]
@@ -140,6 +147,10 @@ def roles_of(layers: Collection[str], hidden: Collection[str], rules: PlanRules)
             f"layers of pillars {setting('plan', 'pillar_layers')}, or else with extracted_layers"
         )
     return roles
+
+
+def how_to_name_layers() -> str:
+    return f"The layers to read can be named {setting('plan', 'pillar_layers and boundary_layers')}"
 
 
 def named(names: str | None, present: Collection[str]) -> list[str]:

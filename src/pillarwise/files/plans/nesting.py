@@ -17,8 +17,12 @@ _SAME = 0.5  # of the larger: outlines that share more are two of one thing
 
 
 def make_sound(outlines: Sequence[Outline], name: Namer) -> None:
-    """A crossing that cuts off under 1 % of an outline is an overshoot where it closes, and is trimmed."""
-    shapes, faults = shapes_of(outlines), []
+    """Refuse outlines that cross themselves or have a stray vertex.
+
+    A crossing that cuts off under 1 % of an outline is an overshoot where it closes, and is trimmed.
+    """
+    shapes = shapes_of(outlines)
+    faults = []
     for i, (x, y) in _spikes(shapes):
         faults.append(
             f"on layer '{outlines[i].layer}' the vertex ({x:.8g}, {y:.8g}) is a stray point"
@@ -42,7 +46,8 @@ def _spikes(shapes: Shapes) -> list[tuple[int, Floats]]:
     rings = shapely.get_exterior_ring(shapes)
     points, ring = shapely.get_coordinates(rings, return_index=True)
     edges = np.where(np.diff(ring) == 0, np.hypot(*np.diff(points, axis=0).T), 0)
-    lengths, found = shapely.length(rings), []
+    lengths = shapely.length(rings)
+    found = []
     suspects = ring[:-1][edges > 0.47 * lengths[ring[:-1]]]
     for i in np.unique(suspects).tolist():
         corners = shapely.get_coordinates(shapely.remove_repeated_points(rings[i]))
@@ -81,14 +86,15 @@ def containers(lines: Sequence[Outline], pillars: Sequence[Outline]) -> set[Outl
     filled = [shapely.Polygon(getattr(line.shape, "exterior", line.shape)) for line in lines]
     shapes = shapely.make_valid(np.array(filled, dtype=object))
     holder, _ = holdings(shapes, shapely.make_valid(shapes_of(pillars)))
-    counts, areas = np.bincount(holder, minlength=len(lines)), shapely.area(shapes)
+    counts = np.bincount(holder, minlength=len(lines))
+    areas = shapely.area(shapes)
     counts += np.maximum(shapely.get_num_interior_rings(shapes_of(lines)), 0)
     held = np.isin(np.arange(len(lines)), holdings(shapes, shapes)[1])
     found = (counts > 3) | ((counts > 0) & ~held & (areas > 0.2 * areas.max(initial=0)))
     return {line for line, is_wall in zip(lines, found, strict=True) if is_wall}
 
 
-def doubles(outlines: Sequence[Outline], least: float = _SAME) -> list[list[Outline]]:
+def doubles(outlines: Sequence[Outline]) -> list[list[Outline]]:
     """The outlines in groups, each of which is one thing that was drawn once or more."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
@@ -99,16 +105,15 @@ def doubles(outlines: Sequence[Outline], least: float = _SAME) -> list[list[Outl
     areas = shapely.area(shapes)
     one, other = shapely.STRtree(shapes).query(shapes)
     alike = (one < other) & (
-        np.minimum(areas[one], areas[other]) > least * np.maximum(areas[one], areas[other])
+        np.minimum(areas[one], areas[other]) > _SAME * np.maximum(areas[one], areas[other])
     )
     one, other = one[alike], other[alike]
     common = shapely.area(shapely.intersection(shapes[one], shapes[other]))
-    same = common > least * np.maximum(areas[one], areas[other])
+    same = common > _SAME * np.maximum(areas[one], areas[other])
     links = coo_array((np.ones(same.sum()), (one[same], other[same])), (len(shapes),) * 2)
+    _, group_of = connected_components(links, directed=False)
     groups: dict[int, list[Outline]] = {}
-    for group, outline in zip(
-        connected_components(links, directed=False)[1], outlines, strict=True
-    ):
+    for group, outline in zip(group_of, outlines, strict=True):
         groups.setdefault(group, []).append(outline)
     return list(groups.values())
 

@@ -81,16 +81,18 @@ def outlines_of(figures: Sequence[Figure], unit: float) -> tuple[list[Outline], 
 
 
 def _areas(figure: Figure) -> list[Outline]:
-    """A ring inside another is a hole in it."""
+    """The polygons of a filled figure, in which a ring inside another is a hole."""
     lines = [line for line in figure.lines if len(line) > 3]
     rings = np.array([shapely.Polygon(line[:, :2]) for line in lines], dtype=object)
-    sound, areas = shapely.make_valid(rings), shapely.area(rings)
+    sound = shapely.make_valid(rings)
+    areas = shapely.area(rings)
     outer, inner = shapely.STRtree(shapely.point_on_surface(sound)).query(sound, "contains")
     outer, inner = (each[areas[outer] > areas[inner]] for each in (outer, inner))
     depth = np.bincount(inner, minlength=len(rings))
     holes: defaultdict[int, list[Any]] = defaultdict(list)
     for i, j in zip(outer.tolist(), inner.tolist(), strict=True):
-        holes[i] += [rings[j].exterior] * int(depth[j] == depth[i] + 1)
+        if depth[j] == depth[i] + 1:
+            holes[i].append(rings[j].exterior)
     return [
         Outline(
             shapely.Polygon(rings[i].exterior, holes[i]),
@@ -108,17 +110,26 @@ def _length(line: Floats) -> float:
 
 
 def _closes(line: Floats) -> bool:
-    """A finely traced line may lack one step. The gap must also be small beside the line's breadth, or
-    a long pillar could lack a whole end."""
-    if len(line) <= 3 or not (gap := float(np.hypot(*(line[0] - line[-1])))):
-        return len(line) > 3
+    """Whether a line ends so near its start that it is meant to be closed.
+
+    A finely traced line may lack one step. The gap must also be small beside the line's breadth, or
+    a long pillar could lack a whole end.
+    """
+    if len(line) <= 3:
+        return False
+    gap = float(np.hypot(*(line[0] - line[-1])))
+    if gap == 0:
+        return True
     steps = np.hypot(*np.diff(line, axis=0).T)
-    most = np.clip(1.2 * np.median(steps), _GAP * steps.sum(), 3 * _GAP * steps.sum())
-    most = most if len(steps) > 10 else _GAP * steps.sum()
-    return bool(gap <= min(most, 0.3 * np.ptp(line, axis=0).min()))
+    most = _GAP * steps.sum()
+    if len(steps) > 10:
+        most = np.clip(1.2 * np.median(steps), most, 3 * most)
+    breadth = np.ptp(line, axis=0).min()
+    return bool(gap <= min(most, 0.3 * breadth))
 
 
 def _joined(pieces: list[Outline], unit: float) -> list[Outline]:
+    """The lines that the pieces of one layer make, once ends that nearly meet are snapped together."""
     from scipy.spatial import KDTree
 
     flat = [piece.points[:, :2] for piece in pieces]
@@ -165,17 +176,20 @@ def bridged(lines: list[Outline], reach: float) -> tuple[list[Outline], list[Any
     gaps, others = KDTree(ends).query(ends, min(len(ends), 8), distance_upper_bound=reach)
     options = []
     for end, rank in np.argwhere(np.isfinite(gaps)).tolist():
-        other, gap = int(others[end, rank]), gaps[end, rank]
+        other = int(others[end, rank])
+        gap = gaps[end, rank]
         itself = end // 2 == other // 2
         if end < other and (not itself or gap < 0.34 * shapes[end // 2].length):
             options.append((not itself, gap, end, other))
-    bridges, free = [], np.ones(len(ends), dtype=bool)
+    bridges = []
+    free = np.ones(len(ends), dtype=bool)
     for *_, end, other in sorted(options):
         if free[end] and free[other]:
             free[[end, other]] = False
             bridges.append(shapely.LineString(ends[[end, other]]))
     merged = shapely.get_parts(shapely.line_merge(shapely.MultiLineString([*shapes, *bridges])))
-    walls, still_open = [], []
+    walls = []
+    still_open = []
     for line in _made_of(merged, lines, list(shapes)):
         if line.shape.is_closed and len(line.shape.coords) > 3:
             line.shape = shapely.Polygon(line.shape)

@@ -9,9 +9,11 @@ from shapely.affinity import translate
 from pillarwise.errors import InputError
 from pillarwise.files.plans.drawing import EXTRACTED, LEFT, Drawing, place_of
 from pillarwise.files.plans.layer_names import PICK_UPS
-from pillarwise.files.plans.names import name_of, own_names
+from pillarwise.files.plans.names import name_of, own_names, short_name_of
 from pillarwise.files.plans.nesting import doubles, holdings, largest_part, shared
 from pillarwise.files.plans.rings import Outline, shapes_of
+from pillarwise.panel.plan import Shapes
+from pillarwise.rock.arrays import Indices
 from pillarwise.wording import counted, listed, setting
 
 _MARK_SIZE = 1.0  # m
@@ -21,24 +23,21 @@ _LEAST_REMNANT = 0.3  # m wide: less is what two drawings of one edge leave betw
 
 
 def without_marks(outlines: list[Outline], drawing: Drawing, unit: float) -> list[Outline]:
-    """Survey marks and symbols: tiny, and unnamed or circles; or small and inside a pillar."""
+    """The outlines, less survey marks and symbols.
+
+    Those are tiny, and unnamed or circles; or else small and inside a pillar.
+    """
     if not outlines:
         return []
     shapes = shapes_of(outlines)
-    areas, bounds = shapely.area(shapes), shapely.bounds(shapes)
-    marks = (bounds[:, 2:] - bounds[:, :2]).max(1) * unit <= _MARK_SIZE
-    if marks.all():
+    areas = shapely.area(shapes)
+    bounds = shapely.bounds(shapes)
+    tiny = (bounds[:, 2:] - bounds[:, :2]).max(1) * unit <= _MARK_SIZE
+    if tiny.all():
         return outlines  # then it is the unit that is wrong
-    marks &= (areas < _MARK_SHARE * np.median(areas[~marks])) & [
-        not o.labels or o.figures[0].kind == "CIRCLE" for o in outlines
-    ]
-    holder, held = holdings(shapes, shapes)
-    taken = np.bincount(holder, areas[held], len(shapes))
-    lightly = (taken > 0) & (taken < _MARK_SHARE * areas)
-    lightly &= np.bincount(holder, minlength=len(shapes)) <= 3
-    marks[
-        held[lightly[holder] & (areas[holder] < 0.4 * areas[taken < _MARK_SHARE * areas].sum())]
-    ] = True
+    like_symbols = [not each.labels or each.figures[0].kind == "CIRCLE" for each in outlines]
+    marks = tiny & (areas < _MARK_SHARE * np.median(areas[~tiny])) & like_symbols
+    marks[_marks_within(shapes)] = True
     for i in np.flatnonzero(marks):
         outlines[i].read_as(LEFT + "a mark")
     if marks.any():
@@ -49,30 +48,42 @@ def without_marks(outlines: list[Outline], drawing: Drawing, unit: float) -> lis
     return [outline for outline, mark in zip(outlines, marks, strict=True) if not mark]
 
 
+def _marks_within(shapes: Shapes) -> Indices:
+    """The shapes that lie, three at most, in a pillar of which they take little.
+
+    An outline with much of the area of all the pillars together is a wall, and what it holds is no mark.
+    """
+    areas = shapely.area(shapes)
+    holder, held = holdings(shapes, shapes)
+    mostly_solid = np.bincount(holder, areas[held], len(shapes)) < _MARK_SHARE * areas
+    holds_few = np.bincount(holder, minlength=len(shapes)) <= 3
+    is_pillar = mostly_solid & holds_few & (areas < 0.4 * areas[mostly_solid].sum())
+    return np.asarray(held[is_pillar[holder]])
+
+
 def each_once(outlines: list[Outline], drawing: Drawing, told: bool) -> list[Outline]:
     """A pillar that is drawn more than once is the rock that all its outlines share.
 
     Layers that disagree are a question, unless they are floor and roof or the site was `told` them.
     """
-    pillars, differing = [], 0
-    for first, *others in doubles(outlines):
-        if others:
-            group = [first, *others]
-            named = [each for each in group if own_names(each)]
-            if drawing.has_ids and len({own_names(each)[0] for each in named}) > 1:
-                rival = next(o for o in named if own_names(o)[0] != own_names(named[0])[0])
-                if max(each.elevation for each in named) == min(each.elevation for each in named):
-                    raise InputError(f"{name_of(named[0])} overlaps {name_of(rival)}")
-            first = _merged(group)
-            if first.shape.area < (1 - _SLACK) * max(each.shape.area for each in group):
-                differing += 1
-                layers = sorted({each.layer for each in group})
-                if len(layers) > 1 and not (told or any(map(PICK_UPS.search, layers))):
-                    raise InputError(
-                        f"{name_of(first)} is drawn differently on the layers {listed(layers)}. Name the one "
-                        f"that is true today, or both for floor and roof, {setting('plan', 'pillar_layers')}"
-                    )
-        pillars.append(first)
+    pillars = []
+    differing = 0
+    for group in doubles(outlines):
+        if len(group) == 1:
+            pillars += group
+            continue
+        if drawing.has_ids:
+            _refuse_rival_ids(group)
+        pillar = _merged(group)
+        pillars.append(pillar)
+        if pillar.shape.area < (1 - _SLACK) * max(each.shape.area for each in group):
+            differing += 1
+            layers = sorted({each.layer for each in group})
+            if len(layers) > 1 and not (told or any(map(PICK_UPS.search, layers))):
+                raise InputError(
+                    f"{name_of(pillar)} is drawn differently on the layers {listed(layers)}. Name the one "
+                    f"that is true today, or both for floor and roof, {setting('plan', 'pillar_layers')}"
+                )
     if differing:
         drawing.warnings.append(
             f"Drawn more than once, as at floor and roof: {counted(differing, 'pillar')}. Each is taken "
@@ -81,8 +92,16 @@ def each_once(outlines: list[Outline], drawing: Drawing, told: bool) -> list[Out
     return pillars
 
 
+def _refuse_rival_ids(group: list[Outline]) -> None:
+    """Outlines in one place and at one elevation, but with different ids, are not one pillar."""
+    named = [each for each in group if own_names(each)]
+    rivals = [each for each in named if own_names(each)[0] != own_names(named[0])[0]]
+    if rivals and len({each.elevation for each in named}) == 1:
+        raise InputError(f"{name_of(named[0])} overlaps {name_of(rivals[0])}")
+
+
 def _merged(group: list[Outline]) -> Outline:
-    """A flat copy at elevation 0 of a hatch or of the same outline says nothing of levels."""
+    """The rock within all the outlines of one pillar. A hatch at elevation 0 says nothing of levels."""
     surveyed = [each for each in group if not each.figures[0].filled or each.elevation] or group
     lowest = min(surveyed, key=lambda each: each.elevation)
     shape = shapely.intersection_all(shapes_of(group))
@@ -93,7 +112,8 @@ def _merged(group: list[Outline]) -> Outline:
         slope = np.linalg.lstsq(offsets[:, :2], offsets[:, 2])[0]
         moved = [translate(o.shape, *slope * (o.elevation - lowest.elevation)) for o in surveyed]
         if (leaning := shapely.intersection_all(moved)).area > (1 + _SLACK) * shape.area:
-            shape, span = leaning, span * float(np.hypot(1, np.hypot(*slope)))
+            shape = leaning
+            span = span * float(np.hypot(1, np.hypot(*slope)))
     return Outline(
         largest_part(shape),
         lowest.points,
@@ -108,14 +128,17 @@ def cut(
     pillars: list[Outline], voids: list[Outline], drawing: Drawing, unit: float
 ) -> list[Outline]:
     """What stands of the pillars. The parts of one that is cut in two are told apart by a letter."""
-    shapes, holes = shapes_of(pillars), shapes_of(voids)
+    shapes = shapes_of(pillars)
+    holes = shapes_of(voids)
     void, pillar, areas = shared(holes, shapes)
     bites = areas > _SLACK * shapely.area(shapes)[pillar]
     cuts: dict[int, list[int]] = {}
     for i, j in zip(pillar[bites].tolist(), void[bites].tolist(), strict=True):
         cuts.setdefault(i, []).append(j)
         voids[j].read_as(EXTRACTED)
-    standing, trimmed, gone = list[Outline](), list[str](), list[str]()
+    standing: list[Outline] = []
+    trimmed: list[str] = []
+    gone: list[str] = []
     for i, whole in enumerate(pillars):
         if i not in cuts:
             standing.append(whole)
@@ -123,10 +146,10 @@ def cut(
         parts = shapely.get_parts(shapes[i].difference(shapely.union_all(holes[cuts[i]])))
         cores = shapely.buffer(parts, -_LEAST_REMNANT / unit / 2)
         parts = sorted(parts[~shapely.is_empty(cores)], key=lambda part: part.bounds)
-        (trimmed if parts else gone).append(
-            whole.labels[0] if whole.labels else place_of(shapes[i])
-        )
-        if not parts:
+        if parts:
+            trimmed.append(short_name_of(whole))
+        else:
+            gone.append(short_name_of(whole))
             whole.read_as(EXTRACTED)
         standing += [
             replace(whole, shape=part, part=part_name(k) if len(parts) > 1 else "")

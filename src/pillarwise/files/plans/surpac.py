@@ -18,10 +18,13 @@ _Point = tuple[float, float, float]
 
 
 def read_strings(data: bytes, reading: Reading) -> Drawing:
-    limit_size(0, data.count(b"\n"))
+    limit_size(vertices=data.count(b"\n"))
     text = io.StringIO(decode(data, reading.encoding)[0], newline=None)
-    drawing, ended = Drawing(), False
-    current, points, descriptions = 0, list[_Point](), list[str]()
+    drawing = Drawing()
+    ended = False
+    current = 0
+    points = list[_Point]()
+    descriptions = list[str]()
     try:
         records = list(csv.reader(text, skipinitialspace=True))
     except csv.Error:
@@ -33,7 +36,8 @@ def read_strings(data: bytes, reading: Reading) -> Drawing:
         if points and string != current:
             _add(drawing, str(current), points, descriptions)
             points, descriptions = [], []
-        current, description = string, "".join(record[4:5]).strip()
+        current = string
+        description = "".join(record[4:5]).strip()
         ended = string == 0 and description.upper() == "END"
         if string:
             points.append(point)

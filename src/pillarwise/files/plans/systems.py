@@ -1,5 +1,6 @@
 """A drawing's unit and coordinate system: taken from the file where it is plausible, or asked for."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,15 +33,17 @@ def ask_for_unit(cause: str) -> InputError:
 
 
 def frame_of(drawing: Drawing, rules: PlanRules) -> Frame:
-    """A drawing in degrees, or on a map that stretches it, is moved onto its UTM zone here."""
-    stated, unit = FACTORS["m"].get(rules.unit or ""), drawing.unit
+    """A drawing's unit and system. One in degrees, or on a map that stretches it, is moved onto its
+    UTM zone, in place."""
+    stated = FACTORS["m"].get(rules.unit or "")
+    unit = drawing.unit
     lines = [line for figure in drawing.figures for line in figure.lines]
     if not lines:
         raise InputError("found no outlines in it")
     points = np.concatenate(lines)
     if not np.abs(points).max() < 1e11:
         raise InputError("a coordinate is not a usable number")
-    some = lines[:: -(-len(lines) // _SAMPLE)]
+    some = lines[:: math.ceil(len(lines) / _SAMPLE)]
     middle = np.median([line[0, :2] for line in some], axis=0)
     size = float(np.median([np.ptp(line[:, :2], axis=0).max() for line in some]))
     like_degrees = size < _WIDEST_IN_DEGREES and (np.abs(middle) <= (360, 90)).all()

@@ -7,7 +7,15 @@ import numpy as np
 import shapely
 
 from pillarwise.errors import InputError
-from pillarwise.files.plans.drawing import BOUNDARY, LEFT, Drawing, Figure, place_of, refuse
+from pillarwise.files.plans.drawing import (
+    BOUNDARY,
+    LEFT,
+    MOST_FAULTS,
+    Drawing,
+    Figure,
+    place_of,
+    refuse,
+)
 from pillarwise.files.plans.layer_names import Role
 from pillarwise.files.plans.names import name_of
 from pillarwise.files.plans.nesting import holdings, shared
@@ -29,12 +37,14 @@ class Walls:
 
 
 def size_of(pillars: Shapes) -> float:
+    """The side of a square with the median pillar's area, in the drawing's unit."""
     return float(np.sqrt(np.median(shapely.area(pillars))))
 
 
 def rings_of(walls: list[Outline]) -> tuple[list[Outline], list[Outline]]:
     """Each wall without its holes; and those holes, which are rock."""
-    outer, holes = [], []
+    outer = []
+    holes = []
     for wall in walls:
         outer.append(Outline(shapely.Polygon(wall.shape.exterior), wall.points, wall.figures))
         drawn = wall.points.tolist() if wall.shape.interiors else []
@@ -100,18 +110,21 @@ def _outer_lines(
     drawing: Drawing,
 ) -> set[int]:
     """The outlines that lie round other walls with no pillar between, and so are not the wall."""
-    places, outer = list(holds), set()
+    places = list(holds)
+    outer = set()
     shapes = shapes_of(walls)[places]
     slack = shapely.buffer(shapes, _SEAM * size, join_style="mitre")
     pairs = shapely.STRtree(shapes).query(slack, "covers")
     pairs = pairs[:, shapely.area(shapes)[pairs[0]] > 1.001 * shapely.area(shapes)[pairs[1]]]
     for k in np.unique(pairs[0]).tolist():
-        i, inner = places[k], [places[j] for j in pairs[1, pairs[0] == k]]
+        i = places[k]
+        inner = [places[j] for j in pairs[1, pairs[0] == k]]
         if holds[i] - frozenset().union(*(holds[j] for j in inner)):
             continue
         within = shapely.union_all(shapes[pairs[1, pairs[0] == k]])
         layers = sorted({walls[j].layer for j in (i, *inner)})
-        own, theirs = roles[walls[i].layer], {roles[walls[j].layer] for j in inner}
+        own = roles[walls[i].layer]
+        theirs = {roles[walls[j].layer] for j in inner}
         between = shapes[k].difference(within).buffer(-_DOUBLE_WALL * size / 2)
         if between.is_empty:
             cause = "the outer line of a double wall"
@@ -132,7 +145,7 @@ def _outer_lines(
 
 
 def mined_area(void: list[Outline], size: float | None) -> Any:
-    """Panels that adjoin are one, with no thread of rock between them."""
+    """The union of the `void`. Given a pillar's `size`, thin gaps between adjoining panels are closed."""
     shapes = shapes_of(void)
     if len(shapes) == 1 or size is None:
         return shapely.union_all(shapes)
@@ -141,8 +154,9 @@ def mined_area(void: list[Outline], size: float | None) -> Any:
 
 
 def within_bands(mined: Any, pillars: Shapes, reach: float, drawing: Drawing) -> Any:
-    """A wall that is drawn with a thickness encloses the workings; it is not they."""
-    size, parts = size_of(pillars), shapely.get_parts(mined)
+    """The mined area; or where its wall is drawn as a thin band, the workings that the band encloses."""
+    size = size_of(pillars)
+    parts = shapely.get_parts(mined)
     thin = shapely.is_empty(shapely.buffer(parts, -_DOUBLE_WALL * size / 2))
     if not thin.any() or shapely.intersects(mined, pillars).all():
         return mined
@@ -194,7 +208,7 @@ def widest_portal(shapes: Shapes) -> float:
 
 
 def as_outlines(holes: list[Any], like: list[Outline]) -> list[Outline]:
-    """Rock that no outline shows, but only the openings round it."""
+    """Outlines for `holes` in the mined area, on the layer of those that they are `like`."""
     points = [np.pad(shapely.get_coordinates(hole), ((0, 0), (0, 1))) for hole in holes]
     return [
         Outline(hole, own, [Figure(like[0].layer, "hole", [own])])
@@ -206,7 +220,7 @@ def enclosing(boundary: Any, pillars: list[Outline]) -> Any:
     """The mined area with its pillars, of which those at its edge may reach out of it."""
     shapes = shapes_of(pillars)
     shapely.prepare(boundary)
-    outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[:11].tolist()
+    outside = np.flatnonzero(~shapely.intersects(boundary, shapes))[: MOST_FAULTS + 1].tolist()
     refuse([f"{name_of(pillars[i])} lies outside the mined area" for i in outside])
     return shapely.union_all([boundary, *shapes[~shapely.covers(boundary, shapes)]])
 
@@ -214,13 +228,14 @@ def enclosing(boundary: Any, pillars: list[Outline]) -> Any:
 def without_dividers(
     lines: list[Outline], walls: list[Outline], pillars: list[Outline]
 ) -> list[Outline]:
-    """A straight line through the rooms of a closed wall only divides it into panels."""
+    """The `lines`, less any straight one through the rooms of a closed wall, which only parts panels."""
     if not (lines and walls and pillars):
         return lines
     mined = shapely.union_all(shapely.make_valid(shapes_of(walls))).buffer(
         _SEAM * size_of(shapes_of(pillars))
     )
-    rock, others = shapely.STRtree(shapes_of(pillars)), []
+    rock = shapely.STRtree(shapes_of(pillars))
+    others = []
     for line in lines:
         is_straight = len(line.shape.coords) == 2
         if (
