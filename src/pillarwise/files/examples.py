@@ -3,6 +3,7 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-_IN_WHEEL, _IN_CHECKOUT = _PACKAGE / "examples", _PACKAGE.parents[1] / "examples"
+_IN_WHEEL = _PACKAGE / "examples"
+_IN_CHECKOUT = _PACKAGE.parents[1] / "examples"
 
 EXAMPLES = _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_CHECKOUT

@@ -33,7 +33,8 @@ def table_entries(inventory: Inventory, recorded: str) -> dict[int, Entry]:
     name_rows(inventory)
     words = inventory.words
     name = inventory.source.get("properties_file") or inventory.source.get("file", "the table")
-    carried, gone = set(inventory.carried), set(inventory.extracted)
+    carried = set(inventory.carried)
+    gone = set(inventory.extracted)
     return {
         i: Entry(
             pillar=words["id"][i],
@@ -71,7 +72,7 @@ def join_log(
 
 @dataclass
 class _Joining:
-    """No inspection is later than the `last_day`."""
+    """The steps of `join_log`, which change the `inventory`. No date after `last_day` is believed."""
 
     inventory: Inventory
     site: Site
@@ -84,7 +85,8 @@ class _Joining:
 
     def state(self, entry: Entry) -> str | None:
         """One of STATES or EXTRACTED; "" for no observation, and None for an unknown word."""
-        word, mapped = entry.observed, self.site.reading.conditions
+        word = entry.observed
+        mapped = self.site.reading.conditions
         if word not in self._states:
             told = mapped.get(plain_word(word))
             is_gone = told == EXTRACTED if told else says_extracted(word)
@@ -95,7 +97,9 @@ class _Joining:
 
     def by_pillar(self, entries: Sequence[Entry]) -> dict[int, list[Entry]]:
         ids = self.inventory.words["id"].tolist()
-        finder, found, strangers = Finder(ids), defaultdict(list), 0
+        finder = Finder(ids)
+        found = defaultdict(list)
+        strangers = 0
         for entry in entries:
             rows = finder.rows_of(entry.pillar)
             for i in rows:
@@ -110,7 +114,7 @@ class _Joining:
         return found
 
     def without_corrected(self, entries: Sequence[Entry]) -> list[Entry]:
-        """One whose date cannot be used gives way to the same with a date, if that came in later."""
+        """The entries, less any with an unusable date that was later brought in again with a good one."""
         dated = [each for each in entries if self.day(each)]
         return [
             entry
@@ -124,7 +128,7 @@ class _Joining:
         ]
 
     def widths_of(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Oldest first, and of one day the greatest first. Those with no usable date come last."""
+        """The entries with a width: oldest first, and of one day the widest first. Undated ones are last."""
         measured = [
             each if self.day(each) else replace(each, inspected="")
             for each in entries
@@ -133,7 +137,8 @@ class _Joining:
         return sorted(measured, key=lambda each: (each.day or date.max, -(each.width or 0)))
 
     def take_condition(self, i: int, entries: Sequence[Entry], own: Entry | None) -> None:
-        inventory, sightings = self.inventory, []
+        inventory = self.inventory
+        sightings = []
         for entry in entries:
             state = self.state(entry)
             if state == "stable" and says_unseen(entry.notes):
@@ -163,7 +168,7 @@ class _Joining:
     def _take_extraction(
         self, i: int, entries: Sequence[Entry], sightings: Sequence[Sighting]
     ) -> None:
-        """Rock that was taken does not come back."""
+        """Take the pillar as extracted if any entry says so, since rock that was taken does not come back."""
         gone = next((each for each in entries if self.state(each) == EXTRACTED), None)
         if gone is None or i in self.inventory.extracted:
             return
@@ -188,12 +193,14 @@ class _Joining:
                 self._list(entry, f"{cause[0].upper()}{cause[1:]}.")
 
     def _replaces(self, rival: Entry, entry: Entry) -> bool:
-        """A later inspection does, and so does a correction of the same one."""
+        """Whether a `rival` replaces an entry: as a later inspection, or a correction of the same one."""
         if (day := self.day(rival)) is None:
             return False
         is_correction = rival.was_recorded_after(entry)
         before = self.day(entry)
-        return is_correction if before in (None, day) else before is not None and day > before
+        if before is None or before == day:
+            return is_correction
+        return day > before
 
     def take_notes(self, i: int, entries: Sequence[Entry]) -> None:
         """Damage is heeded in the notes since a condition was last seen, and a defect in any."""

@@ -24,7 +24,8 @@ PRINTED = ("line", "access", "risk", "due", "last seen", "last condition", "size
 """What a field sheet tells the inspector. None of it is read back."""
 BLANK = ("inspected", "observed", "width (m)", "notes")
 """What the inspector fills in."""
-_PRINTED, _OWN = set(map(key, PRINTED)), set(map(key, ("id", *BLANK)))
+_PRINTED = set(map(key, PRINTED))
+_OWN = set(map(key, ("id", *BLANK)))
 _DATE = re.compile(r"date|when|(date)?(seen|visited|surveyed|observed)on|(visit|observation)date")
 _NOTES = re.compile(r"(field|inspection)?(notes?|comments?|remarks?)")
 _EARLIER = re.compile(r"(last|previous|prior|earlier)\w+")
@@ -61,7 +62,7 @@ class _Widths:
 
 
 def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
-    """`name` is that of the file or the sheet, for messages."""
+    """An entry for each condition in each row. `name` is that of the file or sheet, for messages."""
     meanings = _meanings(sheet, reading)
     columns = {
         wanted: [j for j, meaning in meanings.items() if meaning.quantity.name == wanted]
@@ -84,7 +85,12 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
         fault = widths.faults.get(i) or sheet.faults.get(i, "").removeprefix(f"row {row}: ")
         if words or notes[i] or fault or widths.values[i] is not None:
             entry = Entry(
-                ids[i], dates[i], "", widths.values[i], notes[i], f"{name}, row {row}", fault
+                pillar=ids[i],
+                inspected=dates[i],
+                width=widths.values[i],
+                notes=notes[i],
+                place=f"{name}, row {row}",
+                fault=fault,
             )
             entries += [replace(entry, observed=word) for word in words] or [entry]
     return entries

@@ -48,7 +48,8 @@ def write_sheet(pillars: pd.DataFrame, path: Path) -> None:
             setattr(cell, name, setting)
         return cell
 
-    bold, red = Font(bold=True), Font(bold=True, color="B2182B")
+    bold = Font(bold=True)
+    red = Font(bold=True, color="B2182B")
     to_fill = PatternFill("solid", start_color="FFF3C4")
     told = [text(heading, font=bold) for heading in (PRINTED[0], "id", *PRINTED[1:])]
     sheet.append([*told, *(text(heading, font=bold, fill=to_fill) for heading in BLANK)])

@@ -1,7 +1,7 @@
 """A table to learn from: which column is the target, which are features, and which rows are usable."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,19 +20,15 @@ from pillarwise.files.tables.sheets import TableLike
 from pillarwise.learning.blend import MECHANICS
 from pillarwise.learning.learner import MAX_ROWS
 from pillarwise.learning.model import Cases
+from pillarwise.rock.arrays import Flags, Floats
 from pillarwise.rock.quantities import CASE_KEYS
 from pillarwise.simulation.study import RESULTS
 from pillarwise.wording import option
 
 MAX_FEATURES = 50
 MIN_ROWS = 10
-_ROCK = (
-    "gsi",
-    "ldf",
-    "dip",
-    "disturbance",
-    "weak_band",
-)  # what else of a pillar table is a feature
+_ROCK = ("gsi", "ldf", "dip", "disturbance", "weak_band")
+"""The features of a table of pillars, besides its mechanics."""
 _MADE_UP = re.compile(r"synthetic|made[\s_-]?up", re.IGNORECASE)
 
 
@@ -63,73 +59,85 @@ def read_cases(
     if len(table.ids) > MAX_ROWS:
         raise InputError(f"{len(table.ids):,} rows is over the limit of {MAX_ROWS:,} for training")
     swept = {"run", "study", *RESULTS} <= set(headings)
-    aim = table.require(target or ("yielded_fraction" if swept else _usual_target(headings)))
-    grouped = table.require(group) if group else table.find("mine")
-    classes = bool(levels) or looks_like_levels(table, aim)
-    named = {meaning.quantity.name for name in features if (meaning := interpret(name, {}))}
-    mechanics = not features or (
-        {"ucs", "stress"} <= named and named & {"width", "width_to_height"}
+    target_column = table.require(
+        target or ("yielded_fraction" if swept else _usual_target(headings))
     )
-    if classes and mechanics and not swept and table.describes_pillars:
-        table.as_pillars(ignore=[headings[aim]])
+    target = headings[target_column]
+    group_column = table.require(group) if group else table.find("mine")
+    has_levels = bool(levels) or looks_like_levels(table, target_column)
+    if has_levels and not swept and _allows_mechanics(features) and table.describes_pillars:
+        table.as_pillars(ignore=[target])
+
     ordered, outputs = (
-        read_levels(table, aim, levels) if classes else ([], table.values(headings[aim]))
+        read_levels(table, target_column, levels) if has_levels else ([], table.values(target))
     )
     blank = np.flatnonzero(np.isnan(outputs)).tolist()
-    table.fault(aim, {i: "the value is missing" for i in blank if i not in table.faults})
-    chosen = (
-        _named(table, features, aim) if features else _offered(table, {aim, grouped}, swept, site)
-    )
+    table.record(target_column, {i: "the value is missing" for i in blank if i not in table.faults})
+    if features:
+        chosen = _named(table, features, target_column)
+    else:
+        chosen = _offered(table, {target_column, group_column}, swept, site)
     inputs = table.matrix(chosen) if chosen else np.zeros((len(outputs), 0))
-    sound = np.ones(len(outputs), dtype=bool)
-    sound[list(table.faults)] = False
-    _require_rows(table, int(sound.sum()))
+
+    sound = _sound_rows(table)
     inputs, outputs = inputs[sound], outputs[sound]
-    keep = [j for j in range(len(chosen)) if _varies(inputs[:, j]) or (table.pillars and j < 4)]
-    if not 0 < len(keep) <= MAX_FEATURES:
-        raise InputError(
-            f"{len(keep)} numeric columns vary; name 1 to {MAX_FEATURES} with {option('features')}"
-        )
+    kept = _informative(table, inputs)
     if not _varies(outputs) and table.pillars is None:
         raise InputError(
-            f"'{headings[aim]}' is the same in every usable row, so there is nothing to learn"
+            f"'{target}' is the same in every usable row, so there is nothing to learn"
         )
-    # What a sweep held fixed bounds its model, and so does rock that is the same in every pillar.
-    bounds = set(chosen) if swept else set(_ROCK) if table.pillars else set()
-    constants = {
-        name: np.nanmax(inputs[:, j])
-        for j, name in enumerate(chosen)
-        if j not in keep and name in bounds and not np.isnan(inputs[:, j]).all()
-    }
+    constant = {name: inputs[:, j] for j, name in enumerate(chosen) if j not in kept}
     cases = Cases(
-        target=headings[aim],
-        features=[chosen[j] for j in keep],
+        target=target,
+        features=[chosen[j] for j in kept],
         levels=ordered,
         pillars=table.pillars is not None,
         origin="simulation" if swept else "synthetic" if _is_made_up(table) else "table",
         ids=np.array(table.ids)[sound].tolist(),
-        inputs=inputs[:, keep],
-        outputs=outputs.astype(np.intp) if classes else outputs,
-        held=dict(_held(name, value) for name, value in constants.items()),
+        inputs=inputs[:, kept],
+        outputs=outputs.astype(np.intp) if has_levels else outputs,
+        held=_held(table, constant, swept),
     )
-    groups = (
-        None if grouped is None else np.array([w.casefold() for w in table.words(grouped)])[sound]
-    )
-    used = {
-        aim,
-        grouped,
-        *table.id_columns,
-        *(table.find(name.partition("=")[0]) for name in cases.features),
-    }
-    unused = [heading for j, heading in enumerate(headings) if heading and j not in used]
-    left_out = [
-        {"id": table.ids[i], "row": table.sheet.rows[i], "reason": "; ".join(causes)}
-        for i, causes in sorted(table.faults.items())
-    ]
-    notes = _account(cases, unused, len(left_out))
+    groups = None
+    if group_column is not None:
+        groups = np.array([word.casefold() for word in table.words(group_column)])[sound]
+    left_out = _left_out(table)
+    notes = _account(cases, _unused(table, cases, {target_column, group_column}), len(left_out))
     if swept:
         notes += _mixed_solvers(table)
     return CasesAsRead(cases, groups, left_out, notes)
+
+
+def _allows_mechanics(features: Sequence[str]) -> bool:
+    """Whether the features that were asked for, if any, include what a strength formula needs."""
+    named = {meaning.quantity.name for name in features if (meaning := interpret(name, {}))}
+    has_size = bool(named & {"width", "width_to_height"})
+    return not features or ({"ucs", "stress"} <= named and has_size)
+
+
+def _informative(table: FeatureTable, inputs: Floats) -> list[int]:
+    """The columns of `inputs` to learn from: those that vary, and a pillar's mechanics in any case."""
+    always = len(MECHANICS) if table.pillars else 0
+    kept = [j for j in range(inputs.shape[1]) if j < always or _varies(inputs[:, j])]
+    if not 0 < len(kept) <= MAX_FEATURES:
+        raise InputError(
+            f"{len(kept)} numeric columns vary; name 1 to {MAX_FEATURES} with {option('features')}"
+        )
+    return kept
+
+
+def _unused(table: FeatureTable, cases: Cases, taken: set[int | None]) -> list[str]:
+    """The headings of the columns that are no feature or id, and not `taken` for another use."""
+    features = {table.find(name.partition("=")[0]) for name in cases.features}
+    used = {*taken, *table.id_columns, *features}
+    return [heading for j, heading in enumerate(table.sheet.headings) if heading and j not in used]
+
+
+def _left_out(table: FeatureTable) -> list[dict[str, Any]]:
+    return [
+        {"id": table.ids[i], "row": table.sheet.rows[i], "reason": "; ".join(causes)}
+        for i, causes in sorted(table.faults.items())
+    ]
 
 
 def _from_model(cases: Cases, chosen: list[str]) -> CasesAsRead:
@@ -171,13 +179,13 @@ def _usual_target(headings: list[str]) -> str:
     )
 
 
-def _named(table: FeatureTable, features: Sequence[str], aim: int) -> list[str]:
+def _named(table: FeatureTable, features: Sequence[str], target_column: int) -> list[str]:
     chosen = list(MECHANICS) if table.pillars else []
     for name in features:
         meaning = interpret(name, {}) if table.pillars else None
         if meaning and meaning.quantity.name in (*MECHANICS, "width_to_height"):
             continue
-        if (column := table.require(name)) == aim:
+        if (column := table.require(name)) == target_column:
             raise InputError(f"'{name}' is the target, so it cannot be a feature")
         chosen += [meaning.quantity.name] if meaning else _expanded(table, column)
     return list(dict.fromkeys(chosen))
@@ -218,9 +226,15 @@ def _varies(values: NDArray[Any]) -> bool:
     return len(np.unique(values[~np.isnan(values)])) > 1
 
 
-def _held(name: str, value: float) -> tuple[str, Any]:
-    stem, _, choice = name.partition("=")
-    return stem, choice or float(value)
+def _held(table: FeatureTable, constant: Mapping[str, Floats], swept: bool) -> dict[str, Any]:
+    """The values of the `constant` features that bound a model: all of a sweep's, and a pillar's rock."""
+    held = {}
+    for name, values in constant.items():
+        bounds_the_model = swept or (table.pillars and name in _ROCK)
+        if bounds_the_model and not np.isnan(values).all():
+            stem, _, choice = name.partition("=")
+            held[stem] = choice or float(np.nanmax(values))
+    return held
 
 
 def _is_made_up(table: FeatureTable) -> bool:
@@ -230,12 +244,16 @@ def _is_made_up(table: FeatureTable) -> bool:
     return bool(_MADE_UP.search("\n".join(texts)))
 
 
-def _require_rows(table: FeatureTable, count: int) -> None:
-    if count < MIN_ROWS:
+def _sound_rows(table: FeatureTable) -> Flags:
+    """Which rows have no fault. Too few of them are refused."""
+    sound = np.ones(len(table.ids), dtype=bool)
+    sound[list(table.faults)] = False
+    if (count := int(sound.sum())) < MIN_ROWS:
         causes = ["; ".join(causes) for causes in table.faults.values()][:10]
         raise InputError(
             "\n".join([f"{count} usable rows are too few; {MIN_ROWS} are needed", *causes])
         )
+    return sound
 
 
 def _account(cases: Cases, unused: list[str], left_out: int) -> list[str]:
@@ -243,8 +261,10 @@ def _account(cases: Cases, unused: list[str], left_out: int) -> list[str]:
     notes = [
         f"{len(cases.ids):,} rows give '{cases.target}', {aim}, from {', '.join(cases.features)}."
     ]
-    notes += [f"Columns that are not features: {', '.join(unused)}."] * bool(unused)
-    notes += [f"{left_out} rows are left out, and listed."] * bool(left_out)
+    if unused:
+        notes.append(f"Columns that are not features: {', '.join(unused)}.")
+    if left_out:
+        notes.append(f"{left_out} rows are left out, and listed.")
     if gaps := int(np.isnan(cases.inputs).sum()):
         notes.append(f"{gaps} gaps take the median of the rows that are being fitted.")
     return notes

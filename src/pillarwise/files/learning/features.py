@@ -35,14 +35,16 @@ class FeatureTable:
     """
 
     def __init__(self, sheet: Sheet, site: Site) -> None:
-        self.sheet, self._site, self._mapped = sheet, site, mapped_columns(site.reading)
+        self.sheet = sheet
+        self._site = site
+        self._mapped = mapped_columns(site.reading)
         self.faults = defaultdict(list, {i: [fault] for i, fault in sheet.faults.items()})
         self.id_columns = id_columns(sheet.headings, self._mapped)
         self.id_columns += [j for j, heading in enumerate(sheet.headings) if heading == "run"]
         names = sheet.columns[self.id_columns[0]] if self.id_columns else [""] * len(sheet.rows)
         self.ids = [text_of(name) or str(row) for name, row in zip(names, sheet.rows, strict=True)]
         self.pillars: Inventory | None = None
-        self._settled: Columns = {}
+        self._pillar_features: Columns = {}
         self._numbers: dict[int, NumberColumn] = {}
 
     def meaning(self, column: int) -> Meaning | None:
@@ -56,14 +58,14 @@ class FeatureTable:
         )
 
     def as_pillars(self, ignore: Iterable[str] = ()) -> None:
-        """Ids may repeat here, as they do among the cases of several mines."""
+        """Read the rows as `assess` would. Ids may repeat, as they do among the cases of several mines."""
         names = [self.sheet.headings[j] for j in self.id_columns]
         columns = {**self._site.reading.columns, **dict.fromkeys([*ignore, *names], "ignore")}
         self.pillars = inventory_of(self.sheet, replace(self._site.reading, columns=columns))
         complete(self.pillars, self._site)
         require(self.pillars, self._site, placed=np.zeros(len(self.ids), dtype=bool))
         banded = (self.pillars.words["weak_band"] == "yes") | has(self.pillars.numbers, "band")
-        self._settled = pillar_features(self.pillars.numbers, banded)
+        self._pillar_features = pillar_features(self.pillars.numbers, banded)
         self.faults = self.pillars.faults
 
     def find(self, name: str) -> int | None:
@@ -92,20 +94,21 @@ class FeatureTable:
         """A column as plain numbers, without charging its faults to the rows."""
         if column not in self._numbers:
             read = self._numbers[column] = NumberColumn.read(self.sheet.columns[column], ANY_NUMBER)
-            evidence = self.sheet.columns if read.torn and not read.marks else []
+            evidence = self.sheet.columns if read.ambiguous and not read.marks else []
             others = [NumberColumn.read(cells[:1000], ANY_NUMBER) for cells in evidence]
             decide_marks([read, *others], self._site.reading.decimal, self.sheet.decimal)
         return self._numbers[column]
 
-    def fault(self, column: int, causes: Mapping[int, str]) -> None:
+    def record(self, column: int, causes: Mapping[int, str]) -> None:
+        """Faults of a column's cells, by position. A column may be asked for twice, so none repeats."""
         for i, cause in causes.items():
             place = f"row {self.sheet.rows[i]}, column '{self.sheet.headings[column]}'"
             self.faults[i] = list(dict.fromkeys([*self.faults[i], f"{place}: {cause}"]))
 
     def values(self, name: str) -> Floats:
         """A feature. The site's default for it, if there is one, fills the gaps or a missing column."""
-        if name in self._settled:
-            return self._settled[name]
+        if name in self._pillar_features:
+            return self._pillar_features[name]
         default = self._default(name)
         if default is None:
             return self._stated(name)
@@ -116,17 +119,19 @@ class FeatureTable:
     def _stated(self, name: str) -> Floats:
         stem, _, choice = name.partition("=")
         if choice and stem in CASE_KEYS:
-            words, faults = read_words(self.sheet.columns[self.require(stem)], CASE_KEYS[stem])
-            self.fault(self.require(stem), faults)
+            column = self.require(stem)
+            words, faults = read_words(self.sheet.columns[column], CASE_KEYS[stem])
+            self.record(column, faults)
             return np.where(words == "", np.nan, words == choice)
         if name == "width_to_height" and self.find(name) is None:
             return self.values("width") / self.values("height")
-        cells = self.cells(column := self.require(name))
-        self.fault(column, cells.faults)
+        column = self.require(name)
+        cells = self.cells(column)
+        self.record(column, cells.faults)
         return cells.values * self._conversion(name, column)
 
     def _default(self, name: str) -> float | None:
-        """In the feature's own unit."""
+        """The site's default for a feature, in the feature's own unit."""
         stem, _, choice = name.partition("=")
         meaning = interpret(stem, {})
         if meaning is None or (value := self._site.defaults.get(meaning.quantity.name)) is None:

@@ -13,12 +13,9 @@ from pillarwise.rock.quantity import plain_word
 from pillarwise.wording import option
 
 MAX_LEVELS = 10
-_KNOWN_ORDERS = (
-    ("none", "no", "slight", "light", "weak", "low", "minor", "moderate", "medium", "strong", "high",
-     "heavy", "major", "severe", "violent", "extreme", "critical"),
-    ("no", "yes"),
-    ("false", "true"),
-)  # fmt: skip
+_SLIGHT = ("none", "no", "slight", "light", "weak", "low", "minor", "moderate", "medium")
+_GRAVE = ("strong", "high", "heavy", "major", "severe", "violent", "extreme", "critical")
+_KNOWN_ORDERS = ((*_SLIGHT, *_GRAVE), ("no", "yes"), ("false", "true"))
 
 
 def looks_like_levels(table: FeatureTable, column: int) -> bool:
@@ -44,7 +41,9 @@ def read_levels(
         raise InputError(f"give 2 to {MAX_LEVELS} different levels, not {', '.join(levels)}")
     places = {level: float(i) for i, level in enumerate(levels)}
     strange = {i: w for i, w in enumerate(words) if w not in places and w not in BLANKS}
-    table.fault(column, {i: f"'{w}' is not one of {', '.join(levels)}" for i, w in strange.items()})
+    table.record(
+        column, {i: f"'{w}' is not one of {', '.join(levels)}" for i, w in strange.items()}
+    )
     return levels, np.array([places.get(word, np.nan) for word in words])
 
 

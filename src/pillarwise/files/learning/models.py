@@ -29,7 +29,8 @@ _MOST_DRIFT = 0.01  # in a probability, or as a share of the range of a number
 
 
 def model_text(model: Model) -> str:
-    cases, body = model.cases, asdict(model)
+    cases = model.cases
+    body = asdict(model)
     inputs = np.where(np.isnan(cases.inputs), None, cases.inputs)  # type: ignore[call-overload]
     body["cases"] |= {"inputs": inputs.tolist(), "outputs": cases.outputs.tolist()}
     body["remembered"] = model.predict(cases.inputs[:_REMEMBERED]).tolist()
@@ -115,17 +116,20 @@ def _digest(body: Any) -> str:
 
 def _rebuilt(body: dict[str, Any]) -> Model:
     stored = body["cases"]
-    levels, rows = len(stored["levels"]), len(stored["ids"])
+    levels = len(stored["levels"])
+    rows = len(stored["ids"])
     inputs = np.array(stored["inputs"], dtype=float).reshape(rows, len(stored["features"]))
     outputs = np.array(stored["outputs"], dtype=np.intp if levels else float).reshape(rows)
     cases = Cases(**stored | {"inputs": inputs, "outputs": outputs})
     fields = {name: value for name, value in body.items() if name not in ("cases", "remembered")}
     model = Model(cases, **fields)
     if levels and model.learner == BLEND:
-        space, most_rows = blend.SPACE, MAX_ROWS
+        space = blend.SPACE
+        most_rows = MAX_ROWS
     else:
         learner = (CLASSIFIERS if levels else REGRESSORS)[model.learner]
-        space, most_rows = dict(learner.space), learner.most_rows
+        space = dict(learner.space)
+        most_rows = learner.most_rows
     sound = (
         all(space[name].allows(value) for name, value in model.settings.items())
         and rows <= most_rows

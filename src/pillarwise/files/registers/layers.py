@@ -39,7 +39,8 @@ def write_dxf(register: Register, path: Path) -> None:
 
 
 def _features(register: Register, drawn: Map) -> list[Feature]:
-    frame, rows = drawn.frame, records(register.on_plan().filter(_SHOWN))
+    frame = drawn.frame
+    rows = records(register.on_plan().filter(_SHOWN))
     features = [writing.boundary_feature(drawn.boundaries, frame)]
     for row, outline in zip(rows, frame.plan_to_grid(drawn.outlines), strict=True):
         texts = {"LABELS": row["id"], "FOS": "" if row["fos"] is None else f"FoS {row['fos']:.2f}"}

@@ -15,6 +15,7 @@ from pillarwise.decisions import comparison
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike, read_bytes
 from pillarwise.files.learning.features import FeatureTable
+from pillarwise.files.tables.cells import FORMULA_GUARD
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.rock.quantity import plain_word
 from pillarwise.version import VERSION
@@ -149,37 +150,41 @@ def _stored_rows(source: PathLike | Register | Mapping[str, Any]) -> pd.DataFram
         return flat_table(source)
     if isinstance(source, Mapping):
         return _document_rows(source)
-    refusal = InputError(f"{Path(source).name} is not a register that this pillarwise can read")
-    if Path(source).suffix.lower() == ".json":
-        data = read_bytes(Path(source))
-        try:
-            stored = json.loads(data)
-            if stored["format"] != FORMAT:
-                raise refusal
-            return _document_rows(stored)
-        except (ValueError, LookupError, TypeError):
-            raise refusal from None
+    path = Path(source)
+    return _json_rows(path) if path.suffix.lower() == ".json" else _sheet_rows(path)
+
+
+def _json_rows(path: Path) -> pd.DataFrame:
+    data = read_bytes(path)
+    try:
+        stored = json.loads(data)
+        if stored["format"] != FORMAT:
+            raise _not_a_register(path)
+        return _document_rows(stored)
+    except (ValueError, LookupError, TypeError):
+        raise _not_a_register(path) from None
+
+
+def _sheet_rows(path: Path) -> pd.DataFrame:
     sheet = read_sheet(
-        source,
+        path,
         Reading(sheet="Register"),
         lambda heading: heading.casefold() if heading.casefold() in _NEEDED else None,
     )
-    cells = FeatureTable(sheet, Site())
+    table = FeatureTable(sheet, Site())
     place = {name.casefold(): j for j, name in enumerate(sheet.headings)}
-    if not set(_NEEDED) <= set(place) or (
-        "format" in place and set(cells.cells(place["format"]).values) != {FORMAT}
-    ):
-        raise refusal
-    table = pd.DataFrame(
-        {
-            n: cells.words(place[n])
-            for n in ("id", "risk", "flags", "reason", *comparison.WORDS)
-            if n in place
-        }
-    )
-    numbers = {n: cells.cells(place[n]).values for n in ("fos", *comparison.NUMBERS) if n in place}
-    return table.assign(
-        id=table["id"].str.replace(r"^'(?=[-=+@])", "", regex=True),
-        risk=table["risk"].map(plain_word),
+    of_another_format = "format" in place and set(table.cells(place["format"]).values) != {FORMAT}
+    if of_another_format or not set(_NEEDED) <= set(place):
+        raise _not_a_register(path)
+    texts = ("id", "risk", "flags", "reason", *comparison.WORDS)
+    words = pd.DataFrame({name: table.words(place[name]) for name in texts if name in place})
+    numbers = {n: table.cells(place[n]).values for n in ("fos", *comparison.NUMBERS) if n in place}
+    return words.assign(
+        id=words["id"].str.replace(FORMULA_GUARD.pattern, "", regex=True),
+        risk=words["risk"].map(plain_word),
         **numbers,
     )
+
+
+def _not_a_register(path: Path) -> InputError:
+    return InputError(f"{path.name} is not a register that this pillarwise can read")

@@ -17,8 +17,10 @@ from pillarwise.rock.quantity import Quantity as Q
 from pillarwise.rock.quantity import by_name, plain_word
 
 SiteLike = PathLike | Mapping[str, Any] | Site | None
-_MOST_SCENARIOS, _MOST_YEARS = 20, 50
+_MOST_SCENARIOS = 20
+_MOST_YEARS = 50
 
+# The keys are laid out as a table: name, meaning, unit, and the least and greatest value.
 # fmt: off
 SITE_KEYS = by_name(
     Q("name", "Name of the site, for the report", kind="text"),
@@ -157,11 +159,7 @@ def read_site(source: SiteLike) -> Site:
         for name in ("defaults", "plan"):
             if stray := [key for key in document if key in _SECTIONS[name]]:
                 raise InputError(f"put {', '.join(stray)} under a line that reads [{name}]")
-        limits: tuple[Any, ...] = tuple(
-            parts["risk"].get(risk, q.default) for risk, q in RISK_KEYS.items()
-        )
-        if not limits[0] < limits[1] < limits[2]:
-            raise InputError("[risk] limits must rise from moderate to high to critical")
+        limits = _risk_limits(parts["risk"])
         keys = checked(document, SITE_KEYS)
         reading = Reading(
             columns=columns,
@@ -192,6 +190,14 @@ def read_site(source: SiteLike) -> Site:
         if not site.residual_none_up_to < site.residual_full_from:
             raise InputError("residual_none_up_to must be under residual_full_from")
         return site
+
+
+def _risk_limits(given: Mapping[str, Any]) -> tuple[float, float, float]:
+    """The p_failure from which risk is moderate, high and critical."""
+    moderate, high, critical = (given.get(risk, key.default) for risk, key in RISK_KEYS.items())
+    if not moderate < high < critical:
+        raise InputError("[risk] limits must rise from moderate to high to critical")
+    return moderate, high, critical
 
 
 def _remedies(given: Mapping[str, float]) -> Remedies:

@@ -12,12 +12,23 @@ from pillarwise.rock.quantity import Quantity, by_name
 from pillarwise.simulation.study import MAX_RUNS, Span, Study
 
 STUDY_KEYS = by_name(
-    Quantity("design", "How the runs are laid out", kind="choice", default="grid",
-             words={"grid": (), "lhs": ("latin hypercube", "latin"), "sobol": ()}),
-    Quantity("runs", "Number of runs, except in a grid", "", 1, MAX_RUNS, kind="whole",
-             default=Study.runs),
-    Quantity("seed", "Random seed", "", 0, 2**32 - 1, kind="whole", default=Study.seed),
-)  # fmt: skip
+    Quantity(
+        "design",
+        "How the runs are laid out",
+        kind="choice",
+        default="grid",
+        words={"grid": (), "lhs": ("latin hypercube", "latin"), "sobol": ()},
+    ),
+    Quantity(
+        "runs",
+        "Number of runs, except in a grid",
+        low=1,
+        high=MAX_RUNS,
+        kind="whole",
+        default=Study.runs,
+    ),
+    Quantity("seed", "Random seed", low=0, high=2**32 - 1, kind="whole", default=Study.seed),
+)
 _SPAN_KEYS = by_name(
     Quantity("count", "", "", 1, MAX_RUNS, kind="whole"),
     Quantity("scale", "", kind="choice", words={"linear": (), "log": ()}),
@@ -85,8 +96,9 @@ def _distribution(quantity: Quantity, given: Any, central: float | None) -> Dist
         known = dict.fromkeys(("mean", "mode", "low", "high"), quantity)
         keys = checked(given, known | {"distribution": _KIND, "sd": spread})
         kind = keys.pop("distribution", "normal")
-        for name in {"mean", "mode"}.intersection(PARAMETERS[kind]) if central is not None else ():
-            keys.setdefault(name, central)
+        if central is not None:
+            for name in {"mean", "mode"}.intersection(PARAMETERS[kind]):
+                keys.setdefault(name, central)
         if set(keys) != set(PARAMETERS[kind]):
             raise InputError(f"a {kind} distribution takes {', '.join(PARAMETERS[kind])}")
         return Distribution(kind, **{"low": quantity.low, "high": quantity.high} | keys)

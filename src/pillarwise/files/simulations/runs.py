@@ -26,7 +26,8 @@ class RunLog:
     """
 
     def __init__(self, path: Path | None, columns: Sequence[str], study: str) -> None:
-        self._path, self._study = path, study
+        self._path = path
+        self._study = study
         self._columns = ["run", *columns]
         self._header = _line([*self._columns, "solver", "format", "study"])
         self.lines: dict[int, str] = {}

@@ -22,7 +22,8 @@ _MARKED = ("band", "weak_floor", "fill", "neighbours")
 
 
 def _of_planes(fields: Fields) -> dict[str, Any]:
-    materials, found = fields.model.materials, dict[str, Any]()
+    materials = fields.model.materials
+    found = dict[str, Any]()
     if materials.joint is not None:
         found = {"slip": fields.slip, "opening": fields.opening}
     if materials.has_own_joint:

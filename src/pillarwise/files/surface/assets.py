@@ -45,21 +45,28 @@ def read_assets(assets: TableLike, frame: Frame, reading: Reading) -> Assets:
         with located(name_of(assets)):
             places = places_in(sheet, "xy", reading)
         shapes = shapely.points(places.points)
-        stated, faults, form, source = places.stated, places.faults, places.form, sheet.source
+        stated = places.stated
+        faults = places.faults
+        form = places.form
+        source = sheet.source
         faults = _sums(places.points, sheet.rows) | faults
         spare_names = [f"row {row}" for row in sheet.rows]
     else:
         features = read_features(Path(assets), reading, as_ground=False)
         sheet = read_sheet(features.fields, reading, recognise)
-        shapes, labels, warnings = features.shapes, features.labels, features.warnings
-        stated, form, source = features.stated, features.form, features.source
+        shapes = features.shapes
+        labels = features.labels
+        warnings = features.warnings
+        stated = features.stated
+        form = features.form
+        source = features.source
         hidden = np.flatnonzero(features.hidden).tolist()
         faults = dict.fromkeys(hidden, "it is hidden in the file; show it to have it assessed")
         spare_names = _numbered(features.layers)
     with located(name_of(assets)):
         if not len(shapes):
             raise InputError("found no assets in it")
-        limit_size(len(shapes), 0)
+        limit_size(outlines=len(shapes))
         listener().pulse("Placing the assets")
         shapes, placement = _placed(shapes, faults, stated, frame)
         names = zip(_own_names(sheet), _texts(shapes, labels, placement), spare_names, strict=True)
@@ -117,7 +124,8 @@ def _of_one_kind(collection: Any) -> Any:
 
 
 def _numbered(layers: Words) -> list[str]:
-    counts, names = Counter[str](), []
+    counts = Counter[str]()
+    names = []
     for layer in layers:
         counts[layer] += 1
         names.append(f"{'layer ' + layer + ' no.' if layer.isdigit() else layer} {counts[layer]}")
@@ -149,7 +157,9 @@ def _texts(shapes: Shapes, labels: list[Label], placement: Placement) -> list[st
 
 def _distinct(names: list[str], warnings: list[str]) -> Words:
     """The second `Shed` becomes `Shed (2)`."""
-    taken, counts, ids = set(names), Counter[str](), []
+    taken = set(names)
+    counts = Counter[str]()
+    ids = []
     for name in names:
         counts[name] += 1
         distinct = name

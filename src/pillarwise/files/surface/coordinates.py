@@ -79,7 +79,7 @@ def placement_of(stated: Stated, points: Floats, frame: Frame) -> Placement:
         return Placement(unit, how, after=_as_the_plans(unit, frame))
     if theirs is not None and theirs.is_geographic:
         if stated.presumed and not (like_degrees or (in_range and grid is not None)):
-            placement = _on_the_plan(None, True, frame)
+            placement = _on_the_plan(None, frame, trusted=True)
             if in_range:
                 placement.warnings.append(
                     "its coordinates are taken as the plan's, not as degrees."
@@ -97,12 +97,13 @@ def placement_of(stated: Stated, points: Floats, frame: Frame) -> Placement:
         placement.warnings.append("its degrees name no datum, and are taken as WGS 84.")
         return placement
     unit_stated = stated.unit if theirs is None else _unit_of(theirs)
-    return _on_the_plan(unit_stated, stated.typed or grid is not None, frame)
+    return _on_the_plan(unit_stated, frame, trusted=stated.typed or grid is not None)
 
 
 def vertical_unit(stated: Stated, placement: Placement, frame: Frame) -> tuple[float, str]:
     """The unit of levels in metres, and how it was settled. A doubt goes into the warnings."""
-    unit, system = stated.vertical, _system(stated.system)
+    unit = stated.vertical
+    system = _system(stated.system)
     if unit is None and system is not None and not stated.presumed and len(system.axis_info) > 2:
         if system.axis_info[2].direction == "down":
             raise InputError(f"{system.name} gives depths, and levels are needed")
@@ -162,7 +163,7 @@ def _extent(bounds: Bounds) -> str:
 
 
 def _system(name: str | None) -> Any:
-    """None also for the stand-ins that GIS writes where there is no system."""
+    """The pyproj system of that name. None for no name, or for the stand-ins that GIS writes for none."""
     if not name:
         return None
     from pyproj import CRS
@@ -228,7 +229,7 @@ def _transformed(system: Any, grid: Any, frame: Frame, lead: str = "in") -> Plac
     raise InputError(f"there is no way from {system.name} to the plan's {grid.name}")
 
 
-def _on_the_plan(unit: float | None, trusted: bool, frame: Frame) -> Placement:
+def _on_the_plan(unit: float | None, frame: Frame, *, trusted: bool) -> Placement:
     """For a file that names no system. A unit that is not `trusted` may be a template's stamp."""
     if unit is not None and not trusted and not _same(unit, frame.unit):
         raise InputError(

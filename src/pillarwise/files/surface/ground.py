@@ -54,7 +54,8 @@ def ground_of(features: Features, reading: Reading) -> Ground:
             "nothing in it has a level other than 0. Contours and points need their Z, or an "
             "attribute such as elevation; texts are not read as levels"
         )
-    layers, hidden = features.layers[owners], features.hidden[owners]
+    layers = features.layers[owners]
+    hidden = features.hidden[owners]
     showing = sorted(set(layers[raised & ~hidden]))
     chosen = _ground_layers(showing, sorted(set(layers[raised & hidden])))
     among = np.array([layer in chosen for layer in layers]) & ~hidden
@@ -94,7 +95,8 @@ def _simple_parts(shapes: Shapes) -> tuple[Shapes, Indices, Indices]:
     """
     parts, owners = shapely.get_parts(shapes, return_index=True)
     parts, within = shapely.get_parts(parts, return_index=True)
-    owners, kinds = owners[within], shapely.get_dimensions(parts).astype(np.intp)
+    owners = owners[within]
+    kinds = shapely.get_dimensions(parts).astype(np.intp)
     ringed: Flags = (kinds == FACE) & (shapely.get_num_coordinates(parts) != 4)
     rings, of = shapely.get_rings(parts[ringed], return_index=True)
     return (

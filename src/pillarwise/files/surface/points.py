@@ -84,14 +84,14 @@ def places_in(sheet: Sheet, axes: str, reading: Reading) -> Places:
 
 
 def numbers_of(cells: Row, heading: Heading, mark: str | None) -> NumberColumn:
-    """A column yet to be settled. Long ones of plain numbers are converted at once, for speed."""
+    """A column that awaits `decide_marks`. A long one of plain numbers is converted at once, for speed."""
     meaning = _meaning(heading)
     if len(cells) > _SAMPLE:
         marks = NumberColumn.read(cells[:_SAMPLE], meaning).marks
         if mark != "," and (marks or set(mark or "")) == {"."}:
             with suppress(ValueError, TypeError):
                 values = np.array(cells, dtype=float) * (meaning.factor or 1.0)
-                return NumberColumn(meaning.quantity, cells, values, {}, {}, marks)
+                return NumberColumn(meaning.quantity, cells, values, marks=marks)
     return NumberColumn.read(cells, meaning)
 
 
@@ -118,7 +118,9 @@ def _bare(text: str) -> Sheet | None:
     )
     number, first = next(lines, (0, ""))
     if _has_axes(first.split()) and not set(first) & set(",;\t|"):
-        headings, delimiter, body = first.split(), None, list(lines)
+        headings = first.split()
+        delimiter = None
+        body = list(lines)
         form = f"text split at spaces, headings in row {number}"
     else:
         splitting = (each for each in (";", None, ",") if _are_numbers(first.split(each)))
@@ -129,7 +131,8 @@ def _bare(text: str) -> Sheet | None:
     if not body:
         return None
     limit_rows(len(body))
-    cells, faults = list[str](), {}
+    cells = list[str]()
+    faults = {}
     for i, (number, line) in enumerate(body):
         row = line.split(delimiter)
         if len(row) != len(headings):

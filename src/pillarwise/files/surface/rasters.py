@@ -74,7 +74,8 @@ def cells_around(raster: Any, points: Floats) -> tuple[Floats, Floats]:
     at = np.clip(at[inside], 0, last)
     first = np.minimum(at.astype(np.intp), last - 1)
     u, v = (at - first).T
-    values, weights = np.full((len(points), 4), np.nan), np.ones((len(points), 4))
+    values = np.full((len(points), 4), np.nan)
+    weights = np.ones((len(points), 4))
     weights[inside] = np.column_stack([(1 - u) * (1 - v), u * (1 - v), (1 - u) * v, u * v])
     tiles = (first // _TILE) @ (1, raster.width)
     order = np.argsort(tiles)

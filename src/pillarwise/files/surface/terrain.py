@@ -108,7 +108,8 @@ class _Job:
     def from_raster(self, path: Path) -> GroundLevels:
         data = read_bytes(path)
         with located(path.name), rasters.opened(data) as raster:
-            stated, corners = rasters.stated_by(raster), rasters.corners_of(raster)
+            stated = rasters.stated_by(raster)
+            corners = rasters.corners_of(raster)
             placement = placement_of(stated, corners, self.frame)
             unit, how = vertical_unit(stated, placement, self.frame)
             values, weights = rasters.cells_around(raster, placement.to_file(self.asked))

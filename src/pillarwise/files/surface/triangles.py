@@ -30,13 +30,15 @@ def between_points(
 
     known = _distinct(known, rows)
     middle = known[:, :2].mean(axis=0)
-    places, asked = (known[:, :2] - middle) @ _SHEAR, (asked - middle) @ _SHEAR
+    places = (known[:, :2] - middle) @ _SHEAR
+    asked = (asked - middle) @ _SHEAR
     try:
         rim = ConvexHull(places).vertices
     except QhullError:
         raise InputError("the ground needs three or more points that are not on one line") from None
     asked = _drawn_in(asked, shapely.Polygon(places[rim]))
-    levels, distances = np.full(len(asked), np.nan), np.full(len(asked), np.nan)
+    levels = np.full(len(asked), np.nan)
+    distances = np.full(len(asked), np.nan)
     inside = np.flatnonzero(np.isfinite(asked).all(axis=1))
     if len(inside):
         inside = inside[KDTree(asked[inside]).indices]  # each search starts where the last ended

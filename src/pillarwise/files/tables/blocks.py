@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 from pillarwise.errors import InputError
 from pillarwise.files.tables import headers
@@ -18,7 +19,7 @@ from pillarwise.wording import agreeing, listed
 
 HEADER_WITHIN = 100  # rows
 ENOUGH_HEADINGS = 3
-"""That are recognised, for a row to be a header wherever it stands."""
+"""A row with so many recognised headings is a header, wherever it stands."""
 _TOTAL = re.compile(
     r"(sum|mean|average|avg|min(imum)?|max(imum)?|median|count|std\.? ?dev)[:.\s]*"
     r"|.*\b(sub-?)?totals?\b.*|(average|mean) .*|.* (average|mean)[:.\s]*",
@@ -27,6 +28,13 @@ _TOTAL = re.compile(
 _LIKE_AN_ID = re.compile(r"[A-Za-z]\d+")  # A1 to A5 are headings in a paper, and pillars in a mine
 _Numbered = list[tuple[int, Row]]
 _keeps_totals = ContextVar("keeps_totals", default=False)
+
+
+class Merit(NamedTuple):
+    """How like a header a row is: by its recognised headings, and then by its cells of text."""
+
+    recognised: int
+    texts: int
 
 
 @dataclass(frozen=True)
@@ -49,20 +57,23 @@ def every_row() -> Iterator[None]:
         _keeps_totals.reset(token)
 
 
-def best_header(rows: Sequence[Row], recognises: Recogniser) -> tuple[int, tuple[int, int]]:
-    """The likeliest header's position and its merit: the headings recognised, then the cells of text."""
-    merits = [_merit(row, recognises) for row in rows[:HEADER_WITHIN]] or [(0, 0)]
-    return merits.index(max(merits)), max(merits)
+def best_header(rows: Sequence[Row], recognises: Recogniser) -> tuple[int, Merit]:
+    """The position of the likeliest header, and its merit."""
+    merits = [_merit(row, recognises) for row in rows[:HEADER_WITHIN]] or [Merit(0, 0)]
+    best = max(merits)
+    return merits.index(best), best
 
 
 def sheet_of(grid: Sequence[Row], recognises: Recogniser, form: str) -> Sheet:
+    """The table in a grid of cells. `form` says in words what kind of file the grid came from."""
     starts = _header_rows(grid, recognises)
     tops = [_top_of(grid, start) for start in starts]
     titles = [row for row in grid[: tops[0]] if any(map(is_filled, row))]
     blocks = []
     for top, start, end in zip(tops, starts, [*tops[1:], len(grid)], strict=True):
         while end < len(grid) and end - 1 > start and _is_title(grid, end - 1):
-            titles.append(grid[end := end - 1])
+            end -= 1
+            titles.append(grid[end])
         blocks += _side_by_side(_block(grid, top, start, end, recognises), recognises)
     if not any(block.body for block in blocks):
         raise InputError(f"no rows below the headings in row {starts[0] + 1}")
@@ -90,23 +101,24 @@ def _rows(numbers: list[int]) -> str:
     return f"{agreeing(len(numbers), 'row', 'rows')} {listed(numbers, 8)}"
 
 
-def _merit(row: Row, recognises: Recogniser) -> tuple[int, int]:
+def _merit(row: Row, recognises: Recogniser) -> Merit:
     texts = {c.strip() for c in row if isinstance(c, str) and re.search(r"[^\W\d]", c[:200])}
     known = [text for text in texts if recognises(text[:200]) is not None]
     symbols = [text for text in known if _LIKE_AN_ID.fullmatch(text)]
     dates = sum(isinstance(cell, date) for cell in row) if len(known) > len(symbols) else 0
-    return len(known) - len(symbols) * (len(symbols) < ENOUGH_HEADINGS), len(texts) + dates
+    may_be_ids = len(symbols) if len(symbols) < ENOUGH_HEADINGS else 0
+    return Merit(recognised=len(known) - may_be_ids, texts=len(texts) + dates)
 
 
 def _header_rows(grid: Sequence[Row], recognises: Recogniser) -> list[int]:
     """The best of the first rows, and any other row of headings. Of two rows together, the better."""
-    best, (_, texts) = best_header(grid, recognises)
-    if texts < 2:
+    best, merit = best_header(grid, recognises)
+    if merit.texts < 2:
         raise InputError("found no row of column headings")
-    merits = {best: _merit(grid[best], recognises)[0] + 0.5}
+    merits = {best: merit.recognised + 0.5}  # so that it wins a tie
     for i, row in enumerate(grid):
         if i != best and len(row) > 1 and not any(map(is_number, reversed(row))):
-            known = _merit(row, recognises)[0]
+            known = _merit(row, recognises).recognised
             if known >= ENOUGH_HEADINGS or row == grid[best]:
                 merits[i] = known
     return [i for i in sorted(merits) if merits.get(i - 1, -1) < merits[i] >= merits.get(i + 1, -1)]
@@ -122,16 +134,19 @@ def _top_of(grid: Sequence[Row], start: int) -> int:
 
 
 def _is_title(grid: Sequence[Row], i: int) -> bool:
-    """Of a row above a later header. A lone name straight below other rows may be a pillar."""
+    """Whether row `i`, which lies above a later header, is blank or a title.
+
+    A lone name straight below other rows may be a pillar, and is no title.
+    """
     cells = [cell for cell in grid[i] if is_filled(cell)]
     if not cells:
         return True
     if len(cells) > 2 or any(map(is_number, cells)):
         return False
     after_a_gap = sum(map(is_filled, grid[i - 1])) <= 1
-    return (
-        after_a_gap or " " in str(cells[0]).strip() or (len(cells) == 1 and str(cells[0]).isalpha())
-    )
+    is_a_phrase = " " in str(cells[0]).strip()
+    is_a_lone_word = len(cells) == 1 and str(cells[0]).isalpha()
+    return after_a_gap or is_a_phrase or is_a_lone_word
 
 
 def _block(grid: Sequence[Row], top: int, start: int, end: int, recognises: Recogniser) -> _Block:
@@ -182,8 +197,9 @@ def _side_by_side(block: _Block, recognises: Recogniser) -> list[_Block]:
 
 def _is_beside(row: Row, headings: list[str]) -> bool:
     """Whether a row goes on into another block, which may not have ended."""
-    return headings.count(next(filter(None, headings), "")) > 1 and any(
-        is_filled(cell) and heading == next(filter(None, headings)) and not _is_total([cell])
+    first = next(filter(None, headings), "")
+    return headings.count(first) > 1 and any(
+        heading == first and is_filled(cell) and not _is_total([cell])
         for heading, cell in zip(headings, row, strict=False)
     )
 
@@ -214,11 +230,13 @@ def _refuse_rows_above(above: Sequence[Row], first: _Block) -> None:
 
 def _stacked(blocks: list[_Block]) -> tuple[list[str], list[Row]]:
     """The blocks one below another. A heading that a block lacks is blank there."""
-    total, done = sum(len(block.body) for block in blocks), 0
+    total = sum(len(block.body) for block in blocks)
+    done = 0
     headings: dict[tuple[str, int], str] = {}
     columns: dict[tuple[str, int], list[object]] = {}
     for block in blocks:
-        count, seen = len(block.headings), Counter[str]()
+        count = len(block.headings)
+        seen = Counter[str]()
         padded = zip_longest(block.headings, *(row[:count] for _, row in block.body), fillvalue="")
         for heading, *cells in padded:
             name = str(heading) if len(str(heading)) == 1 else key(str(heading))  # h is not H

@@ -21,7 +21,10 @@ TICKS = {"yes", "y", "true", "1", "x", "✓", "✔", "☑", "√"}
 NOES = {"no", "n", "false", "0", "0.0", "none", "nil", "absent"}
 NO_VALUE = "a formula that was never calculated"
 """The text that stands for such a cell."""
+FORMULA_GUARD = re.compile(r"^'(?=[-=+@])")
+"""The apostrophe that our own CSV puts before text that a spreadsheet would run."""
 ANY_NUMBER = Meaning(Quantity("", "", "", -1e30, 1e30))
+# A number that needs no second look. With three decimals, its point might part thousands.
 _PLAIN = re.compile(r"(?:0\.\d+|\d+(?:\.\d{1,2}|\.\d{4,})?)")
 _WITH_UNIT = re.compile(r"([-+]?[\d.,](?:[\d.,'’ ]*[\d.,])?(?:[eE][-+]?\d+)?)\s*(.*)")
 _BY_MARK = {
@@ -64,23 +67,24 @@ def read_words(cells: Sequence[object], quantity: Quantity) -> tuple[Words, dict
 
 @dataclass
 class NumberColumn:
-    """A column part-read: `torn` holds, by position, the cells whose value turns on the decimal mark.
+    """A column of numbers, whose `values` are in the quantity's unit once `decide_marks` has seen it.
 
-    `marks` are the decimal marks that its other cells show. `shares` has the positions of standard
-    deviations that are given as a percentage of their mean.
+    A cell such as "1,250" is `ambiguous` until then: that has, by position, its value under each
+    decimal mark. `marks` are the decimal marks that the other cells show. `shares` has the positions
+    of standard deviations that are given as a percentage of their mean.
     """
 
     quantity: Quantity
     cells: Sequence[object]
     values: Floats
-    faults: dict[int, str]
-    torn: dict[int, dict[str, float]]
-    marks: set[str]
+    faults: dict[int, str] = field(default_factory=dict)
+    ambiguous: dict[int, dict[str, float]] = field(default_factory=dict)
+    marks: set[str] = field(default_factory=set)
     shares: list[int] = field(default_factory=list)
 
     @classmethod
     def read(cls, cells: Sequence[object], meaning: Meaning) -> "NumberColumn":
-        column = cls(meaning.quantity, cells, np.full(len(cells), np.nan), {}, {}, set())
+        column = cls(meaning.quantity, cells, np.full(len(cells), np.nan))
         if set(map(type, cells)) <= {float, int}:
             column.values[:] = np.array(cells, dtype=float) * (meaning.factor or 1.0)
         else:
@@ -92,7 +96,8 @@ class NumberColumn:
         return column
 
     def _read_each(self, meaning: Meaning) -> None:
-        factor, plain = meaning.factor or 1.0, {}
+        factor = meaning.factor or 1.0
+        plain = {}
         for i, cell in enumerate(self.cells):
             if type(cell) is str and _PLAIN.fullmatch(cell):
                 plain[i] = cell
@@ -111,38 +116,42 @@ class NumberColumn:
             self.shares.append(i)
             meaning = ANY_NUMBER
         try:
-            readings = _readings(cell, meaning)
+            by_mark = _values_by_mark(cell, meaning)
         except InputError as error:
             self.faults[i] = str(error)
             return
-        if len(set(readings.values())) > 1:
-            self.torn[i] = readings
-        elif readings:
-            self.values[i] = next(iter(readings.values()))
-            self.marks |= set(readings) if len(readings) == 1 else set()
+        if len(set(by_mark.values())) > 1:
+            self.ambiguous[i] = by_mark
+        elif by_mark:
+            self.values[i] = next(iter(by_mark.values()))
+            if len(by_mark) == 1:
+                self.marks.update(by_mark)
 
     def resolve_shares(self, means: Floats) -> None:
+        """Turn each standard deviation that is a percentage into that share of its mean."""
         self.values[self.shares] *= means[self.shares]
         for i in self.shares:
             if np.isnan(means[i]):
                 self.faults[i] = "a percentage needs the row's own value, to be a percentage of"
 
     def possible_marks(self) -> set[str]:
-        """The marks shown by torn cells that have only one possible reading."""
+        """The marks shown by ambiguous cells that have only one possible reading."""
         low, high = self.quantity.low, self.quantity.high
-        fits = ([m for m, v in cell.items() if low <= v <= high] for cell in self.torn.values())
+        fits = (
+            [m for m, v in cell.items() if low <= v <= high] for cell in self.ambiguous.values()
+        )
         return {marks[0] for marks in fits if len(marks) == 1}
 
     def read_with(self, mark: str | None) -> None:
-        """Read the torn cells with `mark`, and refuse what is impossible."""
-        for i, readings in self.torn.items():
+        """Read the ambiguous cells with `mark`, and refuse what is impossible."""
+        for i, by_mark in self.ambiguous.items():
             if mark is None:
                 self.faults[i] = (
                     f"'{text_of(self.cells[i])}' has either a decimal mark or a thousands separator; "
                     f'say whether the decimal mark is "." or "," {setting("", "decimal")}'
                 )
             else:
-                self.values[i] = readings[mark]
+                self.values[i] = by_mark[mark]
         outside = (self.values < self.quantity.low) | (self.values > self.quantity.high)
         for i in np.flatnonzero(outside).tolist():
             self.faults.setdefault(i, self.quantity.impossible(self.values[i]))
@@ -163,14 +172,15 @@ def decide_marks(
     return shown
 
 
-def _readings(cell: str, meaning: Meaning) -> dict[str, float]:
+def _values_by_mark(cell: str, meaning: Meaning) -> dict[str, float]:
     """What a cell means under each decimal mark that fits it; nothing for a blank."""
     text = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
     if text.casefold() in BLANKS:
         return {}
     if text == NO_VALUE:
         raise InputError(f"it is {NO_VALUE}; open the file in a spreadsheet, and save it")
-    digits, unit = match.groups() if (match := _WITH_UNIT.fullmatch(text.lstrip("'"))) else ("", "")
+    match = _WITH_UNIT.fullmatch(text.lstrip("'"))
+    digits, unit = match.groups() if match else ("", "")
     factor = meaning.quantity.factor(unit) if unit else meaning.factor
     marks = [mark for mark, pattern in _BY_MARK.items() if pattern.fullmatch(digits)]
     if factor is None or not marks:

@@ -22,13 +22,15 @@ def as_iso(columns: list[Words]) -> list[Words]:
     """
     texts = set(np.concatenate(columns).tolist()) - {""}
     pairs = [tuple(map(int, m.groups())) for m in map(_DAY_OR_MONTH.match, texts) if m]
-    day_first, month_first = (any(pair[k] > 12 for pair in pairs) for k in (0, 1))
+    day_first = any(first > 12 for first, _ in pairs)
+    month_first = any(second > 12 for _, second in pairs)
     orders = [day_first] if day_first != month_first else [True, False]
     read = {text: _read(text, orders) for text in texts}
     return [np.array([read.get(text, "") for text in column], dtype=object) for column in columns]
 
 
 def _read(text: str, orders: list[bool]) -> str:
+    """One date in ISO form, if it is the same with each of the `orders`, where True is day first."""
     if re.fullmatch(r"[1-5]\d{4}", text):  # a spreadsheet's count of days
         return (_DAY_ZERO + timedelta(int(text))).isoformat()
     if not _HAS_A_YEAR.search(text):

@@ -13,7 +13,7 @@ from pillarwise.errors import InputError, located
 from pillarwise.files.disk import decode, read_bytes, source_of
 from pillarwise.files.tables import sheets
 from pillarwise.files.tables.archives import unzipped, word_table
-from pillarwise.files.tables.blocks import HEADER_WITHIN, best_header, sheet_of
+from pillarwise.files.tables.blocks import HEADER_WITHIN, Merit, best_header, sheet_of
 from pillarwise.files.tables.sheets import Recogniser, Row, Sheet, TableLike, limit_rows
 from pillarwise.files.tables.workbooks import read_workbook
 
@@ -57,8 +57,9 @@ def _from_text(data: bytes, reading: Reading, recognises: Recogniser) -> Sheet:
     text, encoding = decode(data, reading.encoding)
     text = text.rstrip("\x1a")
 
-    def merit(delimiter: str) -> tuple[int, int]:
-        top = text[:100_000].splitlines()[:HEADER_WITHIN]
+    top = text[:100_000].splitlines()[:HEADER_WITHIN]
+
+    def merit(delimiter: str) -> Merit:
         return best_header(list(csv.reader(top, delimiter=delimiter)), recognises)[1]
 
     delimiter = max(_DELIMITERS, key=merit)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from pillarwise.files.tables.headings import is_unit, stated_unit
 from pillarwise.files.tables.sheets import Recogniser, Row
@@ -28,7 +28,9 @@ def is_unit_row(row: Row, header: Row) -> bool:
     """Whether a row holds units and no numbers."""
     cells = [str(c).strip() for c, h in zip(row, header, strict=False) if is_filled(c) and c != h]
     units = [cell for cell in cells if is_unit(cell) and cell != "-"]
-    return 2 * len(units) >= len(set(cells) - {"-"}) > 0 and not any(c[0].isdigit() for c in cells)
+    written = set(cells) - {"-"}
+    mostly_units = 0 < len(written) <= 2 * len(units)
+    return mostly_units and not any(cell[0].isdigit() for cell in cells)
 
 
 def with_units(headings: list[str], row: Row) -> list[str]:
@@ -44,11 +46,10 @@ def divides(lower: Row, upper: Row) -> bool:
     """
     if any(map(is_number, lower)) or any(text[:1].isdigit() for text in plain_texts(lower)):
         return False
-    pairs = list(zip_longest(plain_texts(upper), plain_texts(lower), fillvalue=""))
+    pairs = zip_longest(plain_texts(upper), plain_texts(lower), fillvalue="")
     return any(
-        pairs[j - 1][0] and pairs[j - 1][1] and below and above in ("", pairs[j - 1][0])
-        for j, (above, below) in enumerate(pairs)
-        if j
+        left_above and left_below and below and above in ("", left_above)
+        for (left_above, left_below), (above, below) in pairwise(pairs)
     )
 
 
@@ -58,7 +59,8 @@ def joined(upper: Row, lower: Row, recognises: Recogniser) -> list[str]:
     A group and its part are read together where that means something, as "Room" over "Width" does.
     Otherwise the part alone is the heading, or else the group alone, if no other column means that.
     """
-    pairs, group = [], ""
+    pairs = []
+    group = ""
     for above, below in zip_longest(plain_texts(upper), plain_texts(lower), fillvalue=""):
         group = above or (group if below else "")
         pairs.append((group, "" if below == group else below))

@@ -79,7 +79,8 @@ def interpret(heading: str, mapped: Mapping[str, str]) -> Meaning | None:
     ('width', 'ft')
     """
     heading = unicodedata.normalize("NFKC", heading).strip()
-    name, notes = _BRACKET.sub(" ", heading).strip(), _BRACKET.findall(heading)
+    name = _BRACKET.sub(" ", heading).strip()
+    notes = _BRACKET.findall(heading)
     if (target := mapped.get(key(heading), mapped.get(key(name)))) is not None:
         meaning = interpret(target, {})
         if meaning is None or meaning.unit:

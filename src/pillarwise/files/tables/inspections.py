@@ -95,7 +95,8 @@ def _of_rows(inventory: Inventory, join: list[list[int]], rows: Flags) -> Flags:
 
 def damage_noted_elsewhere(inventory: Inventory, sheet: Sheet, reading: Reading) -> Flags:
     """The pillars of whose damage a note on another sheet speaks."""
-    noted, mapped = np.zeros(len(inventory), dtype=bool), mapped_columns(reading)
+    noted = np.zeros(len(inventory), dtype=bool)
+    mapped = mapped_columns(reading)
     for other in sheet.others.values():
         rows = np.zeros(len(other.rows), dtype=bool)
         meanings = meanings_of(other, reading)
@@ -118,7 +119,10 @@ def find_extracted(
     gone = np.zeros(len(inventory), dtype=bool)
     mapped = mapped_columns(reading)
     for j, heading in enumerate(sheet.headings):
-        if meanings[j].quantity is _OBSERVED if j in meanings else key(heading) not in mapped:
+        may_tell = (
+            meanings[j].quantity is _OBSERVED if j in meanings else key(heading) not in mapped
+        )
+        if may_tell:
             rows, unclear = extracted_in(heading, sheet.columns[j], reading.conditions)
             gone |= rows
             if rows.any():

@@ -69,7 +69,7 @@ def id_columns(headings: Sequence[str], mapped: Mapping[str, str]) -> list[int]:
 
 
 def matching(name: object) -> str:
-    """An id, for joining by. A spreadsheet turns 007 into 7, and a draughtsman c-02 into C2."""
+    """The loose form of an id, for joining by: a spreadsheet turns 007 into 7, and c-02 is C2."""
     parts = re.findall(r"\d+|[^\W\d_]+|['*+]", text_of(name).casefold())
     return " ".join(part.lstrip("0") or "0" for part in parts) or text_of(name)
 

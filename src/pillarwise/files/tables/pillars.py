@@ -50,7 +50,8 @@ _OF_SOMETHING_ELSE = re.compile(
 
 def read_table(table: TableLike, reading: Reading, wanted: Iterable[str] = ()) -> Sheet:
     """The sheet whose headings name quantities, or some other `wanted` columns."""
-    mapped, keys = mapped_columns(reading), set(map(key, wanted))
+    mapped = mapped_columns(reading)
+    keys = set(map(key, wanted))
 
     def recognises(heading: str) -> str | None:
         if meaning := interpret(heading, mapped):
@@ -64,7 +65,9 @@ def read_table(table: TableLike, reading: Reading, wanted: Iterable[str] = ()) -
 
 
 def inventory_of(sheet: Sheet, reading: Reading) -> Inventory:
-    mapped, meanings = mapped_columns(reading), meanings_of(sheet, reading)
+    """The values of a sheet in the declared units, with a fault for each cell that cannot be used."""
+    mapped = mapped_columns(reading)
+    meanings = meanings_of(sheet, reading)
     _refuse_unknown_units(sheet, meanings)
     inventory = Inventory.blank(np.array(sheet.rows))
     inventory.headings = {m.quantity.name: sheet.headings[j] for j, m in reversed(meanings.items())}
@@ -78,12 +81,11 @@ def inventory_of(sheet: Sheet, reading: Reading) -> Inventory:
     ]
     inventory.understood += [_describe(sheet.headings[j], m) for j, m in meanings.items()]
     add_inspections(inventory, sheet, meanings, reading)
-    telling = find_extracted(inventory, sheet, meanings, reading)
+    of_extraction = find_extracted(inventory, sheet, meanings, reading)
     _keep_notes(inventory, sheet, meanings, reading)
     inventory.near_misses = _near_misses(sheet, meanings, mapped)
-    inventory.warnings += _doubts(
-        sheet, meanings, {*mapped, *(key(sheet.headings[j]) for j in telling)}
-    )
+    explained = {*mapped, *(key(sheet.headings[j]) for j in of_extraction)}
+    inventory.warnings += _doubts(sheet, meanings, explained)
     return inventory
 
 
@@ -122,53 +124,70 @@ def _fill(
         if meaning.quantity.numeric
     }
     marks = decide_marks(numeric.values(), reading.decimal, sheet.decimal)
+    for j in _filling_order(meanings):
+        meaning = meanings[j]
+        name = meaning.quantity.name
+        values: NDArray[Any]
+        if j in numeric:
+            column = numeric[j]
+            column.resolve_shares(means=inventory.numbers[name.removesuffix("_sd")])
+            refuse_implausible(
+                column,
+                mark_is_stated=reading.decimal is not None,
+                unit_is_stated=bool(meaning.unit),
+            )
+            values, faults = column.values, column.faults
+        else:
+            values, faults = read_words(sheet.columns[j], meaning.quantity)
+        if name in _IF_UNREADABLE and faults:
+            cautious, in_words = _IF_UNREADABLE[name]
+            values[list(faults)] = cautious
+            rows = listed(inventory.rows[sorted(faults)].tolist())
+            inventory.warnings.append(
+                f"Column '{sheet.headings[j]}' cannot be read in row {rows}: taken as {in_words}."
+            )
+        else:
+            inventory.record(sheet.headings[j], faults)
+        _merge(inventory, values, j, sheet, meanings)
+    if dates := [name for name in _DATES if name in inventory.headings]:
+        inventory.words.update(zip(dates, as_iso([inventory.words[n] for n in dates]), strict=True))
+    return marks
+
+
+def _filling_order(meanings: Mapping[int, Meaning]) -> list[int]:
+    """The columns, but for inspections, by position.
+
+    A standard deviation comes after its mean, and what was measured after the plan that it replaces.
+    """
     by_name = defaultdict(list)
     for j, meaning in meanings.items():
         by_name[meaning.quantity.name].append(j)
     by_name.pop("observed", None)
-    for name in sorted(by_name, key=lambda name: name.endswith("_sd")):  # after their means
-        # What was measured comes last, so that it replaces what was planned.
-        for j in sorted(by_name[name], key=lambda j: meanings[j].measured):
-            values: NDArray[Any]
-            if j in numeric:
-                numeric[j].resolve_shares(inventory.numbers[name.removesuffix("_sd")])
-                refuse_implausible(numeric[j], reading.decimal is not None, bool(meanings[j].unit))
-                values, faults = numeric[j].values, numeric[j].faults
-            else:
-                values, faults = read_words(sheet.columns[j], meanings[j].quantity)
-            if name in _IF_UNREADABLE and faults:
-                values[list(faults)], taken_as = _IF_UNREADABLE[name]
-                rows = listed(inventory.rows[sorted(faults)].tolist())
-                inventory.warnings.append(
-                    f"Column '{sheet.headings[j]}' cannot be read in row {rows}: taken as {taken_as}."
-                )
-                faults = {}
-            _merge(inventory, values, j, by_name[name], sheet, meanings)
-            inventory.record(sheet.headings[j], faults)
-    if dates := [name for name in _DATES if name in inventory.headings]:
-        inventory.words.update(zip(dates, as_iso([inventory.words[n] for n in dates]), strict=True))
-    return marks
+    return [
+        j
+        for name in sorted(by_name, key=lambda name: name.endswith("_sd"))
+        for j in sorted(by_name[name], key=lambda j: meanings[j].measured)
+    ]
 
 
 def _merge(
     inventory: Inventory,
     values: NDArray[Any],
     j: int,
-    rivals: list[int],
     sheet: Sheet,
     meanings: Mapping[int, Meaning],
 ) -> None:
-    """Put a column into the inventory. Of two that mean the same, neither may contradict the other."""
+    """Put column `j` into the inventory. Of two that mean the same, neither may contradict the other,
+    unless only one of them is measured."""
     quantity = meanings[j].quantity
     column = (inventory.numbers if quantity.numeric else inventory.words)[quantity.name]
     given = ~np.isnan(values) if quantity.numeric else values != ""
-    if len(rivals) > 1 and not (
-        meanings[j].measured and sum(meanings[k].measured for k in rivals) == 1
-    ):
+    rivals = [k for k in meanings if k != j and meanings[k].quantity.name == quantity.name]
+    outranks = meanings[j].measured and not any(meanings[k].measured for k in rivals)
+    if rivals and not outranks:
         agree = np.isclose(values, column, rtol=0.01) if quantity.numeric else values == column
         if (clashes := given & inventory.given(quantity.name) & ~agree).any():
-            other = next(k for k in rivals if k != j)
-            first, second = (sheet.headings[k] for k in sorted((j, other)))
+            first, second = (sheet.headings[k] for k in sorted((j, rivals[0])))
             raise InputError(
                 f"columns '{first}' and '{second}' both mean {quantity.name}, and differ in row "
                 f"{inventory.rows[clashes][0]}\n{_advice()}"
@@ -228,6 +247,7 @@ def _describe(heading: str, meaning: Meaning) -> str:
 
 
 def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], explained: set[str]) -> list[str]:
+    """Warnings of columns that are not used, and of missing units beside converted ones."""
     absent = set(COLUMNS) - {meaning.quantity.name for meaning in meanings.values()}
 
     def hint(heading: str) -> str:

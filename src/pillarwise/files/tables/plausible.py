@@ -14,40 +14,51 @@ _MOST_MPA = {"joint_cohesion": 15, "band_cohesion": 10, "floor_cohesion": 15, "c
 _SHALLOWEST_IN_MILLIMETRES = 5  # m: nobody gives less cover than this to three decimals
 
 
-def refuse_implausible(column: NumberColumn, mark_is_stated: bool, unit_is_stated: bool) -> None:
-    """Record a fault for each such cell."""
+def refuse_implausible(column: NumberColumn, *, mark_is_stated: bool, unit_is_stated: bool) -> None:
+    """Record a fault for each implausible cell, and blank its value."""
     name = column.quantity.name
     if name in _MOST_MPA and not unit_is_stated:
-        for i in np.flatnonzero(column.values >= _MOST_MPA[name]).tolist():
-            if is_number(column.cells[i]):
-                column.faults[i] = (
-                    f"'{text_of(column.cells[i])}' would be very high in MPa. Put its unit, kPa or MPa, in "
-                    "the heading"
-                )
-                column.values[i] = np.nan
-    if name not in _FLATTERING:
-        return
+        _refuse_kilopascals(column, _MOST_MPA[name])
+    if name in _FLATTERING:
+        _refuse_outliers(column, _FLATTERING[name])
+    if name == "depth" and not mark_is_stated:
+        _refuse_lost_thousands(column)
+    column.values[list(column.faults)] = np.nan
+
+
+def _refuse_kilopascals(column: NumberColumn, most: float) -> None:
+    for i in np.flatnonzero(column.values >= most).tolist():
+        if is_number(column.cells[i]):
+            column.faults[i] = (
+                f"'{text_of(column.cells[i])}' would be very high in MPa. Put its unit, kPa or MPa, in "
+                "the heading"
+            )
+
+
+def _refuse_outliers(column: NumberColumn, flattering: str) -> None:
     values = column.values
-    odd = _far_from_the_rest(values, _FLATTERING[name])
+    odd = _far_from_the_rest(values, flattering)
     usual = values[~odd & ~np.isnan(values)]
     for i in np.flatnonzero(odd).tolist():
         column.faults[i] = (
             f"'{text_of(column.cells[i])}' reads as {values[i]:g} {column.quantity.symbol}, among others "
             f"of about {np.median(usual):g}. Is a thousands mark or a unit misread?"
         )
-    if name == "depth" and not mark_is_stated:
-        for i in column.torn:
-            if values[i] < _SHALLOWEST_IN_MILLIMETRES:
-                column.faults.setdefault(
-                    i,
-                    f"'{text_of(column.cells[i])}' reads as {values[i]:g} m. If that is a thousands mark, "
-                    "leave it out",
-                )
-    values[list(column.faults)] = np.nan
+
+
+def _refuse_lost_thousands(depths: NumberColumn) -> None:
+    for i in depths.ambiguous:
+        if depths.values[i] < _SHALLOWEST_IN_MILLIMETRES:
+            depths.faults.setdefault(
+                i,
+                f"'{text_of(depths.cells[i])}' reads as {depths.values[i]:g} m. If that is a thousands mark, "
+                "leave it out",
+            )
 
 
 def _far_from_the_rest(values: Floats, flattering: str) -> Flags:
-    """The values on one side of a wide gap: the fewer, or if they are not many more, the flattering."""
+    """Which values lie beyond a wide gap: those on its `flattering` side, "low" or "high", unless
+    they outnumber the rest tenfold."""
     known = np.sort(values[~np.isnan(values)])
     steps = known[1:] / known[:-1]
     if not len(steps) or steps.max() < _APART:

@@ -7,7 +7,13 @@ import numpy as np
 
 from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.register import CHECK_FIGURES, COMPUTED_PREFIX
-from pillarwise.files.tables.cells import ANY_NUMBER, NumberColumn, decide_marks, text_of
+from pillarwise.files.tables.cells import (
+    ANY_NUMBER,
+    FORMULA_GUARD,
+    NumberColumn,
+    decide_marks,
+    text_of,
+)
 from pillarwise.files.tables.sheets import Row, Sheet
 from pillarwise.rock.arrays import Flags, Floats
 
@@ -32,7 +38,8 @@ def without_results(sheet: Sheet) -> Sheet:
     register = _Register(
         dict(zip(names, sheet.columns, strict=True)), len(sheet.rows), sheet.decimal
     )
-    headings, columns = [], []
+    headings = []
+    columns = []
     for name, heading, cells in zip(names, sheet.headings, sheet.columns, strict=True):
         if not _RESULTS.fullmatch(name):
             inputs = register.inputs(name)
@@ -56,7 +63,7 @@ class _Register:
         """A column, with blanks for what the register itself filled in."""
         cells = self.cells[name]
         if name == "id":
-            return [re.sub(r"^'(?=[-=+@])", "", c) if isinstance(c, str) else c for c in cells]
+            return [FORMULA_GUARD.sub("", c) if isinstance(c, str) else c for c in cells]
         computed = self._computed(name)
         if not computed.any():
             return cells

@@ -17,7 +17,8 @@ def inputs_of(mine: Mine) -> pd.DataFrame:
 
     A row that could not be used says so in place of its UCS, so that no default can make it whole.
     """
-    pillars, account = mine.pillars, mine.account
+    pillars = mine.pillars
+    account = mine.account
     columns = {}
     for name, quantity in COLUMNS.items():
         if pillars.given(name).any() or name == "treated":
@@ -36,15 +37,17 @@ def inputs_of(mine: Mine) -> pd.DataFrame:
 
 
 def _heading(name: str, mine: Mine) -> str:
-    """One to which the site file gives no meaning of its own."""
-    mapped, unit = mapped_columns(mine.site.reading), COLUMNS[name].symbol
+    """A heading for a quantity, to which the site file gives no meaning of its own."""
+    mapped = mapped_columns(mine.site.reading)
+    unit = COLUMNS[name].symbol
     spellings = [f"{filler}{name}" for filler in ("", "pillar ", "mean ", "average ")]
     return next((each for each in spellings if key(each) not in mapped), f"{name} ({unit})")
 
 
 def write_inputs(mine: Mine, path: Path) -> None:
     """With the decimal mark and the encoding that the site file says its tables have."""
-    table, reading = inputs_of(mine), mine.site.reading
+    table = inputs_of(mine)
+    reading = mine.site.reading
     if reading.decimal == ",":
         table = table.map(
             lambda cell: str(cell).replace(".", ",") if isinstance(cell, float) else cell, "ignore"

@@ -61,7 +61,7 @@ def read_workbook(data: bytes, wanted: str | None, recognises: Recogniser) -> Sh
         form += f" (not the hidden {', '.join(passed_over)})"
     sheet = sheet_of(grids.pop(chosen), recognises, form)
     struck = _struck_rows(data, chosen)
-    for i, number in enumerate(sheet.rows if struck else ()):
+    for i, number in enumerate(sheet.rows):
         if number in struck:
             sheet.faults[i] = f"row {number} is struck through; delete it, or clear the format"
     for name, grid in grids.items():
@@ -125,13 +125,13 @@ def _xlsx_as_shown(data: bytes, name: str) -> Iterator[tuple[int, int, str]]:
     formulas = any(_FORMULA.search(xml) for part, xml in parts.items() if "worksheets" in part)
     if not (formulas or _PERCENT_FORMAT.search(parts.get("xl/styles.xml", b""))):
         return
-    values = {(row, column): cell for row, column, cell in _openpyxl_cells(data, name, True)}
+    values = {(row, column): cell for row, column, cell in _openpyxl_cells(data, name, values=True)}
     for (row, column), cell in values.items():
         percent = re.search(r'%(?=(?:[^"]*"[^"]*")*[^"]*$)', cell.number_format.replace("\\%", ""))
         if percent and isinstance(cell.value, int | float):
             yield row, column, f"{100 * cell.value:.10g}%"
     if formulas:
-        cells = _openpyxl_cells(data, name, False)
+        cells = _openpyxl_cells(data, name, values=False)
         results = {(r, c): values[r, c] for r, c, cell in cells if cell.data_type == "f"}
         # A program that cannot calculate stores 0 for each, and asks the spreadsheet to do it.
         only_zeros = b'fullCalcOnLoad="1"' in parts.get("xl/workbook.xml", b"") and not any(
@@ -146,7 +146,7 @@ def _struck_rows(data: bytes, name: str) -> set[int]:
     """The numbers of the rows of an XLSX sheet in which the first cell, or a number, is struck through."""
     if not _STRIKE.search(members(data, r"xl/styles\.xml").get("xl/styles.xml", b"")):
         return set()
-    cells = [each for each in _openpyxl_cells(data, name, True) if each[2].value is not None]
+    cells = [each for each in _openpyxl_cells(data, name, values=True) if each[2].value is not None]
     firsts = {row: column for row, column, _ in reversed(cells)}
     return {
         row + 1
@@ -155,7 +155,7 @@ def _struck_rows(data: bytes, name: str) -> set[int]:
     }
 
 
-def _openpyxl_cells(data: bytes, name: str, values: bool) -> list[tuple[int, int, Any]]:
+def _openpyxl_cells(data: bytes, name: str, *, values: bool) -> list[tuple[int, int, Any]]:
     """The stored cells of a sheet, with their `values` or else their formulas."""
     from openpyxl import load_workbook
     from openpyxl.cell.read_only import ReadOnlyCell
