@@ -33,11 +33,19 @@ def test_words_among_ticks_of_damage_are_heeded(heading, cell, state):
     assert observed(register)["C"] == state
 
 
-@pytest.mark.parametrize("cell", ["severe", "yes - north side", 3])
+@pytest.mark.parametrize("cell", ["patchy", "yes - north side", 3])
 def test_an_unknown_word_among_ticks_of_damage_is_not_a_no(cell):
     register = assess(table("Spalling", ["yes", "no", cell]))
     assert register.not_assessed["id"].tolist() == ["C"]
     assert f"'{cell}'" in register.not_assessed["reason"][0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "state"),
+    [("Spalling", "Severe", "unstable"), ("Failed?", "collapsed", "failed")],
+)
+def test_a_column_of_damage_needs_no_tick_to_be_read(heading, cell, state):
+    assert observed(assess(table(heading, ["none", cell]))) == {"A": "", "B": state}
 
 
 def test_a_site_can_say_what_a_word_among_ticks_means():
@@ -65,3 +73,8 @@ def test_words_among_ticks_of_extraction_are_heeded(cell, conditions):
 def test_a_yes_with_more_to_it_does_not_leave_a_pillar_standing():
     register = assess(table("Extracted", ["no", "", "yes, east half"]))
     assert register.not_assessed["id"].tolist() == ["C"]
+
+
+def test_ticks_may_be_saved_as_decimals(saved):
+    text = table("Extracted", [0.0, 0.0, 1.0]).assign(Failed=[1.0, None, 0.0]).to_csv(index=False)
+    assert observed(assess(saved(text))) == {"A": "failed", "B": ""}

@@ -73,7 +73,7 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
     ids = texts_of(sheet.columns[next((j for j in of_ids if j in meanings), columns["id"][0])])
     (dates,) = as_iso([_written(sheet, columns["inspected"][0])])
     conditions = [
-        with_ticks_spelled_out(sheet.headings[j], texts_of(sheet.columns[j]))
+        with_ticks_spelled_out(sheet.headings[j], texts_of(sheet.columns[j]), reading.conditions)
         for j in columns["observed"]
     ]
     widths = _widths(sheet, {j: meanings[j] for j in columns["width"]}, reading)

@@ -16,7 +16,7 @@ from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import setting
 
 BLANKS = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "n.a", "nan", "null", "unknown", "?"}
-TICKS = {"yes", "y", "true", "1", "x", "✓", "✔", "☑", "√"}
+TICKS = {"yes", "y", "true", "1", "1.0", "x", "✓", "✔", "☑", "√"}
 """What says yes under a heading such as "Failed?" or "Extracted"."""
 NOES = {"no", "n", "false", "0", "0.0", "none", "nil", "absent"}
 NO_VALUE = "a formula that was never calculated"

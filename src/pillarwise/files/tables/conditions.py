@@ -21,7 +21,8 @@ _DAMAGE = (
     r"|necking|bulging|failing|unstable|instable"
 )
 _FAILURE = r"fail(ed|ure)|collapsed?|crushed|fallen|destroyed|caved"
-_DEGREE = r"(?:(?:minor|slight|light|some|moderate|major|heavy|severe|extensive|corner|rib|wall)(?:ly)? )*"
+_DEGREES = ("minor", "slight", "light", "some", "moderate", "major", "heavy", "severe", "extensive")
+_DEGREE = rf"(?:(?:{'|'.join(_DEGREES)}|corner|rib|wall)(?:ly)? )*"
 _UNSEEN = re.compile(
     r"no access|inaccessible|not (inspected|seen|visited|accessible|observed|assessed)|uninspected"
 )
@@ -65,7 +66,7 @@ def state_of(word: str, mapped: Mapping[str, str]) -> str | None:
 
 def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Conditions:
     """The state in each cell. A column of ticks is of one kind of damage, so it shows none stable."""
-    words = with_ticks_spelled_out(heading, texts_of(cells))
+    words = with_ticks_spelled_out(heading, texts_of(cells), mapped)
     states = {word: state_of(word, mapped) for word in set(words)}
     if _state_in_heading(heading):
         states = {word: "" if state == "stable" else state for word, state in states.items()}
@@ -73,14 +74,15 @@ def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Cond
     return Conditions(np.array([states[word] or "" for word in words], dtype=object), faults)
 
 
-def with_ticks_spelled_out(heading: str, words: Words) -> Words:
-    """Under a heading such as "Failed?", a tick becomes that state and a no becomes a blank.
+def with_ticks_spelled_out(heading: str, words: Words, mapped: Mapping[str, str]) -> Words:
+    """Under a heading such as "Spalling", a tick or a degree of it becomes that state, and a no a blank.
 
     Any other word stays, to be read or refused as in any column of conditions.
     """
     if not (state := _state_in_heading(heading)):
         return words
-    spelled = dict.fromkeys(TICKS, state) | dict.fromkeys(NOES, "")
+    affirming = TICKS | (set(_DEGREES) - set(mapped))
+    spelled = dict.fromkeys(affirming, state) | dict.fromkeys(NOES, "")
     return np.array([spelled.get(plain_word(word), word) for word in words], dtype=object)
 
 
@@ -102,7 +104,8 @@ def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bo
         return False
     words = {plain_word(word) for word in set(texts_of(cells))} - BLANKS
     if _state_in_heading(heading):
-        return bool(words & TICKS)
+        spelled = with_ticks_spelled_out(heading, np.array(list(words), dtype=object), mapped)
+        return any(state_of(word, mapped) in DAMAGED for word in spelled)
     suggestive = _HEADING.fullmatch(key(heading)) is not None
     if suggestive and words and all(map(_SCALE.fullmatch, words)):
         return True

@@ -34,6 +34,7 @@ OTHER_THINGS = re.compile(
 _UNCLEAR = re.compile(
     r"(back)?filled|(partly|partial(ly)?|part)( (extracted|robbed|mined|recovered))?"
 )
+_BITS = {"0", "0.0", "1", "1.0"}
 _YES_AND_MORE = re.compile(r"yes\W.*")
 _DATE = re.compile(r"^(19|2[01])\d\d\b|\b(19|2[01])\d\d$|\d[-/.]\w+[-/.]\d")
 
@@ -112,7 +113,7 @@ def _ticked(words: Mapping[str, str]) -> set[str]:
     """The texts that are ticks or past dates. Among amounts, such as tonnes, no number is either."""
     dated = {text for text in words if _DATE.search(text)}
     ticks = {text for text, word in words.items() if word in TICKS}
-    holds_amounts = any(re.search(r"\d", words[text]) for text in words.keys() - dated - {"0", "1"})
+    holds_amounts = any(re.search(r"\d", words[text]) for text in words.keys() - dated - _BITS)
     if holds_amounts:
-        return {text for text in ticks if not words[text].isdigit()}
+        return {text for text in ticks if words[text] not in _BITS}
     return ticks | {text for text in dated if not _is_ahead(text)}
