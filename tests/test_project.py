@@ -13,6 +13,7 @@ from conftest import EXAMPLES, by_id, panel
 
 import pillarwise
 from pillarwise import InputError, assess, history
+from pillarwise.assessment.log import Entry
 from pillarwise.project import database
 from pillarwise.project.changes import saving
 from pillarwise.project.contents import read_contents
@@ -220,3 +221,26 @@ def test_the_history_clears_no_damage_by_a_pillar_that_was_not_seen(project):
     unseen = visit("A", "2023-01-01", "stable").assign(notes="not seen")
     assess(project, inspections=[visit("A", "2021-01-01", "unstable"), unseen], project=project)
     assert history(project, since="2020-06-01").conditions["observed"].tolist() == ["unstable"]
+
+
+def test_one_save_sees_the_inspections_that_it_has_added_or_withdrawn(project):
+    entry = Entry("A", inspected="2021-01-01", observed="failed")
+    with saving(project, None) as changes:
+        assert changes.add_entries([entry]) == 1
+        assert changes.add_entries([entry]) == 0
+    (number,) = [each.number for each in read_contents(project).log if each.entry.pillar == "A"]
+    with saving(project, None) as changes:
+        changes.withdraw_entry(number)
+        assert changes.add_entries([entry]) == 1
+
+
+@pytest.mark.parametrize("site", [{"decimal": ","}, {"encoding": "cp1252"}])
+def test_a_data_frame_comes_back_from_its_project_as_it_went_in(site, tmp_path):
+    table = pd.DataFrame(
+        {"id": ["Süd", "B"], "width": [8.5, 6.125], "height": 4, "ucs": 150.0, "stress": 12.375}
+    )
+    assess(table, site, project=tmp_path / "mine.pillarwise")
+    assert by_id(assess(tmp_path / "mine.pillarwise"))["width"].to_dict() == {
+        "Süd": 8.5,
+        "B": 6.125,
+    }

@@ -1,5 +1,6 @@
 """Reading and writing files, with errors that say what to do."""
 
+import codecs
 import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -37,7 +38,9 @@ def source_of(path: Path, data: bytes) -> dict[str, str]:
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
-    """The text, and the encoding that it was read in."""
+    """The text, and the encoding that it was read in. A file's own mark of UTF-8 outranks `encoding`."""
+    if encoding and data.startswith(codecs.BOM_UTF8):
+        encoding = "utf-8-sig"
     encoding = (
         encoding
         or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]

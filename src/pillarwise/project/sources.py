@@ -1,16 +1,19 @@
 """The files that a project holds, byte for byte."""
 
 import hashlib
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import pandas as pd
 
 from pillarwise.files.disk import read_bytes, writing
 from pillarwise.files.plans.formats import plan_files
+from pillarwise.files.tables.cells import text_of
+from pillarwise.files.tables.meanings import id_columns
 from pillarwise.files.tables.sheets import TableLike
 
 Role: TypeAlias = Literal["plan", "table", "site", "terrain", "assets", "model", "inspections"]
@@ -28,8 +31,7 @@ class Source:
     @staticmethod
     def of(role: Role, given: TableLike) -> "Source":
         if isinstance(given, pd.DataFrame):
-            text = given.to_csv(index=given.index.name not in (None, *given.columns))
-            return Source(role, f"{role}.csv", {f"{role}.csv": text.encode()})
+            return Source(role, f"{role}.csv", {f"{role}.csv": _as_csv(given)})
         path = Path(given)
         if path.suffix.lower() == ".shp":
             return Source(role, path.name, plan_files(path)[0])
@@ -47,6 +49,24 @@ class Source:
             for name, data in self.parts.items():
                 (folder / harmless(name)).write_bytes(data)
         return folder / harmless(self.name)
+
+
+def _as_csv(frame: pd.DataFrame) -> bytes:
+    """A CSV file that reads as the frame does, whatever decimal mark and encoding the site states."""
+    ids = id_columns([str(heading) for heading in frame.columns], {})
+    cells = frame.astype(object)
+    for j in range(cells.shape[1]):
+        cells.iloc[:, j] = [_written(cell, is_id=j in ids) for cell in cells.iloc[:, j]]
+    has_named_index = frame.index.name not in (None, *frame.columns)
+    return cells.to_csv(index=has_named_index).encode("utf-8-sig")
+
+
+def _written(cell: Any, is_id: bool) -> Any:
+    """A float as text. Three decimals gain a fourth, so that their point cannot part thousands."""
+    if not isinstance(cell, float) or math.isnan(cell):
+        return cell
+    text = text_of(cell)
+    return text + "0" if re.search(r"\.\d{3}$", text) and not is_id else text
 
 
 def harmless(name: str) -> str:
