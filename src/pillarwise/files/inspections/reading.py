@@ -11,6 +11,7 @@ from pillarwise.assessment.log import Entry
 from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, located
 from pillarwise.files.tables.cells import BLANKS, NumberColumn, decide_marks, texts_of
+from pillarwise.files.tables.conditions import with_ticks_spelled_out
 from pillarwise.files.tables.dates import as_iso
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headings import Meaning, interpret, key
@@ -23,7 +24,8 @@ PRINTED = ("line", "access", "risk", "due", "last seen", "last condition", "size
 """What a field sheet tells the inspector. None of it is read back."""
 BLANK = ("inspected", "observed", "width (m)", "notes")
 """What the inspector fills in."""
-_PRINTED, _OWN = set(map(key, PRINTED)), set(map(key, ("id", *BLANK)))
+_PRINTED = set(map(key, PRINTED))
+_OWN = set(map(key, ("id", *BLANK)))
 _DATE = re.compile(r"date|when|(date)?(seen|visited|surveyed|observed)on|(visit|observation)date")
 _NOTES = re.compile(r"(field|inspection)?(notes?|comments?|remarks?)")
 _EARLIER = re.compile(r"(last|previous|prior|earlier)\w+")
@@ -60,7 +62,7 @@ class _Widths:
 
 
 def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
-    """`name` is that of the file or the sheet, for messages."""
+    """An entry for each condition in each row. `name` is that of the file or sheet, for messages."""
     meanings = _meanings(sheet, reading)
     columns = {
         wanted: [j for j, meaning in meanings.items() if meaning.quantity.name == wanted]
@@ -70,7 +72,10 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
     of_ids = id_columns(sheet.headings, mapped_columns(reading))
     ids = texts_of(sheet.columns[next((j for j in of_ids if j in meanings), columns["id"][0])])
     (dates,) = as_iso([_written(sheet, columns["inspected"][0])])
-    conditions = [_written(sheet, j, blanks={""}) for j in columns["observed"]]
+    conditions = [
+        with_ticks_spelled_out(sheet.headings[j], texts_of(sheet.columns[j]), reading.conditions)
+        for j in columns["observed"]
+    ]
     widths = _widths(sheet, {j: meanings[j] for j in columns["width"]}, reading)
     notes = _notes(sheet, used={j for found in columns.values() for j in found})
     letters = {k: state for k, state in _LETTERS.items() if k not in reading.conditions}
@@ -80,7 +85,12 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
         fault = widths.faults.get(i) or sheet.faults.get(i, "").removeprefix(f"row {row}: ")
         if words or notes[i] or fault or widths.values[i] is not None:
             entry = Entry(
-                ids[i], dates[i], "", widths.values[i], notes[i], f"{name}, row {row}", fault
+                pillar=ids[i],
+                inspected=dates[i],
+                width=widths.values[i],
+                notes=notes[i],
+                place=f"{name}, row {row}",
+                fault=fault,
             )
             entries += [replace(entry, observed=word) for word in words] or [entry]
     return entries
@@ -129,9 +139,10 @@ def _require(columns: Mapping[str, list[int]], sheet: Sheet) -> None:
             raise InputError(f"columns {rivals} both mean {name}; keep one")
 
 
-def _written(sheet: Sheet, j: int, blanks: set[str] = BLANKS) -> Words:
+def _written(sheet: Sheet, j: int) -> Words:
+    """The text of a column, with "" for a dash or any other way to write a blank."""
     texts = texts_of(sheet.columns[j])
-    return np.array(["" if text.casefold() in blanks else text for text in texts], dtype=object)
+    return np.array(["" if text.casefold() in BLANKS else text for text in texts], dtype=object)
 
 
 def _widths(sheet: Sheet, meanings: Mapping[int, Meaning], reading: Reading) -> _Widths:
