@@ -1,5 +1,6 @@
 """Small helps for messages."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,10 +45,19 @@ def chance(probability: float) -> str:
 
 
 def percent(probability: float) -> str:
-    """A sampled probability, in a sentence."""
-    if not 0.001 <= probability <= 0.99:
-        return "over 99 %" if probability > 0.99 else "under 0.1 %"
-    return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
+    """A sampled probability, in a sentence. NaN must not read as a small one.
+
+    >>> percent(0.2), percent(0.0042), percent(0.0), percent(math.nan)
+    ('20 %', '0.4 %', 'under 0.1 %', 'not known')
+    """
+    if math.isnan(probability):
+        return "not known"
+    if probability < 0.001:
+        return "under 0.1 %"
+    if probability > 0.99:
+        return "over 99 %"
+    decimals = 1 if probability < 0.01 else 0
+    return f"{100 * probability:.{decimals}f} %"
 
 
 def percent_range(with_arching: float, governing: float) -> str:
