@@ -205,6 +205,17 @@ def test_5_a_blank_gsi_takes_its_domains_lower_quartile(site):
 
 
 @pytest.mark.parametrize(
+    ("defaults", "expected"),
+    [({"rmr": 80}, 35), ({"q": 40}, 35), ({"gsi": 70, "rmr": 80}, 35), ({"rmr": 30}, 25)],
+)
+def test_5_a_default_rmr_or_q_does_not_outweigh_a_poorer_domain(defaults, expected):
+    # The domain's lower quartile is 35. An RMR of 30 stands for a GSI of 25, which is poorer still.
+    table = pd.DataFrame(SOUND | {"gsi": [35, 35, None], "domain": "Fault"})
+    pillars = by_id(pillarwise.assess(table, {"defaults": defaults}))
+    assert pillars["gsi"]["3"] == expected
+
+
+@pytest.mark.parametrize(
     ("depth", "site", "risk"),
     [
         (7, {}, "high"),

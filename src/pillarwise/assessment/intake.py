@@ -15,6 +15,7 @@ from pillarwise.assessment.site import Site
 from pillarwise.assessment.unknowns import domain_gsi, stated_gsi
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Indices, Words, filled
+from pillarwise.rock.hoek_brown import gsi_from_q, gsi_from_rmr
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.threads import waited_for
 from pillarwise.wording import counted, listed
@@ -53,12 +54,7 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         )
     pillars = _frozen(inventory, site)
     inventory.warnings += unused_formulas(pillars.words["domain"], site)
-    if "gsi" in site.defaults and pillars.given("domain").any():
-        # A default for the whole site does not outweigh what was measured in a poorer domain.
-        quartile = domain_gsi(pillars, measured_gsi)
-        by_domain = np.isnan(measured_gsi) & pillars.given("domain")
-        by_domain &= quartile < pillars.numbers["gsi"]
-        pillars = pillars.edited({"gsi": np.where(by_domain, np.nan, pillars.numbers["gsi"])})
+    pillars = _without_flattering_defaults(pillars, measured_gsi)
     unsized = np.isnan(pillars.layout.width + pillars.layout.height)
     placements = _placements(inventory, replace(pillars, incomplete=unsized), site, drawn)
     mine = Mine(pillars, site, placements)
@@ -91,6 +87,23 @@ def lone_pillars(count: int, values: Mapping[str, Any], site: Site) -> Mine:
         raise InputError(causes.replace(causes.partition("column ")[0] + "column ", ""))
     apart = np.arange(count)
     return replace(mine, pillars=replace(mine.pillars, mines=apart, domains=apart))
+
+
+def _without_flattering_defaults(pillars: Pillars, measured_gsi: Floats) -> Pillars:
+    """The pillars, with any default GSI, RMR or Q made blank where their domain is poorer.
+
+    A default for the whole site must not outweigh what was measured (safety rule 5). A blank takes
+    the domain's lower quartile later.
+    """
+    by_default = np.isnan(measured_gsi) & ~np.isnan(stated_gsi(pillars.numbers))
+    by_default &= pillars.given("domain")
+    if not by_default.any():
+        return pillars
+    given = pillars.numbers
+    quartile = domain_gsi(pillars, measured_gsi)
+    as_gsi = {"gsi": given["gsi"], "rmr": gsi_from_rmr(given["rmr"]), "q": gsi_from_q(given["q"])}
+    flatters = {name: by_default & (gsi > quartile) for name, gsi in as_gsi.items()}
+    return pillars.edited({name: np.where(flatters[name], np.nan, given[name]) for name in as_gsi})
 
 
 def _extracted_in_words(pillars: Pillars, placed: Flags) -> str:
