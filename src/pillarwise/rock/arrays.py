@@ -1,6 +1,6 @@
 """Names for the arrays that pillars travel in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self, TypeAlias
 
@@ -37,3 +37,23 @@ def taken(values: Any, rows: Flags | Indices) -> Any:
 def filled(values: Numbers, otherwise: Numbers) -> Floats:
     """The values, with `otherwise` in place of each NaN."""
     return np.where(np.isnan(values), otherwise, values)
+
+
+def among(rows: Flags, values: Any, otherwise: Any = np.nan) -> Any:
+    """The `values` of some `rows` in an array for all the pillars: the inverse of `taken`.
+
+    >>> among(np.array([True, False, True]), [4.0, 6.0]).tolist()
+    [4.0, nan, 6.0]
+    """
+    whole = np.full(len(rows), otherwise, dtype=object if isinstance(otherwise, str) else None)
+    whole[rows] = values
+    return whole
+
+
+def bit_patterns(flags: Iterable[Flags]) -> Indices:
+    """A number for each pillar, whose bit k says whether it has the k-th of the `flags`.
+
+    >>> bit_patterns([np.array([True, False]), np.array([True, True])]).tolist()
+    [3, 2]
+    """
+    return np.asarray(sum(where.astype(np.intp) << bit for bit, where in enumerate(flags)))

@@ -6,7 +6,8 @@ from scipy.special import exprel
 from pillarwise.rock.arrays import Floats
 
 _LEAST_FRICTION = 1e-5  # degrees: the factors divide by its tangent
-_STRIP, _SQUARE = 2 + np.pi, 6.17  # their factors without friction
+_STRIP = 2 + np.pi  # the factor on cohesion under a strip, without friction
+_SQUARE = 6.17  # the same under a square
 
 
 def bearing_capacity(
@@ -23,7 +24,8 @@ def bearing_capacity(
     7.14
     """
     angle = np.radians(np.maximum(friction, _LEAST_FRICTION))
-    slope, squareness = np.tan(angle), width / length
+    slope = np.tan(angle)
+    squareness = width / length
     n_q = np.exp(np.pi * slope) * np.tan(np.pi / 4 + angle / 2) ** 2
     n_c = (n_q - 1) / slope
     thick = np.maximum(n_c + squareness * n_q, _STRIP + squareness * (_SQUARE - _STRIP))

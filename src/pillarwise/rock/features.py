@@ -1,6 +1,6 @@
 """The structure and support that a pillar's columns describe: what is there, and what stands for a blank."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -45,10 +45,11 @@ _FOR_A_BLANK = CAUTIOUS | {
 
 def is_stated(given: Mapping[str, Floats], feature: str) -> Flags:
     """Whether the input says that a feature is there, or that it is not."""
-    return np.asarray(np.any([~np.isnan(given[name]) for name in DEFINED_BY[feature]], axis=0))
+    return _any_given(given, DEFINED_BY[feature])
 
 
 def has(given: Mapping[str, Floats], feature: str) -> Flags:
+    """Whether a feature is there. A count, a thickness or a height of 0 says that it is not."""
     if feature == "joint":
         return np.asarray(is_stated(given, feature) & (given["joints_per_pillar"] != 0))
     if feature == "fabric":
@@ -65,7 +66,14 @@ def stray(given: Mapping[str, Floats]) -> Iterator[tuple[str, Flags]]:
 
 def is_described(given: Mapping[str, Floats], feature: str) -> Flags:
     """Whether the input gives any of a feature's quantities."""
-    names = [*DEFINED_BY[feature], *(name for name, of in DESCRIBES.items() if of == feature)]
+    return _any_given(given, _quantities_of(feature))
+
+
+def _quantities_of(feature: str) -> list[str]:
+    return [*DEFINED_BY[feature], *(name for name, of in DESCRIBES.items() if of == feature)]
+
+
+def _any_given(given: Mapping[str, Floats], names: Iterable[str]) -> Flags:
     return np.asarray(np.any([~np.isnan(given[name]) for name in names], axis=0))
 
 
@@ -74,12 +82,12 @@ def features_of(given: Mapping[str, Floats]) -> Columns:
 
     A dip, direction or level that is not known stays NaN, since the worst depends on the pillar.
     """
-    there = {feature: has(given, feature) for feature in DEFINED_BY}
     features = {"confinement": np.where(given["confinement"] > 0, given["confinement"], np.nan)}
-    for feature, defining in DEFINED_BY.items():
-        for name in [*defining, *(n for n, of in DESCRIBES.items() if of == feature)]:
+    for feature in DEFINED_BY:
+        there = has(given, feature)
+        for name in _quantities_of(feature):
             value = filled(given[name], _FOR_A_BLANK.get(name, np.nan))
-            features[name] = np.where(there[feature], value, np.nan)
+            features[name] = np.where(there, value, np.nan)
     return features
 
 
@@ -87,7 +95,8 @@ def contradictions(
     given: Mapping[str, Floats], height: Floats
 ) -> Iterator[tuple[str, Flags, Callable[[int], str]]]:
     """Each quantity that may not fit in a pillar, the pillars where it does not, and why for any one."""
-    band, fill = given["band_thickness"], given["fill_height"]
+    band = given["band_thickness"]
+    fill = given["fill_height"]
     yield (
         "band_thickness",
         band >= height,

@@ -100,18 +100,29 @@ class Method:
 FORMULAS: dict[str, Callable[[Floats, Floats, Floats], Floats]] = {
     formula.__name__: formula
     for formula in (
-        lunder_pakalnis, esterhuizen, hedley_grant, von_kimmelmann, krauland_soder, potvin, sjoberg,
-        platmine_merensky, platmine_ug2,
+        lunder_pakalnis,
+        esterhuizen,
+        hedley_grant,
+        von_kimmelmann,
+        krauland_soder,
+        potvin,
+        sjoberg,
+        platmine_merensky,
+        platmine_ug2,
     )
-}  # fmt: skip
+}
 
 _RATIO = "width_to_height"
 _NO_LIMIT_OF_ITS_OWN = 1.4  # the class limit of Lunder and Pakalnis stands in
 
 METHODS = {
-    "lunder_pakalnis": Method("Lunder-Pakalnis", 1.4, {_RATIO: (0.4, 4.5), "ucs": (70, 316)}, True),
-    "esterhuizen": Method("Esterhuizen", 1.8, {_RATIO: (0.3, 3.5)}, True),
-    "hedley_grant": Method("Hedley-Grant", 1.5, {_RATIO: (0.7, 2.5), "height": (2.5, 6)}, True),
+    "lunder_pakalnis": Method(
+        "Lunder-Pakalnis", 1.4, {_RATIO: (0.4, 4.5), "ucs": (70, 316)}, may_govern=True
+    ),
+    "esterhuizen": Method("Esterhuizen", 1.8, {_RATIO: (0.3, 3.5)}, may_govern=True),
+    "hedley_grant": Method(
+        "Hedley-Grant", 1.5, {_RATIO: (0.7, 2.5), "height": (2.5, 6)}, may_govern=True
+    ),
     "site": Method("The site's formula", _NO_LIMIT_OF_ITS_OWN, may_govern=True),
     "von_kimmelmann": Method("Von Kimmelmann", _NO_LIMIT_OF_ITS_OWN),
     "krauland_soder": Method("Krauland-Soder", _NO_LIMIT_OF_ITS_OWN),
@@ -134,7 +145,7 @@ def width_to_height(width: Numbers, height: Numbers) -> Floats:
 
 
 def is_slender(width: Floats, height: Floats) -> Flags:
-    """With the same allowance for rounding."""
+    """Whether w/h is at most SLENDER, with the same allowance for rounding."""
     return width <= (SLENDER + 5e-10) * height
 
 
@@ -160,4 +171,5 @@ def field_strengths(
 
 
 def lowest(strengths: Mapping[str, Floats]) -> Floats:
+    """Each pillar's lowest strength."""
     return reduce(np.minimum, strengths.values())

@@ -28,16 +28,20 @@ class RockMass:
 
     @property
     def tension(self) -> float:
+        """The tensile strength [MPa], as a positive number."""
         return self.s * self.ucs / self.mb
 
     def mohr_coulomb(self, confinement: float) -> tuple[float, float]:
         """Cohesion [MPa] and friction [degrees] of the best line up to a minor stress [MPa]."""
-        a, n = self.a, confinement / self.ucs
-        power = (self.s + self.mb * n) ** (a - 1)
-        t, q = 6 * a * self.mb * power, (1 + a) * (2 + a)
-        intercept = ((1 + 2 * a) * self.s + (1 - a) * self.mb * n) * power
-        cohesion = self.ucs * intercept / (q * math.sqrt(1 + t / q))
-        return cohesion, math.degrees(math.asin(t / (2 * q + t)))
+        a = self.a
+        sigma_3n = confinement / self.ucs
+        power = (self.s + self.mb * sigma_3n) ** (a - 1)
+        slope = 6 * a * self.mb * power
+        intercept = ((1 + 2 * a) * self.s + (1 - a) * self.mb * sigma_3n) * power
+        divisor = (1 + a) * (2 + a)
+        cohesion = self.ucs * intercept / (divisor * math.sqrt(1 + slope / divisor))
+        friction = math.degrees(math.asin(slope / (2 * divisor + slope)))
+        return cohesion, friction
 
 
 def hoek_diederichs(intact_modulus: float, gsi: float, disturbance: float = 0.0) -> float:

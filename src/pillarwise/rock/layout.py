@@ -48,7 +48,8 @@ class Layout(ByPillar):
 
 def sizes_of(given: Mapping[str, Numbers]) -> tuple[Floats, Floats, Floats]:
     """The least width, the length and the height."""
-    side, height = given["width"], given["height"]
+    side = given["width"]
+    height = given["height"]
     if np.isnan(side).any() or np.isnan(height).any():
         side = filled(side, given["width_to_height"] * height)
         height = filled(height, side / given["width_to_height"])
@@ -57,6 +58,9 @@ def sizes_of(given: Mapping[str, Numbers]) -> tuple[Floats, Floats, Floats]:
 
 
 def resolve(given: Mapping[str, Numbers]) -> Layout:
+    """The sizes and the load that the input gives. Of `room_width` and `extraction`, the heavier
+    counts.
+    """
     width, length, height = sizes_of(given)
     concentration = np.fmax(
         load.concentration(width, length, given["room_width"]), 1 / (1 - given["extraction"])
@@ -102,7 +106,7 @@ def narrowed(given: Mapping[str, Floats], loss: Numbers) -> Columns:
 
 
 def _any_given(column: Floats) -> bool:
-    """A column of gaps is left as it is, which spares sampling much arithmetic."""
+    """Whether a column has any value. One with none is left alone, which spares sampling much work."""
     return not np.isnan(column).all()
 
 
@@ -121,6 +125,7 @@ INPUTS = (
     "width", "length", "height", "width_to_height", "room_width", "extraction", "depth", "density",
     "dip", "stress_ratio", "stress",
 )  # fmt: skip
+"""The quantities that `resolve` reads."""
 
 
 def not_square(width: Floats, length: Floats) -> Flags:

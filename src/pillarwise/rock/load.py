@@ -16,6 +16,7 @@ def vertical_stress(depth: Numbers, density: Numbers) -> Floats:
 
 
 def assumed_stress_ratio(dip: Numbers) -> Floats:
+    """The stress ratio where none is given: the worst for a dipping seam, and 1 for a flat one."""
     return np.where(np.greater(dip, 0), WORST_STRESS_RATIO, 1.0)
 
 
@@ -26,9 +27,9 @@ def normal_stress(vertical: Numbers, stress_ratio: Numbers, dip: Numbers) -> Flo
 
 def at_lowest_stress_ratio(dip: Numbers) -> Floats:
     """The stress across a seam at the lowest stress ratio, over that at the one that is assumed."""
-    return normal_stress(1.0, LOWEST_STRESS_RATIO, dip) / normal_stress(
-        1.0, WORST_STRESS_RATIO, dip
-    )
+    lowest = normal_stress(1.0, LOWEST_STRESS_RATIO, dip)
+    assumed = normal_stress(1.0, WORST_STRESS_RATIO, dip)
+    return lowest / assumed
 
 
 def shear_share(stress_ratio: Numbers, dip: Numbers) -> Floats:

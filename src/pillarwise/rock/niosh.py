@@ -38,13 +38,12 @@ def large_discontinuity_factor(
     """
     low, high = dips
     rows = np.array([np.interp(width_to_height, RATIOS, row) for row in DIP_FACTORS])
-    at_ends = [
-        sum(
-            np.interp(dip, DIPS, weights) * row
-            for weights, row in zip(np.eye(len(DIPS)), rows, strict=True)
-        )
-        for dip in (low, high)
-    ]
     between = np.where((DIPS[:, None] > low) & (DIPS[:, None] < high), rows, 0)
-    worst = np.max([*at_ends, *between], axis=0)
+    worst = np.max([_at_dip(rows, low), _at_dip(rows, high), *between], axis=0)
     return np.asarray(1 - worst * np.interp(joints_per_pillar, _COUNTS, _FREQUENCY_FACTORS))
+
+
+def _at_dip(factors: Floats, dip: Floats) -> Floats:
+    """Each pillar's factor at its own dip, from its `factors` (DIPS, pillars)."""
+    weights = np.array([np.interp(dip, DIPS, entry) for entry in np.eye(len(DIPS))])
+    return np.asarray((weights * factors).sum(axis=0))

@@ -18,6 +18,13 @@ FAILED_BELOW = 1.0
 STABLE_ABOVE = 1.4
 LEAST = 1e-300  # so that no probability is ever exactly 0
 
+_PASSES = {
+    1: ((13, 2.5), (34, 1.2)),
+    2: ((21, 2.2), (21, 1.2), (89, 1.2)),
+    3: ((37, 2.0), (37, 1.2), (257, 1.1)),
+}
+"""By the number of inputs: the count of points and their spread, pass by pass."""
+
 
 def below(limit: float, fos: Floats, model_sd: Numbers = MODEL_SD) -> Floats:
     """P(true FoS < limit) from model error alone.
@@ -42,19 +49,12 @@ def below_with_scatter(
         points = _lattice(count, inputs)[:, None, :]
         normals = centre + spread * points
         log_terms = log_ndtr(np.log(limit / fos_at(normals)) / model_sd[:, None])
+        # The importance weight: the normals' own density, over that which they were drawn from.
         log_terms += 0.5 * ((points**2).sum(0) - (normals**2).sum(0)) + inputs * np.log(spread)
         largest = log_terms.max(1, keepdims=True)
         terms = np.exp(log_terms - largest)
         centre = (normals * terms).sum(2, keepdims=True) / terms.sum(1, keepdims=True)
     return np.asarray(np.exp(largest[:, 0]) * terms.mean(1)).clip(LEAST, 1.0)
-
-
-_PASSES = {
-    1: ((13, 2.5), (34, 1.2)),
-    2: ((21, 2.2), (21, 1.2), (89, 1.2)),
-    3: ((37, 2.0), (37, 1.2), (257, 1.1)),
-}
-"""By the number of inputs: the count of points and their spread, pass by pass."""
 
 
 @cache
@@ -64,7 +64,8 @@ def _lattice(count: int, inputs: int) -> Floats:
     candidates = np.outer([z for z in index[1:] if np.gcd(z, count) == 1], index) % count
     cells = candidates / count
     roughness = 1 + 0.3 * 2 * np.pi**2 * (cells**2 - cells + 1 / 6)  # weighted Korobov kernel
-    chosen, so_far = [], np.ones(count)
+    chosen = []
+    so_far = np.ones(count)
     for _ in range(inputs):
         best = np.argmin(np.round(roughness @ so_far, 9))
         chosen.append(candidates[best])

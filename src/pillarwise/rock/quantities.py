@@ -11,7 +11,8 @@ DAMAGED = STATES[1:]
 STOPE_KINDS = ("stope_rib", "sill", "crown")
 """The kinds of pillar in a steep orebody."""
 
-_YES, _NO = ("y", "true", "1", "x"), ("n", "false", "0", "none")
+_YES = ("y", "true", "1", "x")
+_NO = ("n", "false", "0", "none")
 
 # fmt: off
 _PILLAR = [
@@ -225,9 +226,11 @@ CASE_KEYS = {q.name: q for q in _PILLAR + _STRUCTURE + _MODEL}
 """What a case file, and so the flags of `simulate`, may hold."""
 
 
-_DESIGNED = ("height", "room_width", "width", "depth", "ucs", "shape", "length", "kind", "domain",
-             "gsi", "rmr", "q", "mi", "disturbance", "density", "dip", "stress_ratio", "least_cover",
-             "ldf", "weak_band", *STRUCTURE, *ROOF)  # fmt: skip
+_DESIGNED = (
+    "height", "room_width", "width", "depth", "ucs", "shape", "length", "kind", "domain",
+    "gsi", "rmr", "q", "mi", "disturbance", "density", "dip", "stress_ratio", "least_cover",
+    "ldf", "weak_band", *STRUCTURE, *ROOF,
+)  # fmt: skip
 DESIGN_KEYS = {name: COLUMNS[name] for name in _DESIGNED}
 DESIGN_KEYS |= {f"{name}_sd": COLUMNS[f"{name}_sd"] for name in _DESIGNED if name in SCATTERED}
 """The flags of `design`."""
@@ -235,7 +238,8 @@ DESIGN_KEYS |= {f"{name}_sd": COLUMNS[f"{name}_sd"] for name in _DESIGNED if nam
 
 def checked(values: Mapping[str, Any], known: Mapping[str, Q]) -> dict[str, Any]:
     """Check keys and values against their declarations, and report every fault at once."""
-    plain, faults = {}, []
+    plain = {}
+    faults = []
     for key, value in values.items():
         name = plain_key(key)
         if value is None and name in known:

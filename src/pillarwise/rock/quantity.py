@@ -12,7 +12,17 @@ from pillarwise.errors import InputError
 from pillarwise.rock.units import FACTORS, spelling
 
 _TYPED = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*([^\d\s.,].*)?")
-_TORN = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # a decimal comma, or a thousands separator
+_AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # a decimal comma, or a thousands separator
+# The units that a value is often given in by mistake, as FACTORS spells them and as they are printed.
+_LIKELY_SLIPS = {
+    "mm": "mm",
+    "psi": "psi",
+    "kpa": "kPa",
+    "t/m3": "t/m3",
+    "kn/m3": "kN/m3",
+    "lb/ft3": "lb/ft3",
+    "%": "%",
+}
 
 
 @dataclass(frozen=True)
@@ -45,8 +55,10 @@ class Quantity:
     @property
     def span(self) -> str:
         """The possible values, in words."""
+        if self.kind == "switch":
+            return "true, false"
         if not self.numeric:
-            return "true, false" if self.kind == "switch" else ", ".join(self.words) or "text"
+            return ", ".join(self.words) or "text"
         return f"{self.low:g} to {self.high:g} {self.symbol}".rstrip()
 
     def factor(self, unit: str) -> float | None:
@@ -97,12 +109,13 @@ class Quantity:
                 f"{self.name}: {value!r} is not a number; write it as 6.5, or with a unit as '20 ft'"
             )
         digits, unit = typed.groups()
-        if _TORN.fullmatch(digits):
+        if _AMBIGUOUS.fullmatch(digits):
             raise InputError(
                 f"{self.name}: {value!r} could be {digits.replace(',', '')} or "
                 f"{digits.replace(',', '.')}; write the one that is meant"
             )
-        if (factor := self.factor(unit) if unit else 1.0) is None:
+        factor = self.factor(unit) if unit else 1.0
+        if factor is None:
             raise InputError(f"{self.name}: {unit!r} is not a unit of {self.name}")
         return float(digits.replace(",", ".")) * factor
 
@@ -115,7 +128,3 @@ def plain_word(word: str) -> str:
 
 def by_name(*quantities: Quantity) -> dict[str, Quantity]:
     return {quantity.name: quantity for quantity in quantities}
-
-
-_LIKELY_SLIPS = {"mm": "mm", "psi": "psi", "kpa": "kPa", "t/m3": "t/m3", "kn/m3": "kN/m3",
-                 "lb/ft3": "lb/ft3", "%": "%"}  # fmt: skip

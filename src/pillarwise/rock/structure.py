@@ -18,9 +18,9 @@ SKEW_RIB_LENGTH = 4.0
 
 
 def plane_normal(dip: Numbers, direction: Numbers, seam_dip: Numbers) -> Normal:
-    """Of a plane whose `dip` is from the horizontal, and whose `direction` is from the seam's own.
+    """A plane's unit normal, which points up out of the seam.
 
-    All are in degrees. The normal points up, out of the seam.
+    Its `dip` is from the horizontal, and its `direction` from the seam's own. All are in degrees.
     """
     dip, direction, seam_dip = np.radians(dip), np.radians(direction), np.radians(seam_dip)
     forward = np.sin(dip) * np.cos(direction)
@@ -60,7 +60,8 @@ def friction_to_hold(
     """The friction angle [degrees] at which `jaeger` is the `stress`; negative if cohesion holds it."""
     angle = np.radians(load_obliquity(normal, shear_share))
     traction = stress * normal[2] * np.sqrt(1 + np.square(shear_share))
-    shear, across = traction * np.sin(angle), traction * np.cos(angle)
+    shear = traction * np.sin(angle)
+    across = traction * np.cos(angle)
     return np.asarray(np.degrees(np.arctan2(shear - cohesion, np.maximum(across, 1e-12))))
 
 
@@ -70,11 +71,10 @@ def daylight_dip(direction: Numbers, width: Numbers, length: Numbers, height: Nu
     >>> print(daylight_dip(0.0, 4.0, np.inf, 4.0).round(6))
     45.0
     """
-    length = np.where(np.isinf(length), SKEW_RIB_LENGTH * width, length)
+    length = _finite_length(width, length)
     turn = np.radians(direction)
-    return np.asarray(
-        np.degrees(np.arctan2(height, np.abs(np.cos(turn)) * width + np.abs(np.sin(turn)) * length))
-    )
+    across_the_plan = np.abs(np.cos(turn)) * width + np.abs(np.sin(turn)) * length
+    return np.asarray(np.degrees(np.arctan2(height, across_the_plan)))
 
 
 def toe_share(normal: Normal, width: Numbers, length: Numbers, height: Numbers) -> Floats:
@@ -85,7 +85,7 @@ def toe_share(normal: Normal, width: Numbers, length: Numbers, height: Numbers) 
     >>> print(toe_share(plane_normal(45, 0, 0), 8.0, 8.0, 4.0).round(6))
     0.5
     """
-    length = np.where(np.isinf(length), SKEW_RIB_LENGTH * width, length)
+    length = _finite_length(width, length)
     across, along = np.abs(normal[0]) * width, np.abs(normal[1]) * length
     major = np.maximum(np.maximum(across, along), 1e-9)
     minor = np.maximum(np.minimum(across, along), 1e-6 * major)
@@ -93,3 +93,8 @@ def toe_share(normal: Normal, width: Numbers, length: Numbers, height: Numbers) 
     # The plane's level over the plan is the sum of two uniform variables: a trapezoid.
     corners = np.maximum(major + minor - reach, 0) ** 2 / (4 * major * minor)
     return np.where(reach < major - minor, 1 - reach / major, corners)
+
+
+def _finite_length(width: Numbers, length: Numbers) -> Floats:
+    """A pillar's length [m], or for a rib that of the stretch which is taken alone."""
+    return np.where(np.isinf(length), SKEW_RIB_LENGTH * width, length)

@@ -15,10 +15,11 @@ _ROWS_AT_ONCE = 2000
 
 @dataclass(frozen=True)
 class Beam(ByPillar):
-    """The arch that needs least thrust: its `stress` [MPa], its `deflection` [m], and its depth as a
-    share of the thickness. They are NaN for a beam that snaps through.
+    """The arch that needs least thrust.
 
-    That happens at `snap_through` times its load. At `design_limit` times its load, it reaches DESIGN_LIMIT.
+    It has a `stress` [MPa], a `deflection` [m], and a depth as a share of the thickness. They are
+    NaN for a beam that snaps through, as it does at `snap_through` times its load. At
+    `design_limit` times its load, it reaches DESIGN_LIMIT.
     """
 
     stress: Floats
@@ -29,30 +30,40 @@ class Beam(ByPillar):
 
 
 def voussoir(span: Floats, thickness: Floats, modulus: Floats, load: Floats) -> Beam:
-    """`span` and `thickness` are in m. The mass `modulus` and the `load` on the bed, its own weight
-    included, are in MPa."""
+    """The arch within each bed.
+
+    `span` and `thickness` are in m. The mass `modulus` and the `load` on the bed, its own weight
+    included, are in MPa.
+    """
     inputs = np.array([span, thickness, modulus, load])
     batches = np.array_split(inputs, len(span) // _ROWS_AT_ONCE + 1, axis=1)
     return Beam(*np.concatenate([_arches(*batch) for batch in batches], axis=1))
 
 
 def _arches(span: Floats, thickness: Floats, modulus: Floats, load: Floats) -> Floats:
-    """The thrust shortens the arch, which shortens its lever, which raises the thrust. The paper
-    iterates; that converges on the largest root of a cubic in the lever, where there is one."""
-    depth, weight = _ARCH_DEPTHS, load / thickness
+    """The fields of a Beam, as rows, from a trial of every depth of the arch.
+
+    The thrust shortens the arch, which shortens its lever, which raises the thrust. The paper
+    iterates; that converges on the largest root of a cubic in the lever, where there is one.
+    """
+    depth = _ARCH_DEPTHS
+    weight = load / thickness
     first_lever = thickness * (1 - 2 * depth / 3)
     arc = span + 8 * first_lever**2 / (3 * span)
     squeeze = weight * span**3 * arc * (2 / 3 + depth) / (32 * depth * modulus)
-    reserve = (
-        2 * first_lever**3 / 27**0.5 / squeeze
-    )  # the factor on the load at which the root goes
+    # The factor on the load at which the root goes.
+    reserve = 2 * first_lever**3 / 27**0.5 / squeeze
     angle = np.arccos(-1 / np.maximum(reserve, 1))
     lever = 2 / 3**0.5 * first_lever * np.cos(angle / 3)
     stress = np.where(reserve >= 1, weight * span**2 / (4 * depth * lever), np.inf)
-    best = stress.argmin(0), np.arange(len(span))
-    arch = np.array([stress[best], (first_lever - lever)[best], depth[best[0], 0]])
+    best = stress.argmin(0)
+    beds = np.arange(len(span))
+    deflection = first_lever - lever
+    arch = np.array([stress[best, beds], deflection[best, beds], depth[best, 0]])
     in_order = np.sort(reserve, axis=0)
-    return np.vstack([np.where(in_order[-1] >= 1, arch, np.nan), in_order[[DESIGN_LIMIT, -1]]])
+    design_limit = in_order[DESIGN_LIMIT]  # there are 100 depths, so a position is a percentage
+    snap_through = in_order[-1]
+    return np.vstack([np.where(snap_through >= 1, arch, np.nan), design_limit, snap_through])
 
 
 def stress_to_grip(
