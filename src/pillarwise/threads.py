@@ -35,8 +35,11 @@ class _Notices(Listener):
 
 
 def in_threads(job: Callable[[Item], Answer], items: Sequence[Item], label: str) -> list[Answer]:
-    """A job for each item, in order. Progress is reported, and a stop drops those not yet begun."""
-    pool, notices = ThreadPoolExecutor(thread_count()), _Notices(listener())
+    """The job's answer for each item, in order. Progress is reported, and a stop drops those not
+    begun.
+    """
+    pool = ThreadPoolExecutor(thread_count())
+    notices = _Notices(listener())
 
     def heard(item: Item) -> Answer:
         with heard_by(notices):
@@ -49,7 +52,11 @@ def in_threads(job: Callable[[Item], Answer], items: Sequence[Item], label: str)
 
 
 def waited_for(job: Callable[[], Answer], label: str) -> Answer:
-    """A job that is long calls to a library, which no stop can reach. A stop leaves it to run out."""
+    """The answer of a job that is long calls to a library, which no stop can reach.
+
+    It runs on a thread of its own, so that this one can report progress and be stopped. A stop
+    leaves it to run out.
+    """
     answer: Future[Answer] = Future()
 
     def run() -> None:

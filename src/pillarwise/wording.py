@@ -1,4 +1,4 @@
-"""Small helps for messages."""
+"""Wording that messages share: counts, lists, probabilities, and the names of settings."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -16,6 +16,7 @@ class Decisive(str):
 
 
 def decisive(text: str, moves_a_rating: object = True) -> str:
+    """The text, marked as Decisive if it moves a rating."""
     return Decisive(text) if moves_a_rating else text
 
 
@@ -105,15 +106,18 @@ _interface: ContextVar[Interface] = ContextVar("interface")
 
 
 def option(name: str) -> str:
+    """How the interface in use names an option, such as "the argument seed"."""
     return _interface.get(Interface()).option(name)
 
 
 def setting(section: str, key: str = "") -> str:
+    """Where the interface in use sets something, such as "under [plan] in a site file"."""
     return _interface.get(Interface()).setting(section, key)
 
 
 @contextmanager
 def spoken_for(interface: Interface) -> Iterator[None]:
+    """Word messages for this interface, within the block."""
     token = _interface.set(interface)
     try:
         yield

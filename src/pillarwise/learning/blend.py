@@ -19,6 +19,8 @@ from pillarwise.rock.probability import MODEL_SD, STABLE_ABOVE
 
 MECHANICS = ("width", "height", "ucs", "stress")
 """The first features of a pillar table."""
+_MECHANICAL_TERMS = 5  # of the probit: the FoS by formula, and one for each of the MECHANICS
+# 1 where more of a feature is worse, and -1 where less is.
 _WORSENS = {
     "gsi": -1,
     "ldf": -1,
@@ -47,7 +49,7 @@ SPACE = {
 
 def formula_fos(inputs: Floats) -> Floats:
     """The FoS by the default field formulas, from the MECHANICS."""
-    width, height, ucs, stress = inputs[:, :4].T
+    width, height, ucs, stress = inputs[:, : len(MECHANICS)].T
     return np.asarray(lowest(field_strengths("lunder_pakalnis", width, height, ucs)) / stress)
 
 
@@ -96,7 +98,9 @@ class Blend:
         for name, rounds in _ROUNDS.items():
             if name not in self.settings:
                 continue
-            added = ordinal.boost(terms, y, score, cuts, self._prior.rising, rounds, self.seed)
+            added = ordinal.boost(
+                terms, y, score, cuts, rising=self._prior.rising, rounds=rounds, seed=self.seed
+            )
             score = score + added.predict(terms, num_threads=1)
             cuts = ordinal.fit_cuts(score, y, cuts)
             self._stages[name] = added, cuts
@@ -104,6 +108,7 @@ class Blend:
         return self
 
     def members(self, X: Floats) -> dict[str, Floats]:
+        """Each member's probabilities (rows, levels), by its name."""
         terms = self._terms(X) - self._centre
         score = terms @ self._slopes
         found = {"base_rates": np.tile(self._rates, (len(X), 1))}
@@ -116,17 +121,21 @@ class Blend:
         return found | {name: model.predict_proba(terms) for name, model in self._others.items()}
 
     def predict_proba(self, X: Floats) -> Floats:
-        mixed = sum(self.settings.get(name, 0) * p for name, p in self.members(X).items())
+        members = self.members(X)
+        mixed = sum(self.settings.get(name, 0) * chances for name, chances in members.items())
         return _sharpened(np.asarray(mixed), self.settings.get("sharpness", 1))
 
     def _terms(self, X: Floats) -> Floats:
-        """The inputs as the probit takes them: logarithms of the mechanics, and normal scores of the
-        rest. Where physics knows the direction, more is worse."""
+        """The inputs as the probit takes them: logarithms of the mechanics, and normal scores of
+        the rest.
+
+        Where physics knows the direction, more is worse.
+        """
         X = self._scaling.filled(X)
         first = len(MECHANICS) if self.pillars else 0
         columns = []
         if self.pillars:
-            width, height, ucs, stress = X[:, :4].T
+            width, height, ucs, stress = X[:, :first].T
             ratios = [_MIDDLE / formula_fos(X), stress, 1 / ucs, height / width, height]
             columns = list(np.log(ratios))
         for name, x, known in zip(
@@ -138,18 +147,21 @@ class Blend:
         return np.column_stack(columns)
 
     def _beliefs(self) -> ordinal.Prior:
+        """The probit's prior. On a pillar table it is the formula alone."""
         if not self.pillars:
             count = len(self.features)
             cuts = 1.3 * ndtri(self._rates.cumsum()[:-1])
             return ordinal.Prior(np.zeros(count), np.ones(count), [False] * count, cuts)
-        rising = [True] * 5 + [name in _WORSENS for name in self.features[4:]]
+        rising = [True] * _MECHANICAL_TERMS
+        rising += [name in _WORSENS for name in self.features[len(MECHANICS) :]]
         mean = np.zeros(len(rising))
         mean[0] = 1 / MODEL_SD  # the slope at which the probit is the formula alone
         sd = np.full(len(rising), 0.5)
-        sd[:5] = 1.0
+        sd[:_MECHANICAL_TERMS] = 1.0
         return ordinal.Prior(mean, sd, rising, _formula_cuts(self.levels))
 
     def _fit_others(self, terms: Floats, y: Indices, trees: int) -> dict[str, Any]:
+        """The members for a table that is not of pillars, which need not be monotone."""
         from sklearn.ensemble import ExtraTreesClassifier
         from sklearn.kernel_approximation import Nystroem
         from sklearn.linear_model import LogisticRegression
@@ -168,6 +180,7 @@ class Blend:
 
 
 def _sharpened(chances: Floats, power: float) -> Floats:
+    """The probabilities raised to a power, and scaled to add up to 1 again."""
     raised = np.maximum(chances**power, 1e-300)
     return np.asarray(raised / raised.sum(1, keepdims=True))
 

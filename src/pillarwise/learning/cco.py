@@ -16,6 +16,7 @@ Objective = Callable[[Floats], Floats]
 """From points (count, dimensions) to their values."""
 
 _EPSILON = 2.0**-52
+_STALLED = 15  # proposals rejected in a row
 _LEVY = 0.05 * 0.8897094187
 
 
@@ -34,7 +35,10 @@ def spiral_weights(population: int) -> Floats:
 
 
 def move_odds(c: float) -> list[float]:
-    """At an exploration level: the three compressions, spiral, orbit, transition and predation."""
+    """The chance of each move at the exploration level `c`.
+
+    They are the three compressions, the spiral, the orbit, the transition and predation.
+    """
     q = 1 - c
     return [c * c, c * c * q, c * q * q, c * c * q / 2, c * c * q / 2, c * q * q, q * q]
 
@@ -56,8 +60,11 @@ class _Turn:
 
 
 class CuckooCatfish:
-    """The `synchronous` variant makes a generation's proposals from one state, so that they can be
-    evaluated together. In the published method each member sees what the one before it did."""
+    """A population that searches for the least value of an objective.
+
+    The `synchronous` variant makes a generation's proposals from one state, so that they can be
+    evaluated together. In the published method each member sees what the one before it did.
+    """
 
     def __init__(
         self,
@@ -68,15 +75,15 @@ class CuckooCatfish:
         synchronous: bool = True,
     ) -> None:
         self._objective = objective
-        self._d = dimensions
+        self._dimensions = dimensions
         self._synchronous = synchronous
         self._random = np.random.default_rng(seed)
         self.points = self._random.random((population, dimensions))
         self.values = self._evaluate(self.points)
         last_best = population - 1 - int(self.values[::-1].argmin())
-        self.best, self.least = self.points[last_best].copy(), float(self.values[last_best])
+        self._take_as_best(last_best)
         self._first_aggregation = self._aggregation(self.points)
-        self._lambda = abs(self._z()) * self._u()
+        self._lambda = abs(self._normal()) * self._uniform()
         self._weights = spiral_weights(population)
         self._rejected = self._spirals = self._orbits = 0
 
@@ -84,30 +91,43 @@ class CuckooCatfish:
         """The least value so far: at the start, and after each generation."""
         yield self.least
         members = range(len(self.points))
-        for self._k in range(1, generations + 1):
-            progress = self._k / generations
-            stalled = self._rejected >= 15
-            self._tau, self._omega = schedules(progress)
-            self._c, self._death = (0.8, 0.02) if stalled else (1 - progress, 0.02 * self._tau)
-            for batch in [members] if self._synchronous else [[i] for i in members]:
+        batches = [list(members)] if self._synchronous else [[i] for i in members]
+        for generation in range(1, generations + 1):
+            self._begin(generation, progress=generation / generations)
+            for batch in batches:
                 turns = [self._draw(i) for i in batch]
                 proposals = np.array([self._propose(turn) for turn in turns])
                 for outcome in zip(turns, proposals, self._evaluate(proposals), strict=True):
                     self._select(*outcome)
             yield self.least
 
+    def _begin(self, generation: int, progress: float) -> None:
+        """Set what holds for a whole generation. A search that has stalled explores again."""
+        self._generation = generation
+        self._shrink, self._radius = schedules(progress)
+        if self._rejected >= _STALLED:
+            self._exploration = 0.8
+            self._death_rate = 0.02
+        else:
+            self._exploration = 1 - progress
+            self._death_rate = 0.02 * self._shrink
+
     def _evaluate(self, points: Floats) -> Floats:
         values = np.asarray(self._objective(points), dtype=float)
         return np.where(np.isfinite(values), values, np.inf)
 
-    def _u(self) -> float:
+    def _uniform(self) -> float:
         return self._random.random()
 
-    def _z(self) -> float:
+    def _normal(self) -> float:
         return self._random.standard_normal()
 
-    def _us(self) -> Floats:
-        return self._random.random(self._d)
+    def _uniforms(self) -> Floats:
+        return self._random.random(self._dimensions)
+
+    def _angles(self) -> Floats:
+        """A different angle [radians] for each dimension, in half degrees up to a half turn."""
+        return (self._random.permutation(360)[: self._dimensions] + 1) * np.pi / 360
 
     def _levy(self, count: int) -> Floats:
         first, second = self._random.standard_normal((2, count))
@@ -117,6 +137,7 @@ class CuckooCatfish:
         return np.asarray(self.points[self._random.integers(len(self.points))])
 
     def _aggregation(self, x: Floats) -> float:
+        """How far points lie from the best, as a share of how far the worst member does."""
         worst = self.points[self.values.argmax()]
         return abs(float(np.mean((x - self.best) / (worst - self.best + _EPSILON))))
 
@@ -127,39 +148,42 @@ class CuckooCatfish:
             x=self.points[i],
             peers=self.points[order[:4]],
             rival=order[i],
-            sign=1 if self._u() < 0.5 else -1,
-            eta=self._tau + self._u(),
-            r=self._us(),
-            a1=self._u(),
-            a2=self._u(),
+            sign=1 if self._uniform() < 0.5 else -1,
+            eta=self._shrink + self._uniform(),
+            r=self._uniforms(),
+            a1=self._uniform(),
+            a2=self._uniform(),
         )
 
     def _propose(self, turn: _Turn) -> Floats:
-        move = min(int(np.searchsorted(np.cumsum(move_odds(self._c)), self._u())), 6)
+        """A member's next point, by one move drawn at `move_odds`, and within the cube."""
+        limits = np.cumsum(move_odds(self._exploration))
+        move = min(int(np.searchsorted(limits, self._uniform())), len(limits) - 1)
         others = (self._spiral, self._orbit, self._transition, self._predation)
         v = self._compress(turn, move) if move < 3 else others[move - 3](turn)
-        if self._u() < self._death:
+        if self._uniform() < self._death_rate:
             v = self._rebirth(turn)
-        outside = ~((v >= 0) & (v <= 1)) if self._u() < 0.5 else ~np.isfinite(v)
-        return np.where(outside, self._us(), v).clip(0, 1)
+        outside = ~((v >= 0) & (v <= 1)) if self._uniform() < 0.5 else ~np.isfinite(v)
+        return np.where(outside, self._uniforms(), v).clip(0, 1)
 
     def _compress(self, turn: _Turn, kind: int) -> Floats:
         x = turn.x
         p1, p2, p3, p4 = turn.peers
-        size = abs(self._z())
+        size = abs(self._normal())
         if kind == 0:
-            drift = (self._u() < 0.5) * size * ((self.best + p1) / 2 - p2)
-            v = x + drift + self._u() / 2 * (p3 - p4)
+            drifted = x + size * ((self.best + p1) / 2 - p2) if self._uniform() < 0.5 else x
+            v = drifted + self._uniform() / 2 * (p3 - p4)
         elif kind == 1:
-            v = np.where(self._us() < self._u(), p3 + size * (p1 - p2), x)
+            v = np.where(self._uniforms() < self._uniform(), p3 + size * (p1 - p2), x)
         else:
             v = p3 + size * (self.best - x + p1 - p2)
-        if self._rejected > 0.8 * len(self.points) or self._u() > self._c:
-            v = np.where(self._us() < 0.2 * (1 + self._c), v, x)
+        if self._rejected > 0.8 * len(self.points) or self._uniform() > self._exploration:
+            v = np.where(self._uniforms() < 0.2 * (1 + self._exploration), v, x)
         return np.asarray(v)
 
     def _spiral(self, turn: _Turn) -> Floats:
-        x, r = turn.x, turn.r
+        x = turn.x
+        r = turn.r
         p1, p2, p3, _ = turn.peers
         rival = self.points[turn.rival]
         beaten = self.values[turn.rival] < self.values[turn.member]
@@ -169,64 +193,73 @@ class CuckooCatfish:
         close = aggregation < self._first_aggregation
         a, b = (self.points.mean(0) - x, self.best - x) if close else (p2 - p3, p1 - x)
         v = better + turn.sign / 2 * r * step
-        v += self._tau**2 * self._weights[turn.member] * (1 - r) * np.abs(step)
-        v += 2 * (self._u() * a + self._u() * b) * aggregation / self._k
+        v += self._shrink**2 * self._weights[turn.member] * (1 - r) * np.abs(step)
+        v += 2 * (self._uniform() * a + self._uniform() * b) * aggregation / self._generation
         self._spirals += 1
         if self._spirals % 11 == 0:
             between = turn.a1 * self._anyone() + (1 - turn.a1) * self._anyone()
-            v = np.floor(between + 0.5) + turn.sign * turn.a1 * r * v / self._k**4
+            v = np.floor(between + 0.5) + turn.sign * turn.a1 * r * v / self._generation**4
         return np.asarray(v)
 
     def _orbit(self, turn: _Turn) -> Floats:
         centres = [*self.points[self.values.argsort(kind="stable")[:3]], self.points.mean(0)]
         centre = centres[self._random.integers(4)]
-        odds = self._u()
-        phi, psi = ((self._random.permutation(360)[: self._d] + 1) * np.pi / 360 for _ in range(2))
+        odds = self._uniform()
+        phi = self._angles()
+        psi = self._angles()
         if odds < 0.33:
             turning = np.cos(phi) * np.sin(psi)
         else:
             turning = np.cos(psi) * (np.sin(phi) if odds < 0.5511 else 1)
-        turn.parasitic = self._u() < 0.25
+        turn.parasitic = self._uniform() < 0.25
         self._orbits += 1
         if self._orbits % 6 == 0:
             return np.asarray(self.best * (1 - turn.r + turn.r / (self._anyone() + _EPSILON)))
-        return np.asarray(centre + 2 * self._omega * turn.sign * turning * (centre - turn.x))
+        return np.asarray(centre + 2 * self._radius * turn.sign * turning * (centre - turn.x))
 
     def _transition(self, turn: _Turn) -> Floats:
         x = turn.x
         best = self.best
-        signed = self._c * turn.sign
+        signed = self._exploration * turn.sign
         if turn.member % 2 == 0:  # the odd members, counting from 1
-            flight = self._tau**2 * self._levy(self._d) * np.abs(best - turn.eta * x)
-            return np.asarray(self._c / self._k * (turn.a1 * best - self._u() * x) + flight)
-        swing = 2 * turn.r * (x - turn.eta * best) + self._us() / 2 * (1 - signed * self._us())
+            flight = self._shrink**2 * self._levy(self._dimensions) * np.abs(best - turn.eta * x)
+            pull = turn.a1 * best - self._uniform() * x
+            return np.asarray(self._exploration / self._generation * pull + flight)
+        jitter = self._uniforms() / 2 * (1 - signed * self._uniforms())
+        swing = 2 * turn.r * (x - turn.eta * best) + jitter
         return np.asarray((best + turn.peers[0]) / 2 + signed * swing)
 
     def _predation(self, turn: _Turn) -> Floats:
         aggregation = self._aggregation(turn.x)
-        c = self._c
+        c = self._exploration
         if aggregation > self._first_aggregation:
             xi = 0.0
         elif aggregation > self._lambda * self._first_aggregation:
-            xi = self._tau**5 * turn.eta / (math.pi * (1 + c * c))
+            xi = self._shrink**5 * turn.eta / (math.pi * (1 + c * c))
         else:
-            xi = self._tau**5 * c * c * self._z()
-        swing = turn.sign * np.sin(np.pi * c * self._us())
+            xi = self._shrink**5 * c * c * self._normal()
+        swing = turn.sign * np.sin(np.pi * c * self._uniforms())
         return np.asarray((1 + xi) * self.best + swing * (self.best - turn.x))
 
     def _rebirth(self, turn: _Turn) -> Floats:
-        if self._u() > self._c:
-            return self._us()
-        scaled = self.best * (self._levy(1)[0] if turn.a1 > turn.a2 else abs(self._z()))
-        return np.full(self._d, scaled.min() + self._u() * np.ptp(scaled))
+        if self._uniform() > self._exploration:
+            return self._uniforms()
+        scaled = self.best * (self._levy(1)[0] if turn.a1 > turn.a2 else abs(self._normal()))
+        return np.full(self._dimensions, scaled.min() + self._uniform() * np.ptp(scaled))
 
     def _select(self, turn: _Turn, proposal: Floats, value: float) -> None:
+        """Keep a proposal that is better. A parasitic one also takes the place of the worst member."""
         i = turn.member
         last_worst = len(self.values) - 1 - int(self.values[::-1].argmax())
         self._rejected += 1
         if value < self.values[i]:
             self._rejected = 0
             for member in [i, last_worst] if turn.parasitic else [i]:
-                self.points[member], self.values[member] = proposal, value
+                self.points[member] = proposal
+                self.values[member] = value
         if self.values[i] <= self.least:
-            self.best, self.least = self.points[i].copy(), float(self.values[i])
+            self._take_as_best(i)
+
+    def _take_as_best(self, member: int) -> None:
+        self.best: Floats = self.points[member].copy()
+        self.least: float = float(self.values[member])

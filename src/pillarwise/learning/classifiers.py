@@ -14,7 +14,8 @@ class _Plain:
     """Builds a library's class from the seed and the settings, with some `fixed` ones."""
 
     def __init__(self, path: str, **fixed: Any) -> None:
-        self.path, self.fixed = path, fixed
+        self.path = path
+        self.fixed = fixed
 
     def __call__(self, seed: int, rows: int, **settings: Any) -> Estimator:
         module, _, name = self.path.rpartition(".")

@@ -23,8 +23,10 @@ def twins(inputs: Floats) -> Indices:
 
 
 def random_folds(inputs: Floats, outputs: NDArray[Any], count: int, seed: int) -> list[Fold]:
-    """Folds that share out each level, or each stretch of a number, evenly. Rows with the same
-    inputs stay together, or a model would be tested on what it has seen."""
+    """Folds that share out each level, or each stretch of a number, evenly.
+
+    Rows with the same inputs stay together, or a model would be tested on what it has seen.
+    """
     random = np.random.default_rng(seed)
     sets = twins(inputs)
     typical = np.bincount(sets, outputs) / np.bincount(sets)

@@ -22,7 +22,9 @@ class ELM(RegressorMixin, BaseEstimator):
     interpolating, which the paper's plain pseudo-inverse would."""
 
     def __init__(self, neurons: int = 50, ridge: float = 1e-4, random_state: int = 0) -> None:
-        self.neurons, self.ridge, self.random_state = neurons, ridge, random_state
+        self.neurons = neurons
+        self.ridge = ridge
+        self.random_state = random_state
 
     def fit(self, X: Floats, y: Floats) -> Self:
         random = np.random.default_rng(self.random_state)
@@ -42,7 +44,8 @@ class KELM(RegressorMixin, BaseEstimator):
     """The kernel form: weights (K + I / C)^-1 y, with K = exp(-distance^2 / kp)."""
 
     def __init__(self, C: float = 1.0, kp: float = 1.0) -> None:
-        self.C, self.kp = C, kp
+        self.C = C
+        self.kp = kp
 
     def fit(self, X: Floats, y: Floats) -> Self:
         self.centres_ = np.asarray(X)

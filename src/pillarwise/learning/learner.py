@@ -24,12 +24,17 @@ class Parameter:
     scale: Literal["whole", "linear", "log"] = "whole"
 
     def at(self, share: float) -> float:
-        """The value at a share of the range. Others than whole numbers keep two digits: validation
-        cannot tell finer ones apart, and a search then meets the same settings again."""
+        """The value at a share of the range.
+
+        Any but a whole number keeps two digits: validation cannot tell finer ones apart, and a
+        search then meets the same settings again.
+        """
         if self.scale == "whole":
             return int(min(self.low + share * (self.high - self.low + 1), self.high))
-        ratio, span = self.high / self.low, self.high - self.low
-        value = self.low * ratio**share if self.scale == "log" else self.low + span * share
+        if self.scale == "log":
+            value = self.low * (self.high / self.low) ** share
+        else:
+            value = self.low + (self.high - self.low) * share
         return min(max(float(f"{value:.2g}"), self.low), self.high)
 
     def allows(self, value: object) -> bool:
@@ -55,6 +60,7 @@ class Learner:
     shortlist: Sequence[Settings] = ()
 
     def settings_at(self, point: Floats) -> Settings:
+        """The settings at a point of the unit cube, which has an axis for each parameter."""
         pairs = zip(self.space.items(), point.tolist(), strict=True)
         return {name: parameter.at(share) for (name, parameter), share in pairs}
 
@@ -85,7 +91,8 @@ class Scaling:
         known = np.where(np.isnan(inputs).all(0), 0, inputs)
         self.fill = np.nanmedian(known, 0)
         low, high = np.nanmin(known, 0), np.nanmax(known, 0)
-        self.centre, self.reach = (high + low) / 2, np.where(high > low, (high - low) / 2, 1)
+        self.centre = (high + low) / 2
+        self.reach = np.where(high > low, (high - low) / 2, 1)
 
     def filled(self, inputs: Floats) -> Floats:
         return np.where(np.isnan(inputs), self.fill, inputs)

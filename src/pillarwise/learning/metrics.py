@@ -33,7 +33,8 @@ def regression_scores(true: Floats, predicted: Floats) -> dict[str, Any]:
 
 def ranking_scores(scores: Mapping[str, Mapping[str, Any]]) -> dict[str, int]:
     """The paper's score: on each of four measures the worst model gets 1 point, the next 2, and so on."""
-    table = pd.DataFrame(scores).T[["r2", "vaf", "rmse", "mae"]].astype(float) * [1, 1, -1, -1]
+    signs = {"r2": 1, "vaf": 1, "rmse": -1, "mae": -1}  # so that more is better
+    table = pd.DataFrame(scores).T[list(signs)].astype(float) * list(signs.values())
     return {str(name): int(points) for name, points in table.rank(method="min").sum(axis=1).items()}
 
 
@@ -44,7 +45,9 @@ def confusion(true: Indices, predicted: Indices, levels: int) -> Indices:
 
 def by_level(counts: NDArray[Any]) -> dict[str, Floats]:
     """Precision, recall and F1 of each level; 0 where there is nothing to divide by."""
-    right, called, true = np.diag(counts), counts.sum(0), counts.sum(1)
+    right = np.diag(counts)
+    called = counts.sum(0)
+    true = counts.sum(1)
     parts = {"precision": called, "recall": true, "f1": (called + true) / 2}
     return {name: right / np.where(total > 0, total, 1) for name, total in parts.items()}
 
@@ -100,9 +103,9 @@ def validated_scores(true: Indices, chances: Floats, clusters: Indices) -> dict[
         scores |= {name: float(values.mean()), f"{name}_low": low, f"{name}_high": high}
     worst = int((true == levels - 1).sum())
     missed = float((called[:, true == levels - 1] == 0).sum() / repeats)
-    ends = share_interval(missed, worst)
+    low, high = share_interval(missed, worst)
     return scores | {
         "worst_called_best": missed / worst if worst else None,
-        "worst_called_best_low": ends[0],
-        "worst_called_best_high": ends[1],
+        "worst_called_best_low": low,
+        "worst_called_best_high": high,
     }

@@ -47,11 +47,13 @@ class Cases:
     held: dict[str, Any] = field(default_factory=dict)
 
     def bounded(self, predictions: Floats) -> Floats:
+        """The predictions, held between 0 and 1 if they are of a fraction."""
         return predictions.clip(0, 1) if self.target == "yielded_fraction" else predictions
 
     def fit(
         self, learner: str, settings: Settings, seed: int, rows: Any = slice(None)
     ) -> Estimator:
+        """The learner, fitted on some `rows` or on all."""
         x, y = self.inputs[rows], self.outputs[rows]
         levels = len(self.levels)
         if learner == BLEND:
@@ -107,17 +109,21 @@ class Model:
 
     def outside(self, inputs: Floats) -> Flags:
         """The rows that are beyond the range of a feature, or far from every training row."""
-        return np.asarray(self.beyond(inputs).any(1) | self.nearest(inputs, 1)[1])
+        _, far = self.nearest(inputs, 1)
+        return np.asarray(self.beyond(inputs).any(1) | far)
 
     def nearest(self, inputs: Floats, count: int = 3) -> tuple[Indices, Flags]:
-        """The nearest training rows, and whether even those are far: more than one and a half times
-        as far as the loneliest of them is from its own nearest."""
+        """The nearest training rows, and whether even those are far.
+
+        Far is over one and a half times as far as the loneliest of them is from its own nearest.
+        """
         from scipy.spatial import KDTree
 
         scaling = Scaling(self.cases.inputs)
         known = scaling(self.cases.inputs)
         distinct = np.unique(known, axis=0)
-        reach = 1.5 * KDTree(distinct).query(distinct, [2])[0].max()
+        to_next, _ = KDTree(distinct).query(distinct, [2])  # the first is the row itself
+        reach = 1.5 * to_next.max()
         distances, rows = KDTree(known).query(scaling(inputs), range(1, min(count, len(known)) + 1))
         return rows, distances[:, 0] > reach
 

@@ -11,6 +11,8 @@ from scipy.special import expit
 from pillarwise.rock.arrays import Floats, Numbers
 
 _KEPT = 250  # pairs, in each round of a monotone fit
+_FIRST_STEPS = 1200  # of the optimiser, in the first round
+_LATER_STEPS = 300
 
 
 @dataclass(frozen=True)
@@ -27,21 +29,21 @@ class Order:
 
     def shortfall(self, network: "Network") -> Floats:
         """How far each pair falls short of its margin, as a share of it. Over 1, it is reversed."""
-        return (
-            1 - (network.score(self.higher) - network.score(self.lower) + self.lead) / self.margin
-        )
+        ahead = network.score(self.higher) - network.score(self.lower) + self.lead
+        return 1 - ahead / self.margin
 
     def worst(self, network: "Network", count: int) -> "Order":
+        """The `count` pairs that fall furthest short."""
         rows = self.shortfall(network).argsort()[-count:]
         return Order(self.lower[rows], self.higher[rows], self.margin[rows], self.lead[rows])
 
     @classmethod
     def joined(cls, *orders: "Order") -> "Order":
         return cls(
-            *(
-                np.concatenate(part)
-                for part in zip(*(vars(o).values() for o in orders), strict=True)
-            )
+            lower=np.concatenate([order.lower for order in orders]),
+            higher=np.concatenate([order.higher for order in orders]),
+            margin=np.concatenate([order.margin for order in orders]),
+            lead=np.concatenate([order.lead for order in orders]),
         )
 
 
@@ -92,7 +94,11 @@ class Network:
         penalty: float,
         steps: int,
     ) -> Self:
-        """Least squares for errors up to about `usual_error`, and least absolute error beyond."""
+        """The network after so many more `steps` of fitting to the outputs and to the `order`.
+
+        It is least squares for errors up to about `usual_error`, and least absolute error beyond.
+        The `penalty` is on the squares of the weights.
+        """
         from scipy.optimize import minimize
 
         x: Any = np.concatenate([inputs, order.lower, order.higher])
@@ -128,10 +134,8 @@ class Network:
 
         limits = {"maxiter": steps, "maxfun": 2 * steps, "maxcor": 20, "ftol": 0}
         start = np.concatenate(self.layers, axis=None)
-        return replace(
-            self,
-            layers=unpacked(minimize(cost, start, jac=True, method="L-BFGS-B", options=limits).x),
-        )
+        best = minimize(cost, start, jac=True, method="L-BFGS-B", options=limits).x
+        return replace(self, layers=unpacked(best))
 
 
 def monotone_fit(
@@ -149,8 +153,9 @@ def monotone_fit(
     """
     order = pairs(0).worst(network, 1)
     for round_ in range(1, rounds + 1):
+        steps = _FIRST_STEPS if round_ == 1 else _LATER_STEPS
         network = network.trained(
-            inputs, outputs, order, usual_error, penalty, 1200 if round_ == 1 else 300
+            inputs, outputs, order, usual_error=usual_error, penalty=penalty, steps=steps
         )
         fresh = pairs(round_)
         if round_ >= rounds / 3 and fresh.shortfall(network).max() < 1:
@@ -160,6 +165,7 @@ def monotone_fit(
 
 
 def _forward(layers: list[Floats], inputs: Floats) -> list[Floats]:
+    """The values at every layer, from the inputs to the score."""
     values = [inputs]
     for layer in layers[:-1]:
         values.append(np.tanh(values[-1] @ layer[:-1] + layer[-1]))

@@ -1,5 +1,6 @@
 """Ordered levels as cuts through one hidden score with normal noise: the ordered probit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,8 @@ from pillarwise.errors import import_booster
 from pillarwise.rock.arrays import Floats, Indices
 
 _MISLABELLED = 0.004  # the share of rows that a fit may put down to error, so that none rules it
-_SHIFT_SD, _GAP_SD = 0.8, 0.5  # of the cuts' middle, and of the logarithm of each gap
+_SHIFT_SD = 0.8  # of the prior for the cuts' middle
+_GAP_SD = 0.5  # of the prior for the logarithm of each gap between cuts
 
 
 def chances(score: Floats, cuts: Floats) -> Floats:
@@ -34,7 +36,7 @@ class Prior:
 
     mean: Floats
     sd: Floats
-    rising: Any
+    rising: Sequence[bool]
     cuts: Floats
 
 
@@ -42,6 +44,8 @@ def fit(terms: Floats, levels: Indices, prior: Prior, offset: Any = 0.0) -> tupl
     """The most probable coefficients of `terms` (rows, terms), and cuts."""
     from scipy.optimize import minimize
 
+    # The unknowns are the coefficients, the cuts' middle, and the logarithms of their gaps, which
+    # keeps the cuts in order.
     count = terms.shape[1]
     gaps = np.diff(prior.cuts)
     mean = np.concatenate([prior.mean, [prior.cuts.mean()], np.log(gaps)])
@@ -74,7 +78,8 @@ def fit_cuts(score: Floats, levels: Indices, prior_cuts: Floats) -> Floats:
     """The most probable cuts through a score that is held as it is."""
     no_terms = np.zeros((len(score), 0))
     prior = Prior(mean=np.zeros(0), sd=np.zeros(0), rising=[], cuts=prior_cuts)
-    return fit(no_terms, levels, prior, offset=score)[1]
+    _, cuts = fit(no_terms, levels, prior, offset=score)
+    return cuts
 
 
 def boost(
@@ -82,7 +87,7 @@ def boost(
     levels: Indices,
     score: Floats,
     cuts: Floats,
-    rising: Any,
+    rising: Sequence[bool],
     rounds: int,
     seed: int,
 ) -> Any:

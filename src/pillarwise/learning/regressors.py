@@ -33,6 +33,7 @@ def _forest(seed: int, rows: int, **settings: Any) -> Estimator:
 
 
 def _forest_stages(forest: Estimator, inputs: Floats) -> Floats:
+    """A forest's predictions (trees, rows) with each number of its trees."""
     single = inputs.astype(np.float32)
     sums = np.cumsum([tree.predict(single, check_input=False) for tree in forest], 0)
     return np.asarray(sums / np.arange(1, len(sums) + 1)[:, None])
@@ -51,7 +52,10 @@ def _xgboost(seed: int, rows: int, **settings: Any) -> Estimator:
 
 
 def _xgboost_stages(model: Estimator, inputs: Floats) -> Floats:
-    """In XGBoost's JSON, a leaf's value stands where a branch has its split condition."""
+    """A booster's predictions (trees, rows) with each number of its trees.
+
+    In XGBoost's JSON, a leaf's value stands where a branch has its split condition.
+    """
     trees = json.loads(model.get_booster().save_raw("json"))["learner"]["gradient_booster"]
     pairs = zip(trees["model"]["trees"], model.apply(inputs).T.astype(int).tolist(), strict=True)
     return np.cumsum([[tree["split_conditions"][i] for i in leaves] for tree, leaves in pairs], 0)

@@ -51,7 +51,8 @@ class ScaledClassifier(ClassifierMixin, BaseEstimator):
     """Labels are 0 to `levels` - 1, and any of them may be absent."""
 
     def __init__(self, estimator: Estimator, levels: int) -> None:
-        self.estimator, self.levels = estimator, levels
+        self.estimator = estimator
+        self.levels = levels
 
     def fit(self, X: Floats, y: Indices) -> Self:
         X = np.asarray(X, dtype=float)

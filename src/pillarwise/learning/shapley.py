@@ -39,6 +39,7 @@ def _every_coalition(count: int) -> tuple[Flags, Floats]:
 
 
 def _some_orders(count: int) -> tuple[Flags, Floats]:
+    """As `_every_coalition`, but only those met by adding the features in some random orders."""
     places = np.random.default_rng(0).permuted(np.tile(np.arange(count), (_ORDERS, 1)), axis=1)
     places = np.concatenate([places, count - 1 - places])[:, None]
     sizes = np.arange(count + 1)[:, None]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,26 @@ class Tuned:
         return self.curve[-1]
 
 
+class _Split(NamedTuple):
+    """The rows of one fold: those to fit on, and those held out."""
+
+    x: Floats
+    y: NDArray[Any]
+    x_held: Floats
+    y_held: NDArray[Any]
+
+
+def _splits(inputs: Floats, outputs: NDArray[Any], seed: int, scaled: bool) -> list[_Split]:
+    """Five folds of at most _MOST_ROWS rows. If `scaled`, each is so by its own fitting rows."""
+    sample = np.sort(np.random.default_rng(seed).permutation(len(inputs))[:_MOST_ROWS])
+    x, y = inputs[sample], outputs[sample]
+    splits = []
+    for fit, held in random_folds(x, y, 5, seed):
+        values = Scaling(x[fit])(x) if scaled else x
+        splits.append(_Split(values[fit], y[fit], values[held], y[held]))
+    return splits
+
+
 class Tuner:
     """The five-fold loss of a learner: RMSE, or with `levels` the error rate. No fit is made twice.
 
@@ -48,16 +68,9 @@ class Tuner:
         self._learner = learner
         self._seed = seed
         self._spread = spread
-        sample = np.sort(np.random.default_rng(seed).permutation(len(inputs))[:_MOST_ROWS])
-        x, y = inputs[sample], outputs[sample]
-        parts = []
-        for fit, held in random_folds(x, y, 5, seed):
-            x_fit, x_held = x[fit], x[held]
-            if not levels:  # a ScaledClassifier does its own scaling
-                scaling = Scaling(x_fit)
-                x_fit, x_held = scaling(x_fit), scaling(x_held)
-            parts.append((x_fit, y[fit], x_held, y[held]))
-        self._score = partial(_losses, learner, parts, seed, levels)
+        # A ScaledClassifier does its own scaling.
+        splits = _splits(inputs, outputs, seed, scaled=not levels)
+        self._score = partial(_losses, learner, splits, seed, levels)
         self._known: dict[tuple[Any, ...], Floats] = {}
 
     @property
@@ -77,6 +90,7 @@ class Tuner:
         return np.array([self._known[key][i] for key, i in zip(keys, places, strict=True)])
 
     def search(self, budget: Budget, seed: int | None = None) -> Tuned:
+        """The best settings that the search finds within its budget."""
         learner = self._learner
         seed = self._seed if seed is None else seed
 
@@ -113,7 +127,7 @@ def tune_quickly(learner: Learner, inputs: Floats, outputs: Floats, seed: int) -
 
 
 def _losses(
-    learner: Learner, parts: list[Any], seed: int, levels: int, settings: Settings
+    learner: Learner, splits: list[_Split], seed: int, levels: int, settings: Settings
 ) -> Floats:
     """The loss over the folds: one value, or for a learner with `stages` one for each count of trees."""
     # scikit-learn takes a second to load, which a process that only hands out jobs is spared.
@@ -121,7 +135,7 @@ def _losses(
 
     errors = []
     with unchecked():
-        for x, y, x_held, y_held in parts:
+        for x, y, x_held, y_held in splits:
             estimator = learner.build(seed, len(x), **settings)
             if levels:
                 wrong = ScaledClassifier(estimator, levels).fit(x, y).predict(x_held) != y_held

@@ -36,10 +36,9 @@ def held_out(
     places = [(i, fold) for i, folds in enumerate(schemes) for fold in folds]
     found = in_parallel(_one_fold, [(cases, learner, budget, seed, fold) for _, fold in places])
     chances = np.empty((len(schemes), len(cases.outputs), len(cases.levels)))
-    for part, (i, (_, held)) in zip(
-        listener().track(found, len(places), "Validating"), places, strict=True
-    ):
-        chances[i, held] = part
+    tracked = listener().track(found, len(places), "Validating")
+    for part, (scheme, (_, held)) in zip(tracked, places, strict=True):
+        chances[scheme, held] = part
     return chances
 
 
