@@ -1,10 +1,13 @@
 """What to do about each pillar."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW
-from pillarwise.rock.arrays import Flags, Words
+from pillarwise.rock.arrays import Words
 
 ACTIONS = {
     "fill": "Keep people out, and fill or confine: its failure has spread, or would.",
@@ -16,15 +19,20 @@ SPREADING = ("key_pillar", "cascade", "collapse_likely", "may_reach_surface", "s
 """The flags of a failure that has spread, or would."""
 
 
-def actions_for(ratings: Ratings, spreads: Flags) -> Words:
-    """None for a pillar at low risk."""
-    pillars, levels = ratings.pillars, ratings.levels
+def actions_for(ratings: Ratings, cautions: Sequence[Caution]) -> Words:
+    """Each pillar's key in ACTIONS; None at low risk. The `cautions` include any remarks."""
+    pillars = ratings.pillars
+    levels = ratings.levels
+    spreads = np.zeros(len(pillars), dtype=bool)
+    for caution in cautions:
+        if caution.flag in SPREADING:
+            spreads |= caution.where
     unmapped = ratings.flagged("slender_cluster") & pillars.joints_unknown
-    rules = [
-        (levels == CRITICAL) & spreads,
-        levels == CRITICAL,
-        (levels == HIGH) & (unmapped | ~pillars.given("observed")),
-        levels > LOW,
-    ]
-    choices = np.array([*ACTIONS, None], dtype=object)
-    return np.asarray(choices[np.select(rules, range(len(rules)), len(rules))])
+    rules = {  # the first that holds
+        "fill": (levels == CRITICAL) & spreads,
+        "exclude": levels == CRITICAL,
+        "survey": (levels == HIGH) & (unmapped | ~pillars.given("observed")),
+        "monitor": levels > LOW,
+    }
+    choices = np.array([*rules, None], dtype=object)
+    return np.asarray(choices[np.select(list(rules.values()), range(len(rules)), len(rules))])

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.rock.arrays import Columns, Flags, Floats, Words, filled
@@ -30,15 +31,18 @@ def anchor_columns(kinds: Words, domains: Words, site: Site) -> Columns:
         f"by_{name}": np.isin(kinds, its).astype(float) for name, its in OF_KIND.items()
     }
     terms = np.full((len(SITE_TERMS), len(kinds)), np.nan)
-    for name in dict.fromkeys(domains.tolist()) if site.site_formulas else ():
-        if own := site.site_formulas.get(name.casefold(), site.site_formulas.get("")):
-            terms[:, domains == name] = [[getattr(own, term)] for term in SITE_TERMS]
+    if formulas := site.site_formulas:
+        for name in dict.fromkeys(domains.tolist()):
+            if own := formulas.get(name.casefold(), formulas.get("")):
+                terms[:, domains == name] = [[getattr(own, term)] for term in SITE_TERMS]
     return columns | {f"site_{term}": row for term, row in zip(SITE_TERMS, terms, strict=True)}
 
 
 def unused_formulas(domains: Words, site: Site) -> list[str]:
     """A warning of site formulas that no pillar takes. One that seems misspelt is an error."""
-    named = {name.casefold() for name in set(domains.tolist())} if site.site_formulas else set()
+    if not site.site_formulas:
+        return []
+    named = {name.casefold() for name in set(domains.tolist())}
     unused = sorted(site.site_formulas.keys() - named - {""})
     for name in unused:
         if hint := did_you_mean(name, named - site.site_formulas.keys() - {""}):
@@ -57,6 +61,14 @@ def by_site(given: Mapping[str, Floats], width: Floats, height: Floats) -> Float
     return power_law(width, height, k, given["site_width_exponent"], given["site_height_exponent"])
 
 
+def bare_strengths(pillars: Pillars) -> Columns:
+    """Strength [MPa] by every formula and the site's, whether it applies or not: for comparison."""
+    width, height = pillars.layout.width, pillars.layout.height
+    ucs = pillars.numbers["ucs"]
+    published = {name: formula(width, height, ucs) for name, formula in FORMULAS.items()}
+    return published | {"site": by_site(pillars.numbers, width, height)}
+
+
 def anchor_strengths(
     formula: str, given: Mapping[str, Floats], width: Floats, height: Floats, ldf: Floats
 ) -> Columns:
@@ -65,7 +77,8 @@ def anchor_strengths(
     In a steep orebody, the formula of a pillar's kind takes the place of Esterhuizen's, and bears any
     `ldf`. Lunder-Pakalnis stands in where the site's `formula` does not reach.
     """
-    ucs, in_stope = given["ucs"], _in_stope(given)
+    ucs = given["ucs"]
+    in_stope = _in_stope(given)
     if formula != "site" and not in_stope.any():
         return field_strengths(formula, width, height, ucs, ldf)
     strengths = field_strengths("lunder_pakalnis", width, height, ucs, ldf)
@@ -76,7 +89,8 @@ def anchor_strengths(
         own = field_strengths(formula, width, height, ucs, ldf)[formula]
         replaces = ~(in_stope & (formula == "esterhuizen"))
     strengths["lunder_pakalnis"] = np.where(replaces, np.inf, strengths["lunder_pakalnis"])
-    strengths = {formula: own} | strengths | {formula: np.where(replaces, own, np.inf)}
+    strengths.pop(formula, None)
+    strengths = {formula: np.where(replaces, own, np.inf), **strengths}  # first, to win a tie
     if "esterhuizen" in strengths:
         strengths["esterhuizen"] = np.where(in_stope, np.inf, strengths["esterhuizen"])
     for name in OF_KIND:

@@ -22,13 +22,14 @@ class Areas:
 
 
 def areas_of(mine: Mine) -> Areas:
-    """A pillar's `panel`, if it has one. The others are parted by domains, barriers and solid rock."""
+    """A pillar's area is its `panel`. The others are parted by domains, barriers and solid rock."""
     pillars = mine.pillars
     parts = np.full(len(pillars), "", dtype=object)
     for placement in mine.placements:
         parts[placement.rows] = _parts(placement.plan, pillars.take(placement.rows))
     parts[mine.lone_crowns] = "crown " + pillars.ids[mine.lone_crowns]
-    rows, words = np.flatnonzero(mine.placed | mine.lone_crowns), pillars.words
+    rows = np.flatnonzero(mine.placed | mine.lone_crowns)
+    words = pillars.words
     unnamed = rows[~pillars.given("panel")[rows]]
     for _, alike in pd.Series(unnamed).groupby(pillars.domains[unnamed]):
         if len(set(parts[alike])) == 1:  # its domain is name enough
@@ -40,8 +41,12 @@ def areas_of(mine: Mine) -> Areas:
             np.where(pillars.given("panel"), "", parts),
         ]
     )[:, rows]
-    rest = "whole mine" if len(rows) == len(pillars) else "the plan"
-    rest = "the rest" if (labels != "").any() else rest
+    if (labels != "").any():
+        rest = "the rest"
+    elif len(rows) == len(pillars):
+        rest = "whole mine"
+    else:
+        rest = "the plan"
     named = [", ".join(filter(None, label)) or rest for label in labels.T.tolist()]
     of_pillar = np.full(len(pillars), -1)
     of_pillar[rows], names = pd.factorize(np.array(named, dtype=object))
@@ -49,13 +54,13 @@ def areas_of(mine: Mine) -> Areas:
 
 
 def barriers_on(plan: Plan, pillars: Pillars) -> Flags:
-    """By their kind; or with none, by their size."""
+    """The barriers: by their kind, or by their size if they have no kind."""
     large = plan.areas > _BARRIER * np.median(plan.areas)
     return np.asarray(pillars.is_kind("barrier") | (~pillars.given("kind") & large))
 
 
 def _parts(plan: Plan, pillars: Pillars) -> Words:
-    """Each group of adjoining pillars is named after its middle one."""
+    """The name of each pillar's part of a plan. A group of adjoining ones is named after its middle."""
     barriers = barriers_on(plan, pillars)
     groups = plan.groups(~barriers)
     centres = pd.DataFrame(plan.centres)

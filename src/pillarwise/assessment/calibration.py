@@ -13,7 +13,7 @@ import pandas as pd
 
 from pillarwise.assessment import posterior
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.assessment.posterior import FAILED, UNSTABLE, Estimate, Inspections
+from pillarwise.assessment.posterior import FAILED, UNSEEN, UNSTABLE, Estimate, Inspections
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.strengths import ByKind
 from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
@@ -25,7 +25,9 @@ LEAST_DAMAGED = 3
 LEAST_ADJOINING = 6
 """Before adjoining failures are counted one by one unasked. Fewer may well have one local cause."""
 LEAST_SD = 0.15
+"""The lowest that inspections can bring the model error."""
 KINDS = ("plain", "slender", "flawed")
+_PLAIN, _SLENDER, _FLAWED = range(len(KINDS))
 _NO_LOCAL_CAUSES = np.full(3, 1e-6)
 
 
@@ -55,6 +57,10 @@ class Verdict:
     doubt: float
     model_sd: float
 
+    @staticmethod
+    def none(site: Site) -> "Verdict":
+        return Verdict(strength=1.0, doubt=1.0, model_sd=site.model_sd)
+
     def no_better_than(self, other: "Verdict") -> "Verdict":
         strength = min(self.strength, other.strength)
         likely = min(self.strength * self.doubt, other.strength * other.doubt)
@@ -63,7 +69,10 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Fit:
-    """The inspections of one kind of pillar in one domain, at these `rows`."""
+    """The inspections of one kind of pillar in one domain, at these `rows`.
+
+    `unasked` is what they do by default, and `asked` what they do if calibration is asked for.
+    """
 
     domain: int
     kind: str
@@ -76,7 +85,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class Calibration:
-    """`inspections` has a row for every pillar; those that take no part have a state of -1."""
+    """`inspections` has a row for every pillar; those that take no part have the state UNSEEN."""
 
     factors: Factors
     asked: bool
@@ -87,32 +96,42 @@ class Calibration:
 def calibrate(
     pillars: Pillars, flawed: Flags, inspections: Inspections, site: Site, asked: bool
 ) -> Calibration:
-    inspected = inspections.states >= 0
-    kinds = np.select([flawed, pillars.layout.slender], [2, 1], 0)
-    fits = [
-        _fit(group // len(KINDS), KINDS[group % len(KINDS)], rows, inspections, site)
-        for group, rows in _groups(pillars.domains * len(KINDS) + kinds, inspected)
-    ]
-    default = Verdict(1.0, 1.0, site.model_sd)
+    """Fit each kind of pillar in each domain. Good news counts only if that is `asked` for."""
+    inspected = inspections.states != UNSEEN
+    kinds = np.select([flawed, pillars.layout.slender], [_FLAWED, _SLENDER], _PLAIN)
+    fits = []
+    for group, rows in _groups(pillars.domains * len(KINDS) + kinds, inspected):
+        domain, kind = divmod(group, len(KINDS))
+        fits.append(_fit(domain, KINDS[kind], rows, inspections, site))
     verdicts = {(fit.domain, fit.kind): fit.asked if asked else fit.unasked for fit in fits}
     if asked:
-        for domain, mine in _mine_wide(
-            pillars, inspections, inspected & (kinds == 0), site
-        ).items():
-            verdicts[domain, "plain"] = verdicts.get((domain, "plain"), default).no_better_than(
-                mine
-            )
-    strength, doubt = np.ones((2, len(KINDS), pillars.domains.max() + 1))
-    model_sd = np.full(strength.shape[1], site.model_sd)
+        plain = inspected & (kinds == _PLAIN)
+        for domain, of_its_mine in _mine_wide(pillars, inspections, plain, site).items():
+            own = verdicts.get((domain, "plain"), Verdict.none(site))
+            verdicts[domain, "plain"] = own.no_better_than(of_its_mine)
+    by_domain = _by_domain(verdicts, pillars.domains.max() + 1, site)
+    return Calibration(by_domain.take(pillars.domains), asked, inspections, tuple(fits))
+
+
+def _by_domain(verdicts: dict[tuple[int, str], Verdict], count: int, site: Site) -> Factors:
+    """The factors of each of `count` domains, from the verdicts by domain and kind.
+
+    Slender and flawed pillars do no better than their domain's plain ones, and get no good news.
+    """
+    none = Verdict.none(site)
+    strength = np.ones((len(KINDS), count))
+    doubt = np.ones((len(KINDS), count))
+    model_sd = np.full(count, site.model_sd)
     for domain in {domain for domain, _ in verdicts}:
-        plain = verdicts.get((domain, "plain"), default)
+        plain = verdicts.get((domain, "plain"), none)
         model_sd[domain] = plain.model_sd
         for k, kind in enumerate(KINDS):
-            own = verdicts.get((domain, kind), default).no_better_than(plain)
-            own = own if k == 0 else own.no_better_than(default)
-            strength[k, domain], doubt[k, domain] = own.strength, own.doubt
-    by_domain = Factors(ByKind(*strength), ByKind(*doubt), model_sd)
-    return Calibration(by_domain.take(pillars.domains), asked, inspections, tuple(fits))
+            own = verdicts.get((domain, kind), none).no_better_than(plain)
+            if kind != "plain":
+                own = own.no_better_than(none)
+            strength[k, domain] = own.strength
+            doubt[k, domain] = own.doubt
+    return Factors(ByKind(*strength), ByKind(*doubt), model_sd)
 
 
 def estimates(seen: Inspections, site: Site) -> tuple[Estimate, Estimate]:
@@ -123,12 +142,14 @@ def estimates(seen: Inspections, site: Site) -> tuple[Estimate, Estimate]:
 
 
 def _groups(labels: Indices, chosen: Flags) -> list[tuple[int, Indices]]:
+    """Each label among the `chosen` pillars, with the positions of those that have it."""
     rows = np.flatnonzero(chosen)
     found = pd.Series(rows).groupby(labels[rows]).indices
     return [(int(str(label)), rows[places]) for label, places in found.items()]
 
 
 def _one_by_one(seen: Inspections) -> Inspections:
+    """The same inspections, with adjoining failures counted singly and not as one event."""
     return replace(seen, weights=np.ones(len(seen.weights)))
 
 
@@ -137,12 +158,15 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
     each = _one_by_one(events)
     factor, sd = estimates(each, site)
     damaged = each.count_from(UNSTABLE)
-    shown, likely = _weakness(events, sd.median), _weakness(each, sd.median)
+    shown = _weakness(events, sd.median)
+    likely = _weakness(each, sd.median)
     unasked = Verdict(
         strength=shown.high,
         doubt=min(likely.high / shown.high, 1.0) if damaged >= LEAST_ADJOINING else 1.0,
         model_sd=sd.median if sd.low > site.model_sd else site.model_sd,
     )
+
+    # On request, weakness counts at its median. Good news needs enough current inspections.
     strength = min(shown.median, likely.median, factor.median if damaged else 1.0)
     current = each.take(~each.stale)
     if strength >= 1 and len(current.states) >= ENOUGH:
@@ -150,7 +174,8 @@ def _fit(domain: int, kind: str, rows: Indices, inspections: Inspections, site: 
     model_sd = max(sd.median, site.model_sd) if damaged >= LEAST_DAMAGED else site.model_sd
     if damaged >= ENOUGH and sd.high < site.model_sd:
         model_sd = max(sd.high, min(LEAST_SD, site.model_sd))
-    return Fit(domain, kind, rows, factor, sd, unasked, Verdict(strength, 1.0, model_sd))
+    asked = Verdict(strength=strength, doubt=1.0, model_sd=model_sd)
+    return Fit(domain, kind, rows, factor=factor, sd=sd, unasked=unasked, asked=asked)
 
 
 def _weakness(seen: Inspections, sd: float) -> Estimate:

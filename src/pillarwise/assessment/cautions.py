@@ -7,7 +7,7 @@ import numpy as np
 
 from pillarwise.assessment.anchors import allows_for_dip
 from pillarwise.assessment.learned import LearnedView
-from pillarwise.assessment.loading import Loads
+from pillarwise.assessment.loading import Loads, tributary_stress
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW, MODERATE, Site
 from pillarwise.assessment.strengths import Strengths
@@ -25,6 +25,8 @@ LARGE_COLLAPSE = 12
 
 @dataclass(frozen=True)
 class Caution:
+    """A `flag` on some pillars, the sentence that it adds to their reasons, and their least risk."""
+
     flag: str
     where: Flags
     text: str
@@ -58,10 +60,9 @@ def of_load(pillars: Pillars, loads: Loads, fos: Floats, adrift: Flags) -> Itera
     yield Caution("not_on_plan", adrift, text, MODERATE)
     text = "It fails under the load that other failures shed."
     yield Caution("cascade", loads.step > 1, text, CRITICAL)
-    yield Caution(
-        "collapse", pillars.given("gsi") & (fos < 1), "It cannot carry its load.", CRITICAL
-    )
-    share = loads.stress / (pillars.layout.virgin_normal * loads.concentration)
+    text = "It cannot carry its load."
+    yield Caution("collapse", pillars.given("gsi") & (fos < 1), text, CRITICAL)
+    share = loads.stress / tributary_stress(pillars, loads)
     given = pillars.given("stress")
     text = "The given stress is under half the tributary stress. Is it the virgin stress?"
     yield Caution("below_tributary", given & (share < 0.5), text, MODERATE)
@@ -94,7 +95,7 @@ def of_structure(pillars: Pillars, clustered: Flags, site: Site) -> Iterator[Cau
 
 
 def of_defects(pillars: Pillars) -> Iterator[Caution]:
-    """Each that a pillar has, and what is assumed of it. The figures in its reason say what it takes."""
+    """Each defect that a pillar has, and what is assumed of it. Its figures say what it takes."""
     for defect, flag in _FLAGS.items():
         yield Caution(flag, pillars.has(defect), "")
         blank = ~(pillars.given(f"{defect}_friction") & pillars.given(f"{defect}_cohesion"))
@@ -137,20 +138,26 @@ def of_sliding(chances: Mapping[str, Floats], site: Site) -> Iterator[Caution]:
             "the seam's shear is" if defect == "band" else "it daylights or nearly, and its dip is"
         )
         text = f"It may slide on its {defect}: {cause} near or past what friction holds."
-        yield Caution("may_slide", chance >= site.risk_limits[0], text, MODERATE)
+        yield Caution("may_slide", chance >= site.limit_of(MODERATE), text, MODERATE)
 
 
 def of_ranges(pillars: Pillars, strengths: Strengths) -> Iterator[Caution]:
-    """Any view counts, not just the lowest. On the weak side of its range it may be wrongly high; on
-    the strong side it is held at its limit."""
+    """Inputs outside the range of any view that takes part, not just the lowest.
+
+    On the weak side of its range a view may be wrongly high; on the strong side it is held at its
+    limit.
+    """
     sizes = pillars.layout
     values = {**pillars.numbers, "width_to_height": sizes.width_to_height, "height": sizes.height}
     held = np.zeros(len(pillars), dtype=bool)
     for name, strength in strengths.views.items():
-        method, takes_part = METHODS[name], np.isfinite(strength)
+        method = METHODS[name]
+        takes_part = np.isfinite(strength)
         for quantity, (low, high) in method.ranges.items():
-            under, over = values[quantity] < low, values[quantity] > high
-            weaker, stronger = (over, under) if quantity == "height" else (under, over)
+            weaker = values[quantity] < low
+            stronger = values[quantity] > high
+            if quantity == "height":
+                weaker, stronger = stronger, weaker
             shown = "w/h" if quantity == "width_to_height" else quantity
             text = f"Outside the range of {method.title} ({shown} {low:g} to {high:g})."
             yield Caution("outside_range", takes_part & weaker, text, MODERATE)

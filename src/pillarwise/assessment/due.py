@@ -33,7 +33,7 @@ class Ages:
 
     @staticmethod
     def of(pillars: Pillars, site: Site) -> "Ages":
-        """A site's own `today` may lie before an inspection, which is then as new."""
+        """The ages on the site's date. An inspection made since its own `today` counts as new."""
         latest = max(site.date, date.today())
         years = years_before(latest, pillars, "inspected") - (latest - site.date).days / _YEAR
         return Ages(years.clip(0), pillars.given("inspected") & np.isnan(years), site)
@@ -43,12 +43,19 @@ class Ages:
         return (self.years > self.site.old_inspection) | self.unclear
 
     def days_left(self, levels: Indices) -> Floats:
-        """Until the next inspection at these risks; NaN without a date, or without an interval."""
-        months = np.array([self.site.inspection.get(risk, np.nan) for risk in RISKS], dtype=float)
-        return np.asarray(np.floor(months[levels] * _YEAR / 12) - np.round(self.years * _YEAR))
+        """Days until the next inspection at these risks; NaN without a date, or without an interval."""
+        interval = np.floor(self.site.inspection_months[levels] * _YEAR / 12)
+        return np.asarray(interval - np.round(self.years * _YEAR))
 
     def overdue(self, levels: Indices) -> Flags:
         return self.days_left(levels) < 0
+
+    @property
+    def overdue_at_every_risk(self) -> Flags:
+        """The inspections that are overdue however their pillars turn out to be rated."""
+        count = len(self.years)
+        by_risk = [self.overdue(np.full(count, level)) for level in range(len(RISKS))]
+        return np.asarray(np.all(by_risk, axis=0))
 
     def due(self, levels: Indices) -> Words:
         """The date of the next inspection, or None."""

@@ -13,17 +13,17 @@ from pillarwise.assessment.due import Ages
 from pillarwise.assessment.loading import loads_of
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.assessment.posterior import Inspections
+from pillarwise.assessment.posterior import STABLE, UNSEEN, Inspections
 from pillarwise.assessment.rating import Ratings, rate
 from pillarwise.assessment.resistance import Resistance, resistance_of
-from pillarwise.assessment.scatter import allowances
+from pillarwise.assessment.scatter import allowance_for
 from pillarwise.assessment.simulator import Simulator
 from pillarwise.assessment.site import CRITICAL, HIGH, LOW, RISKS, Site
 from pillarwise.assessment.unknowns import with_gsi, with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.learning.model import Model
 from pillarwise.progress import listener
-from pillarwise.rock.arrays import Flags, Floats, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 from pillarwise.rock.quantities import STATES
 from pillarwise.wording import listed
 
@@ -32,8 +32,10 @@ if TYPE_CHECKING:
     from pillarwise.assessment.plan_loading import PlanLoading
     from pillarwise.panel.cascade import Cascade
 
-USUALLY_SAMPLED, MOST_SAMPLED = 20_000, 50_000
-"""Pillars on plans: up to the first, collapses are sampled unasked."""
+USUALLY_SAMPLED = 20_000
+"""Pillars on plans, up to which collapses are sampled unasked."""
+MOST_SAMPLED = 50_000
+"""Pillars on plans, up to which they can be sampled at all."""
 
 
 @dataclass(frozen=True)
@@ -70,37 +72,48 @@ class Evaluation:
         """The ratings as they would be if the inspections moved none but their own pillars."""
         none = Factors.none(len(self.mine.pillars), self.mine.site)
         resistance = replace(self.ratings.resistance, factors=none)
-        cascades, ratings = _rated(self.mine, resistance, self.plans, self.methods)
+        cascades, ratings = _cascades_and_ratings(self.mine, resistance, self.plans, self.methods)
         if not (ratings.rated & (ratings.levels == LOW)).any():
             return ratings  # no collapse could raise a risk
-        return _sampled(self.mine, self.plans, cascades, ratings, self.methods)[0]
+        ratings, _ = _with_collapses(self.mine, self.plans, cascades, ratings, self.methods)
+        return ratings
 
 
 def evaluate(
     mine: Mine, methods: Methods | None = None, calibration: Calibration | None = None
 ) -> Evaluation:
     """Rate every pillar. Without a `calibration`, one is fitted to the mine's own inspections."""
-    methods, site = methods or Methods(), mine.site
+    methods = methods or Methods()
+    site = mine.site
     _check_sampling(mine, methods)
     pillars = with_gsi(with_worst_values(mine.pillars))
     resistance = resistance_of(pillars, rooms_of(mine, pillars), site, methods.simulator)
     plans = _plans(mine, resistance)
 
-    def by(calibration: Calibration) -> Evaluation:
+    def evaluated_with(calibration: Calibration) -> Evaluation:
         calibrated = replace(resistance, factors=calibration.factors)
-        cascades, ratings = _rated(mine, calibrated, plans, methods)
-        ratings, collapses = _sampled(mine, plans, cascades, ratings, methods)
-        return Evaluation(mine, methods, calibration, plans, cascades, ratings, collapses)
+        cascades, ratings = _cascades_and_ratings(mine, calibrated, plans, methods)
+        ratings, collapses = _with_collapses(mine, plans, cascades, ratings, methods)
+        return Evaluation(
+            mine=mine,
+            methods=methods,
+            calibration=calibration,
+            plans=plans,
+            cascades=cascades,
+            ratings=ratings,
+            collapses=collapses,
+        )
 
     if calibration is not None:
-        return by(calibration)
+        return evaluated_with(calibration)
     ages = Ages.of(pillars, site)
     inspections = _inspections(resistance, plans, ages, site)
     if methods.calibrate and not pillars.given("observed").any():
         raise InputError("calibration needs an observed state for some pillar")
     # What is overdue turns on the risk, and the risk on the calibration; so go on until they agree.
     while True:
-        evaluation = by(calibrate(pillars, resistance.flawed, inspections, site, methods.calibrate))
+        fitted = calibrate(pillars, resistance.flawed, inspections, site, asked=methods.calibrate)
+        evaluation = evaluated_with(fitted)
         overdue = ages.overdue(evaluation.ratings.levels) & pillars.seen("stable")
         if not (methods.calibrate and (overdue & ~inspections.stale).any()):
             return evaluation
@@ -143,6 +156,7 @@ def _check_sampling(mine: Mine, methods: Methods) -> None:
 
 
 def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
+    """The loading of each plan. A pillar with no strength or no load to go by is lost (rule 3)."""
     if not mine.placements:
         return ()
     from pillarwise.assessment.plan_loading import PlanLoading
@@ -159,55 +173,78 @@ def _plans(mine: Mine, resistance: Resistance) -> "tuple[PlanLoading, ...]":
 def _inspections(
     resistance: Resistance, plans: "Sequence[PlanLoading]", ages: Ages, site: Site
 ) -> Inspections:
-    """Damage counts even in a row that is not rated, by its stand-in values; stability does not.
+    """What was seen of each pillar, beside its FoS as it stood then.
 
-    Support that came after an inspection has no part in what was seen. An old "stable" says nothing
-    against damage that was seen long after it.
+    Support that came after an inspection has no part in what was seen.
     """
     pillars = resistance.pillars
-    states = pd.Index(STATES).get_indexer(pd.Index(pillars.words["observed"]))
-    states[(pillars.incomplete | pillars.faulty) & (states == 0)] = -1
-    stress, weights = pillars.layout.stress.copy(), np.ones(len(pillars))
+    states = _states_seen(pillars)
+    stress = pillars.layout.stress.copy()
+    weights = np.ones(len(pillars))
     for plan in plans:
         rows = plan.placement.rows
-        if (states[rows] >= 0).any():
+        if (states[rows] != UNSEEN).any():
             stress[rows] = plan.inspected_loads()
             weights[rows] = plan.event_shares()
-    joint_factor, further_sd = allowances(pillars, site)
-    further_sd = np.hypot(further_sd, resistance.structure.error_sd)
-    as_seen = resistance.strengths(site).governing / resistance.credit_since_seen
-    log_fos = np.log(as_seen / stress * joint_factor)
-    states[np.isnan(log_fos)] = -1
+    strength = resistance.strengths(site).governing / resistance.credit_since_seen
+    allowance = allowance_for(resistance, site)
+    log_fos = np.log(strength / stress * allowance.joint_factor)
+    states[np.isnan(log_fos)] = UNSEEN
+    states[_overtaken_by_damage(states, pillars, ages)] = UNSEEN
+    return Inspections(
+        log_fos=log_fos,
+        further_sd=allowance.further_sd,
+        states=states,
+        weights=weights,
+        stale=(ages.old | ages.overdue_at_every_risk) & pillars.seen("stable"),
+    )
+
+
+def _states_seen(pillars: Pillars) -> Indices:
+    """Each pillar's position in STATES, or UNSEEN.
+
+    Damage counts even in a row that is not rated, by its stand-in values; stability does not.
+    """
+    states = pd.Index(STATES).get_indexer(pd.Index(pillars.words["observed"]))
+    states[pillars.unusable & (states == STABLE)] = UNSEEN
+    return states
+
+
+def _overtaken_by_damage(states: Indices, pillars: Pillars, ages: Ages) -> Flags:
+    """The pillars that were seen stable long before the latest damage in their domain.
+
+    They say nothing against that damage. Damage with no date counts as new.
+    """
+    damaged = states > STABLE
     since_damage = np.full(pillars.domains.max() + 1, np.inf)
-    np.minimum.at(since_damage, pillars.domains[states > 0], filled(ages.years, 0.0)[states > 0])
-    outdated = ages.years - since_damage[pillars.domains] > site.old_inspection
-    states[outdated & (states == 0)] = -1
-    always_overdue = np.all([ages.overdue(np.full(len(pillars), k)) for k in range(len(RISKS))], 0)
-    stale = (ages.old | always_overdue) & pillars.seen("stable")
-    return Inspections(log_fos, further_sd, states, weights, stale)
+    np.minimum.at(since_damage, pillars.domains[damaged], filled(ages.years, 0.0)[damaged])
+    years_earlier = ages.years - since_damage[pillars.domains]
+    return np.asarray((states == STABLE) & (years_earlier > ages.site.old_inspection))
 
 
-def _rated(
+def _cascades_and_ratings(
     mine: Mine, resistance: Resistance, plans: "Sequence[PlanLoading]", methods: Methods
 ) -> "tuple[tuple[Cascade, ...], Ratings]":
+    """Today's cascade on each plan, and the ratings under the loads that those leave."""
     pillars = resistance.pillars
-    strength = resistance.strengths(mine.site).governing
-    cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
+    cascades: tuple[Cascade, ...] = ()
+    if plans:
+        strength = resistance.strengths(mine.site).governing
+        cascades = tuple(plan.cascade(strength[plan.placement.rows]) for plan in plans)
     loads = loads_of(pillars, plans, cascades)
-    shedding = [
+    shedding_mines = [
         plan.pillars.mines[0]
         for plan, cascade in zip(plans, cascades, strict=True)
         if cascade.down.any()
     ]
-    positioned = pillars.given("x") & pillars.given("y")
     surroundings = Surroundings(
         clustered=slender_clusters(mine, pillars.slender),
-        adrift=~positioned & np.isin(pillars.mines, shedding),
+        adrift=~pillars.positioned & np.isin(pillars.mines, shedding_mines),
     )
     return cascades, rate(resistance, loads, surroundings, mine.site, methods.model)
 
 
-def _sampled(
+def _with_collapses(
     mine: Mine,
     plans: "Sequence[PlanLoading]",
     cascades: "Sequence[Cascade]",
@@ -216,7 +253,8 @@ def _sampled(
 ) -> "tuple[Ratings, Collapses | None]":
     """The ratings once they allow for any likely collapse, and the samples that show it."""
     usual = 0 < mine.placed.sum() <= USUALLY_SAMPLED
-    if not (usual if methods.sample is None else methods.sample):
+    wanted = usual if methods.sample is None else methods.sample
+    if not wanted:
         return ratings, None
     from pillarwise.assessment.collapse import collapses_of
 
@@ -226,7 +264,7 @@ def _sampled(
 
 
 def _worst_in_words(ratings: Ratings) -> str:
-    """Sampling can raise no pillar to high risk, so these are known before it."""
+    """The pillars at critical and high risk. Sampling adds none, so they are known before it."""
     parts = []
     for level in (CRITICAL, HIGH):
         rows = np.flatnonzero(ratings.rated & (ratings.levels == level))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pillarwise.panel.frame import Frame
     from pillarwise.panel.plan import Plan
 
-_RELIEF = 0.1  # of the depth
+_RELIEF = 0.1  # of the depth: a greater range of levels makes one depth for all doubtful
 
 
 @dataclass(frozen=True)
@@ -41,28 +41,51 @@ class Drawn:
 
 
 def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Mine:
-    """Complete and check an inventory, and place its pillars. The inventory is used up."""
-    if drawn is not None:
-        _take_sizes(inventory, drawn.plan)
-    measured_gsi = stated_gsi(inventory.numbers)
-    # An outline has a shape of its own, which no default can contradict.
-    defaults = {k: value for k, value in site.defaults.items() if drawn is None or k != "shape"}
-    complete(inventory, replace(site, defaults=defaults))
-    if drawn is not None:
-        inventory.warnings += _of_one_depth(
-            inventory.numbers["depth"][: len(drawn.plan)], drawn.levels
-        )
-    pillars = _frozen(inventory, site)
+    """Complete and check an inventory, and place its pillars. This changes the inventory."""
+    measured_gsi = stated_gsi(inventory.numbers)  # before any default fills it in
+    if drawn is None:
+        complete(inventory, site)
+    else:
+        _complete_drawn(inventory, site, drawn)
+    pillars = _without_flattering_defaults(_as_pillars(inventory, site), measured_gsi)
     inventory.warnings += unused_formulas(pillars.words["domain"], site)
-    pillars = _without_flattering_defaults(pillars, measured_gsi)
+
     unsized = np.isnan(pillars.layout.width + pillars.layout.height)
     placements = _placements(inventory, replace(pillars, incomplete=unsized), site, drawn)
     mine = Mine(pillars, site, placements)
-    faulty = ~inventory.sound
+
+    # What a row needs turns on whether it is on a plan, so gaps are looked for last.
+    faulty = inventory.at_fault
     require(inventory, site, mine.placed)
+    pillars = replace(pillars, faulty=faulty, incomplete=inventory.at_fault & ~faulty)
     if pillars.removed.any():
         inventory.warnings.append(_extracted_in_words(pillars, mine.placed))
-    account = Account(
+    return replace(mine, pillars=pillars, account=_account_of(inventory))
+
+
+def lone_pillars(count: int, values: Mapping[str, Any], site: Site) -> Mine:
+    """Pillars that have nothing to do with each other, from checked values. Any fault is an error."""
+    mine = mine_of(Inventory.of(count, values), site)
+    if mine.account.faults:
+        causes = next(iter(mine.account.faults.values()))
+        place = causes.partition("column ")[0] + "column "  # there is no table to point into
+        raise InputError(causes.replace(place, ""))
+    apart = np.arange(count)
+    return replace(mine, pillars=replace(mine.pillars, mines=apart, domains=apart))
+
+
+def _complete_drawn(inventory: Inventory, site: Site, drawn: Drawn) -> None:
+    """Complete an inventory whose pillars take their sizes and positions from outlines."""
+    _take_sizes(inventory, drawn.plan)
+    # An outline has a shape of its own, which no default can contradict.
+    defaults = {name: value for name, value in site.defaults.items() if name != "shape"}
+    complete(inventory, replace(site, defaults=defaults))
+    depths = inventory.numbers["depth"][: len(drawn.plan)]
+    inventory.warnings += _relief_warnings(depths, drawn.levels)
+
+
+def _account_of(inventory: Inventory) -> Account:
+    return Account(
         faults={i: "; ".join(causes) for i, causes in inventory.faults.items()},
         stated=frozenset({*inventory.headings, *inventory.defaults_used}),
         defaults_used=inventory.defaults_used,
@@ -75,18 +98,6 @@ def mine_of(inventory: Inventory, site: Site, drawn: Drawn | None = None) -> Min
         understood=tuple(inventory.understood),
         warnings=tuple(inventory.warnings),
     )
-    pillars = replace(pillars, faulty=faulty, incomplete=~inventory.sound & ~faulty)
-    return replace(mine, pillars=pillars, account=account)
-
-
-def lone_pillars(count: int, values: Mapping[str, Any], site: Site) -> Mine:
-    """Pillars that have nothing to do with each other, from checked values. Any fault is an error."""
-    mine = mine_of(Inventory.of(count, values), site)
-    if mine.account.faults:
-        causes = next(iter(mine.account.faults.values()))
-        raise InputError(causes.replace(causes.partition("column ")[0] + "column ", ""))
-    apart = np.arange(count)
-    return replace(mine, pillars=replace(mine.pillars, mines=apart, domains=apart))
 
 
 def _without_flattering_defaults(pillars: Pillars, measured_gsi: Floats) -> Pillars:
@@ -113,7 +124,8 @@ def _extracted_in_words(pillars: Pillars, placed: Flags) -> str:
     return text
 
 
-def _of_one_depth(depths: Floats, levels: Floats) -> list[str]:
+def _relief_warnings(depths: Floats, levels: Floats) -> list[str]:
+    """A warning if the outlines lie at very different levels, yet all have one depth."""
     relief = np.fmax.reduce(levels) - np.fmin.reduce(levels)
     if len(np.unique(depths)) > 1 or not relief > _RELIEF * depths[0]:
         return []
@@ -123,30 +135,30 @@ def _of_one_depth(depths: Floats, levels: Floats) -> list[str]:
     ]
 
 
-def _frozen(inventory: Inventory, site: Site) -> Pillars:
+def _as_pillars(inventory: Inventory, site: Site) -> Pillars:
+    """The inventory's columns, made read-only, with its mines and domains numbered."""
     words = dict(inventory.words)
     mines, words["mine"] = _grouped(words["mine"])
     if len(set(words["mine"]) - {""}) == 1:
         mines[:] = 0  # a name that is typed only once is still that of the whole table
     domains, words["domain"] = _grouped(words["domain"])
     _, words["panel"] = _grouped(words["panel"])
-    nobody: Flags = np.zeros(len(inventory), dtype=bool)
+    mine_and_domain = mines * (domains.max() + 1) + domains
     return Pillars(
         rows=inventory.rows,
         numbers=inventory.numbers | anchor_columns(words["kind"], words["domain"], site),
         words=words,
         features=inventory.features,
         mines=mines,
-        domains=pd.factorize(mines * (domains.max() + 1) + domains, sort=True)[0],
-        incomplete=nobody,
-        faulty=~inventory.sound,
-        carried=np.isin(np.arange(len(inventory)), inventory.carried),
-        damage_noted=np.isin(np.arange(len(inventory)), inventory.damage_noted),
+        domains=pd.factorize(mine_and_domain, sort=True)[0],
+        incomplete=np.zeros(len(inventory), dtype=bool),
+        faulty=inventory.at_fault,
+        carried=inventory.flags(inventory.carried),
+        damage_noted=inventory.flags(inventory.damage_noted),
         defects_noted={
-            kind: np.isin(np.arange(len(inventory)), rows)
-            for kind, rows in inventory.defects_noted.items()
+            kind: inventory.flags(rows) for kind, rows in inventory.defects_noted.items()
         },
-        removed=np.isin(np.arange(len(inventory)), inventory.extracted),
+        removed=inventory.flags(inventory.extracted),
     )
 
 
@@ -161,7 +173,8 @@ def _grouped(names: Words) -> tuple[Indices, Words]:
 
 def _take_sizes(inventory: Inventory, plan: "Plan") -> None:
     """A pillar has the sizes of its outline, unless the table says that it is now smaller."""
-    given, rows = inventory.numbers, np.arange(len(plan))
+    given = inventory.numbers
+    rows = np.arange(len(plan))
     stated = given["width"][rows]
     if differ := int((np.abs(stated / plan.widths - 1) > 0.1).sum()):
         inventory.warnings.append(
@@ -169,7 +182,8 @@ def _take_sizes(inventory: Inventory, plan: "Plan") -> None:
             "the lesser is used."
         )
     width = np.fmin(stated, plan.widths)
-    length = filled(given["length"][rows], plan.lengths - (plan.widths - width))
+    width_lost = plan.widths - width
+    length = filled(given["length"][rows], plan.lengths - width_lost)
     given["width"][rows] = width
     given["length"][rows] = np.minimum(length, plan.lengths)
     given["x"][rows], given["y"][rows] = plan.centres.T
@@ -177,23 +191,24 @@ def _take_sizes(inventory: Inventory, plan: "Plan") -> None:
     inventory.words["shape"][rows] = ""
     from_outline = dict.fromkeys(("width", "length", "x", "y"), "outline")
     inventory.headings = from_outline | inventory.headings
-    sliver = np.isin(np.arange(len(inventory)), rows[plan.widths < COLUMNS["width"].low])
+    sliver = inventory.flags(rows[plan.widths < COLUMNS["width"].low])
     inventory.fault(sliver, "width", lambda i: COLUMNS["width"].impossible(plan.widths[i]))
 
 
 def _placements(
     inventory: Inventory, pillars: Pillars, site: Site, drawn: Drawn | None
 ) -> "tuple[Placement, ...]":
+    """The plans that the pillars stand on: the drawing, or those that their `x` and `y` make."""
     if drawn is not None:
         from pillarwise.assessment.placement import DrawnPlacement
 
         return (DrawnPlacement.of(np.arange(len(drawn.plan)), drawn.plan, drawn.frame, pillars),)
-    if not (site.plan.whole_mine and (pillars.given("x") & pillars.given("y")).any()):
+    if not (site.plan.whole_mine and pillars.positioned.any()):
         return ()
     from pillarwise.assessment.positions import place_by_position
 
     positions = waited_for(lambda: place_by_position(pillars), "Placing the pillars")
-    overlapping = np.isin(np.arange(len(pillars)), list(positions.faults))
-    inventory.fault(overlapping, "x", positions.faults.__getitem__)
+    misplaced = inventory.flags(list(positions.faults))
+    inventory.fault(misplaced, "x", positions.faults.__getitem__)
     inventory.warnings += positions.warnings
     return positions.placements

@@ -1,12 +1,13 @@
 """A table of pillars while it is read and checked. `intake.py` makes a Mine of it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pillarwise.assessment.log import Entry
 from pillarwise.assessment.site import Site
@@ -18,7 +19,7 @@ from pillarwise.rock.layout import not_square, ratio_conflicts, sizes_of
 from pillarwise.rock.quantities import COLUMNS, STOPE_KINDS
 from pillarwise.wording import listed, option, setting
 
-_CROWN_DEPTH = 2  # widths
+_CROWN_DEPTH = 2  # widths: a steep pillar that lies no deeper is a crown
 # A default gives way where the row states the same thing in other terms.
 _ALTERNATIVE = {"room_width": "extraction", "extraction": "room_width", "width": "width_to_height"}
 # A default that there is no such feature gives way where the row describes one.
@@ -28,21 +29,24 @@ _DENIES = {
     "weak_band": "band",
     "floor_thickness": "floor",
 }
+# A default is not worth listing unless some row has the quantity that it acts with.
+_ONLY_MATTERS_WITH = {"mi": "gsi", "disturbance": "gsi", "density": "depth"}
 
 
 @dataclass
 class Inventory:
     """Every declared column, with NaN or "" for what is not given.
 
-    `rows` holds the row numbers of the source, `headings` the source's own names for the columns it
-    has, and `faults` what is wrong with each pillar, by position. `features` are the further columns
-    that a trained model takes. `carried` has the positions whose damage an earlier register reports.
-    `notes` are the columns that mean nothing here, and `damage_noted` the positions of pillars whose
-    notes speak of damage that `observed` does not; `defects_noted` likewise, by kind.
-    `extracted` has the positions of pillars that
-    are gone, and `near_misses` the unread headings that mention a quantity. `entities` counts what a
-    drawing held. `log` has the dated inspections of its other sheets; for `problems` and
-    `unplaced_damage`, see Account.
+    `rows` holds the row numbers of the source, and `headings` the source's own names for the
+    columns it has. `near_misses` are the unread headings that mention a quantity. `features` are
+    the further columns that a trained model takes, and `notes` the columns that mean nothing here.
+
+    These go by position among the pillars: `faults`, which say what is wrong with each; `carried`,
+    whose damage an earlier register reports; `damage_noted`, whose notes speak of damage that
+    `observed` does not; `defects_noted` likewise, by kind; and `extracted`, which are gone.
+
+    `entities` counts what a drawing held. `log` has the dated inspections of the source's other
+    sheets; for `problems` and `unplaced_damage`, see Account.
     """
 
     rows: Indices
@@ -77,17 +81,21 @@ class Inventory:
         """From values that are checked already: one for every pillar, or an array."""
         inventory = cls.blank(np.arange(1, count + 1))
         for name, value in values.items():
-            (inventory.numbers if COLUMNS[name].numeric else inventory.words)[name][:] = value
+            inventory.column(name)[:] = value
             inventory.headings[name] = name
         return inventory
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    def column(self, name: str) -> NDArray[Any]:
+        return self.numbers[name] if name in self.numbers else self.words[name]
+
     def given(self, name: str) -> Flags:
         return ~np.isnan(self.numbers[name]) if name in self.numbers else self.words[name] != ""
 
     def fault(self, where: Flags, name: str, cause: Callable[[int], str]) -> None:
+        """Record a fault in the column `name` of some rows. `cause` words it for one position."""
         for i in np.flatnonzero(where).tolist():
             heading = self.headings.get(name, name)
             row = f"row {self.rows[i]}" if self.rows[i] else "no row in the table"
@@ -98,11 +106,14 @@ class Inventory:
         for i, cause in faults.items():
             self.faults[i].append(f"row {self.rows[i]}, column '{heading}': {cause}")
 
+    def flags(self, positions: Sequence[int] | Indices) -> Flags:
+        """True for the pillars at these positions."""
+        return np.isin(np.arange(len(self)), positions)
+
     @property
-    def sound(self) -> Flags:
-        sound = np.ones(len(self), dtype=bool)
-        sound[list(self.faults)] = False
-        return sound
+    def at_fault(self) -> Flags:
+        """The rows for which a fault has been recorded so far."""
+        return self.flags(list(self.faults))
 
 
 def complete(inventory: Inventory, site: Site) -> None:
@@ -116,9 +127,8 @@ def complete(inventory: Inventory, site: Site) -> None:
     _check_ratio(inventory)
     _check_cover(inventory)
     _complete_shape(inventory)
-    for name, where, cause in features.contradictions(
-        inventory.numbers, sizes_of(inventory.numbers)[2]
-    ):
+    _, _, height = sizes_of(inventory.numbers)
+    for name, where, cause in features.contradictions(inventory.numbers, height):
         inventory.fault(where, name, cause)
 
 
@@ -139,6 +149,7 @@ def require(inventory: Inventory, site: Site, placed: Flags) -> None:
 
 
 def missing_columns(names: set[str]) -> list[str]:
+    """What a table with columns of these `names` still needs, in words."""
     missing = [] if "ucs" in names else ["ucs"]
     if len(names & {"width", "height", "width_to_height"}) < 2:
         missing += [name for name in ("width", "height") if name not in names]
@@ -180,6 +191,7 @@ def _refuse_near_misses(inventory: Inventory, site: Site) -> None:
 
 
 def _apply_defaults(inventory: Inventory, site: Site) -> None:
+    """Fill blanks with the site's defaults or our own, and note those that bear on a rating."""
     given = {name: inventory.given(name) for name in COLUMNS}
     described = {name: features.is_described(inventory.numbers, of) for name, of in _DENIES.items()}
     for name, quantity in COLUMNS.items():
@@ -195,10 +207,8 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
             blank &= ~(given["width"] & given["width_to_height"])
         if value is None or not blank.any():
             continue
-        (inventory.numbers if quantity.numeric else inventory.words)[name][blank] = value
-        if name in ("mi", "disturbance") and not inventory.given("gsi").any():
-            continue
-        if name == "density" and not inventory.given("depth").any():
+        inventory.column(name)[blank] = value
+        if name in _ONLY_MATTERS_WITH and not inventory.given(_ONLY_MATTERS_WITH[name]).any():
             continue
         shown = f"{value:g} {quantity.symbol}".rstrip() if quantity.numeric else value
         origin = "site file" if name in site.defaults else "default"
@@ -209,14 +219,17 @@ def _apply_defaults(inventory: Inventory, site: Site) -> None:
 
 def _complete_stopes(inventory: Inventory, unknown_dip: Flags) -> None:
     """A stope is vertical unless its dip is given. A steep pillar just under the surface is a crown."""
-    kind, given = inventory.words["kind"], inventory.numbers
+    kind = inventory.words["kind"]
+    given = inventory.numbers
     if (upright := np.isin(kind, STOPE_KINDS) & unknown_dip).any():
         given["dip"][upright] = 90.0
         inventory.defaults_used["dip"] = (
             f"90 degrees in stopes and 0 elsewhere (default; {unknown_dip.sum()} of {len(kind)} rows)"
         )
-    at_surface = given["depth"] <= _CROWN_DEPTH * sizes_of(given)[0]
-    if (crowns := np.isin(kind, ["", "sill"]) & (given["dip"] >= STEEP_ENOUGH) & at_surface).any():
+    width, _, _ = sizes_of(given)
+    at_surface = given["depth"] <= _CROWN_DEPTH * width
+    crowns = np.isin(kind, ["", "sill"]) & (given["dip"] >= STEEP_ENOUGH) & at_surface
+    if crowns.any():
         kind[crowns] = "crown"
         inventory.headings.setdefault("kind", "dip and depth")
         inventory.warnings.append(
@@ -238,7 +251,8 @@ def _check_ratio(inventory: Inventory) -> None:
 
 
 def _check_cover(inventory: Inventory) -> None:
-    cover, depth = inventory.numbers["least_cover"], inventory.numbers["depth"]
+    cover = inventory.numbers["least_cover"]
+    depth = inventory.numbers["depth"]
     inventory.fault(
         (cover > depth * (1 + 1e-6)) & (inventory.words["kind"] != "crown"),
         "least_cover",
@@ -249,7 +263,8 @@ def _check_cover(inventory: Inventory) -> None:
 def _complete_shape(inventory: Inventory) -> None:
     """A rib has infinite length, unless it states one: that gives the heavier load."""
     shape = inventory.words["shape"]
-    width, length = inventory.numbers["width"], inventory.numbers["length"]
+    width = inventory.numbers["width"]
+    length = inventory.numbers["length"]
     inventory.fault(
         (shape == "square") & not_square(width, length),
         "shape",
@@ -260,13 +275,14 @@ def _complete_shape(inventory: Inventory) -> None:
 
 def _check_gaps(inventory: Inventory, placed: Flags) -> None:
     """Name what a row lacks. A cell that was unreadable has been reported already."""
-    has, sound = inventory.given, inventory.sound
-    sized = has("width").astype(int) + has("height") + has("width_to_height") >= 2
+    has = inventory.given
+    readable = ~inventory.at_fault
+    sized = np.sum([has("width"), has("height"), has("width_to_height")], axis=0) >= 2
     rooms = has("room_width") | has("extraction") | placed
     for name in ("width", "height"):
-        inventory.fault(sound & ~sized & ~has(name), name, lambda _: "the value is missing")
-    inventory.fault(sound & ~has("ucs"), "ucs", lambda _: "the value is missing")
-    unloaded = sound & ~has("stress")
+        inventory.fault(readable & ~sized & ~has(name), name, lambda _: "the value is missing")
+    inventory.fault(readable & ~has("ucs"), "ucs", lambda _: "the value is missing")
+    unloaded = readable & ~has("stress")
     cause = "the value is missing; the load needs stress, or depth with room_width or extraction"
     if "stress" in inventory.headings:
         inventory.fault(unloaded & ~(has("depth") & rooms), "stress", lambda _: cause)

@@ -22,7 +22,16 @@ class LearnedView(ByPillar):
     asked: Flags
     chances: Floats
 
+    @property
+    def p_failure(self) -> Floats:
+        return self.chances[:, STATES.index("failed")]
+
+    @property
+    def p_stable(self) -> Floats:
+        return self.chances[:, STATES.index("stable")]
+
     def calls(self, state: str) -> Flags:
+        """The pillars whose likeliest state, by the model, is this one."""
         return np.asarray(self.asked & (likeliest(self.chances) == STATES.index(state)))
 
 
@@ -41,7 +50,7 @@ def pillar_features(given: Mapping[str, Floats], banded: Flags) -> Columns:
 
 
 def learned_view(model: Model, pillars: Pillars, loads: Loads) -> LearnedView:
-    values = pillar_features(as_loaded(pillars, loads), pillars.banded | pillars.has("band"))
+    values = pillar_features(as_loaded(pillars, loads), pillars.has_any_band)
     values |= {"stress": loads.stress, **pillars.features}
     inputs = np.column_stack([values[name] for name in model.cases.features])
     asked = np.asarray(~model.lacks(inputs).any(1))

@@ -16,11 +16,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Loads(ByPillar):
-    """`stress` governs [MPa]. `concentration` is tributary area over pillar area, on the rock that
-    stands. `elastic` is the whole-mine stress, or NaN. `step` is the round of a cascade in which a
-    pillar fails, or 0; its loads are then those that fail it. `opening` is the width [m] of the
-    widest opening beside a pillar on a plan, or NaN. `span` is the widest circle there, if the plan
-    has a roof to check."""
+    """The load on each pillar, and the openings beside it.
+
+    `stress` governs [MPa], and `elastic` is the whole-mine stress, or NaN. `concentration` is
+    tributary area over pillar area, on the rock that stands. `step` is the round of a cascade in
+    which a pillar fails, or 0; its loads are then those that fail it.
+
+    `opening` is the width [m] of the widest opening beside a pillar on a plan, or NaN. `span` is
+    the widest circle there, if the plan has a roof to check.
+    """
 
     stress: Floats
     concentration: Floats
@@ -33,6 +37,7 @@ class Loads(ByPillar):
 def loads_of(
     pillars: Pillars, plans: "Sequence[PlanLoading]", cascades: "Sequence[Cascade]"
 ) -> Loads:
+    """Each pillar's loads: those of its plan after today's cascade, or else by its own rooms."""
     lone = pillars.layout
     loads = Loads(
         stress=lone.stress.copy(),
@@ -46,6 +51,11 @@ def loads_of(
         for name, values in vars(plan.loads(cascade)).items():
             getattr(loads, name)[plan.placement.rows] = values
     return loads
+
+
+def tributary_stress(pillars: Pillars, loads: Loads) -> Floats:
+    """The stress [MPa] by tributary area on the rock that stands, whichever load governs."""
+    return pillars.layout.virgin_normal * loads.concentration
 
 
 def as_loaded(pillars: Pillars, loads: Loads) -> Columns:

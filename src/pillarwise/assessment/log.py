@@ -98,7 +98,7 @@ class Condition:
 
 
 def condition_of(sightings: Sequence[Sighting], today: date) -> Condition:
-    """From one pillar's sightings, in the order in which they were recorded."""
+    """One pillar's condition, from its sightings in the order in which they were recorded."""
     condition = _by_date([each for each in sightings if each.day])
     for undated in _undated(sightings):
         dated = condition.stands
@@ -117,12 +117,14 @@ def condition_of(sightings: Sequence[Sighting], today: date) -> Condition:
 
 
 def _by_date(dated: Sequence[Sighting]) -> Condition:
+    """The worst sighting of the latest day stands, unless the pillar had failed before it."""
     by_day = defaultdict(list)
     for each in dated:
         by_day[each.day or date.min].append(each)
     condition = Condition()
     for _, same_day in sorted(by_day.items()):
-        best, *_, worst = sorted([same_day[0], *same_day], key=lambda each: each.severity)
+        by_severity = sorted(same_day, key=lambda each: each.severity)
+        best, worst = by_severity[0], by_severity[-1]
         if best.state != worst.state:
             condition.conflicts.append(
                 f"It is {worst.in_words}, but also {best.in_words}. The worse stands"
@@ -138,7 +140,8 @@ def _by_date(dated: Sequence[Sighting]) -> Condition:
 
 
 def _undated(sightings: Sequence[Sighting]) -> list[Sighting]:
-    """Those that count: any damage that an inspection saw, and what the newest table to say so says.
+    """The undated sightings that count: any damage that an inspection saw, and what the newest
+    table to say so says.
 
     A table that only repeats the one before it is as old as that one, and none undoes a failure.
     """
@@ -154,6 +157,7 @@ def _undated(sightings: Sequence[Sighting]) -> list[Sighting]:
 
 
 def _came_after(dated: Sighting, undated: Sighting, today: date) -> bool:
+    """Whether a dated sighting is known to be later than one with no date."""
     if dated.day is None:
         return False
     known_since = day_of(undated.entry.recorded[:10]) or today

@@ -22,12 +22,16 @@ _SHAPING = ("width", "length", "room_width", "extraction")
 
 @dataclass(frozen=True)
 class Account:
-    """How the input was read. `faults` says, by position, why a row cannot be rated, and `stated`
-    names the columns that the input or a default gives. `notes` are its other columns, as they came.
-    `extracted` are the positions that it says are gone, and `entities` counts what a drawing held.
-    `problems` are the id, the place and the trouble of each inspection that conflicts or cannot be used;
-    `unplaced_damage` has the ids of no pillar that were seen damaged. `vanished` are the pillars
-    that only an earlier file has."""
+    """How the input was read.
+
+    `faults` says, by position, why a row cannot be rated, and `extracted` are the positions that
+    the input says are gone. `stated` names the columns that the input or a default gives, and
+    `notes` are its other columns, as they came. `entities` counts what a drawing held.
+
+    `problems` are the id, the place and the trouble of each inspection that conflicts or cannot be
+    used. `unplaced_damage` has the ids that were seen damaged, but that no pillar has. `vanished`
+    are the pillars that only an earlier file has.
+    """
 
     faults: Mapping[int, str] = field(default_factory=dict)
     stated: frozenset[str] = frozenset()
@@ -62,12 +66,13 @@ class Mine:
 
     @property
     def lone_crowns(self) -> Flags:
-        """Those that have a position, and are on no plan."""
+        """The crowns that have a position, and are on no plan."""
         pillars = self.pillars
-        return pillars.is_kind("crown") & pillars.given("x") & pillars.given("y") & ~self.placed
+        return pillars.is_kind("crown") & pillars.positioned & ~self.placed
 
     @property
     def placed(self) -> Flags:
+        """The pillars that are on a plan."""
         placed = np.zeros(len(self.pillars), dtype=bool)
         for placement in self.placements:
             placed[placement.rows] = True

@@ -31,13 +31,15 @@ class Nearby(ByPillar):
         return layout.resolve(self.given)
 
     def with_ratios(self, ratios: Ratios) -> "Nearby":
-        """With other ratios for their structure."""
+        """The same pillars, with other ratios for their structure."""
         return replace(self, defects=replace(self.defects, ratios=ratios))
 
     def under(self, values: Columns, ratio: Floats, site: Site) -> tuple[Floats, Floats]:
         """Strength and load [MPa] with other inputs, and another ratio for the rock mass."""
         sizes = layout.resolve(values)
-        strengths = strengths_of(values, sizes, self.defects, ratio, self.factors, site)
+        strengths = strengths_of(
+            values, sizes, defects=self.defects, rock_ratio=ratio, factors=self.factors, site=site
+        )
         return strengths.governing, sizes.stress * (self.stress / self.sizes.stress)
 
     def fos(self, values: Columns, ratio: Floats, site: Site) -> Floats:

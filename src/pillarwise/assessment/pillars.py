@@ -52,14 +52,36 @@ class Pillars(ByPillar):
         return replace(self, numbers={**self.numbers, **numbers})
 
     def given(self, name: str) -> Flags:
+        """The pillars that have a value in this column."""
         return ~np.isnan(self.numbers[name]) if name in self.numbers else self.words[name] != ""
 
     def seen(self, state: str) -> Flags:
+        """The pillars that were observed in this state."""
         return np.asarray(self.words["observed"] == state)
 
     @property
     def ids(self) -> Words:
         return self.words["id"]
+
+    @property
+    def unusable(self) -> Flags:
+        """The rows that cannot be rated, because a value is missing or wrong."""
+        return self.incomplete | self.faulty
+
+    @property
+    def treated(self) -> Flags:
+        """The pillars whose support is planned work, which came after the inspections."""
+        return np.asarray(self.words["treated"] == "yes")
+
+    @property
+    def positioned(self) -> Flags:
+        """The pillars that have both an `x` and a `y`."""
+        return self.given("x") & self.given("y")
+
+    @property
+    def centres(self) -> Floats:
+        """The `x` and `y` [m] of each pillar: (pillars, 2)."""
+        return np.column_stack([self.numbers["x"], self.numbers["y"]])
 
     def is_kind(self, *kinds: str) -> Flags:
         return np.asarray(np.any([self.words["kind"] == kind for kind in kinds], axis=0))
@@ -70,7 +92,7 @@ class Pillars(ByPillar):
 
     @property
     def has_roof(self) -> Flags:
-        """With some word of the roof."""
+        """The pillars for which any measurement of the roof is given."""
         return np.asarray(np.any([self.given(name) for name in ROOF], axis=0))
 
     @property
@@ -91,7 +113,13 @@ class Pillars(ByPillar):
                 reported |= described & (self.words["weak_band"] != "no")
         return np.asarray(reported & ~self.has("band"))
 
+    @property
+    def has_any_band(self) -> Flags:
+        """With a weak band, whether its make is known or not."""
+        return self.banded | self.has("band")
+
     def has(self, feature: str) -> Flags:
+        """The pillars with a joint, fabric, band, floor or fill that can be simulated."""
         return features.has(self.numbers, feature)
 
     @cached_property
@@ -101,10 +129,14 @@ class Pillars(ByPillar):
 
     @cached_property
     def slender(self) -> Flags:
-        """A crown is nearly always thin, and the rock quality in its own check stands for its joints."""
+        """The pillars that one joint could halve.
+
+        A crown is left out: it is nearly always thin, and the rock quality in its own check stands
+        for its joints.
+        """
         return self.layout.slender & ~self.is_kind("crown")
 
     @property
     def joints_unknown(self) -> Flags:
-        """Slender, with no word of joints: one unmapped joint could halve its strength."""
+        """The slender pillars whose input says nothing of joints, not even that there are none."""
         return self.slender & ~self.given("ldf") & ~features.is_stated(self.numbers, "joint")

@@ -60,7 +60,7 @@ class DrawnPlacement(Placement):
 
     def district(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
         chosen = self.plan.outlines[outlines]
-        room = _median(self.plan.gaps[outlines])
+        room = _median_gap(self.plan.gaps[outlines])
         reach = shapely.GeometryCollection(list(chosen)).convex_hull.buffer(room + 0.1, quad_segs=2)
         parts = shapely.get_parts(self.plan.boundary.intersection(reach))
         boundary = shapely.multipolygons(parts[shapely.area(parts) > 0])
@@ -86,7 +86,7 @@ class TablePlacement(Placement):
         outlines = outlines_of(placed, along)
         rooms = placed.layout.room_width
         if np.isnan(rooms).any():
-            rooms = filled(rooms, usual_room or _median(gaps_between(outlines)))
+            rooms = filled(rooms, usual_room or _median_gap(gaps_between(outlines)))
         boundary = surroundings(outlines, rooms)
         section = None
         if np.isinf(placed.layout.length).all():
@@ -100,14 +100,15 @@ class TablePlacement(Placement):
         return self.of(self.rows, self.along, pillars, self.usual_room)
 
     def district(self, outlines: Indices, pillars: Pillars) -> "TablePlacement":
-        return self.of(np.arange(len(outlines)), self.along, pillars, _median(self.plan.gaps))
+        return self.of(np.arange(len(outlines)), self.along, pillars, _median_gap(self.plan.gaps))
 
 
 def outlines_of(pillars: Pillars, along: Floats) -> Shapes:
     """Rectangles about `x` and `y`. An endless rib is drawn as long as the other pillars reach."""
-    across, sizes = _across(along), pillars.layout
-    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
-    sideways, lengthways = centres @ across, centres @ along
+    across = _across(along)
+    sizes = pillars.layout
+    sideways = pillars.centres @ across
+    lengthways = pillars.centres @ along
     start, end = lengthways - sizes.length / 2, lengthways + sizes.length / 2
     endless = np.isinf(sizes.length)
     if endless.all():
@@ -121,9 +122,11 @@ def outlines_of(pillars: Pillars, along: Floats) -> Shapes:
     return np.asarray(shapely.transform(upright, lambda points: points @ [across, along]))
 
 
-def _median(gaps: Floats) -> float:
+def _median_gap(gaps: Floats) -> float:
+    """The median gap [m]. An outline with no neighbour counts as 1 m."""
     return float(np.median(filled(gaps, 1.0)))
 
 
 def _across(along: Floats) -> Floats:
+    """The unit vector at right angles to `along`."""
     return np.array([along[1], -along[0]])

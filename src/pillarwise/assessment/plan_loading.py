@@ -19,7 +19,7 @@ from pillarwise.rock.arrays import Flags, Floats, filled
 if TYPE_CHECKING:
     from pillarwise.panel.quick import QuickRoof
 
-_FEW_CELLS = 400_000
+_FEW_CELLS = 400_000  # with fewer, a cascade that credits arching is followed on the fine grid
 _MANY_CELLS = 1_600_000  # with more, a cascade is followed on a grid that is coarser still
 
 
@@ -31,12 +31,21 @@ def residual_stress(pillars: Pillars, strength: Floats, site: Site) -> Floats:
 
 
 def loads_on(roof: Roof, cascade: Cascade, opening: Floats, span: Floats) -> Loads:
-    """A pillar that was down already is rated on the load that it had while all stood."""
-    stresses, was_down = cascade.stresses, cascade.down & (cascade.steps == 0)
+    """The loads that a cascade leaves.
+
+    A pillar that was down already is rated on the load that it had while all stood.
+    """
+    stresses = cascade.stresses
+    was_down = cascade.down & (cascade.steps == 0)
     if was_down.any():
         stresses = roof.intact.where(was_down, stresses)
     return Loads(
-        stresses.governing, stresses.concentration, stresses.elastic, cascade.steps, opening, span
+        stress=stresses.governing,
+        concentration=stresses.concentration,
+        elastic=stresses.elastic,
+        step=cascade.steps,
+        opening=opening,
+        span=span,
     )
 
 
@@ -65,7 +74,8 @@ class PlanLoading:
 
     @cached_property
     def bearing(self) -> Bearing:
-        sizes, given = self.pillars.layout, self.pillars.numbers["stress"]
+        sizes = self.pillars.layout
+        given = self.pillars.numbers["stress"]
         areas = self.placement.standing.areas
         concentration = np.fmax(sizes.concentration, self.placement.plan.tributary.areas / areas)
         # Where an endless rib ends is not known, so nothing can be credited to its ends.
@@ -83,12 +93,11 @@ class PlanLoading:
     def workings(self) -> Workings | None:
         """The elastic model, which needs a depth. Missing rock has no say in it."""
         depths = self.pillars.numbers["depth"]
-        known = (
-            np.isfinite(depths + self.pillars.layout.height + self.bearing.virgin) & ~self.missing
-        )
+        heights = self.pillars.layout.height
+        virgin = self.bearing.virgin
+        known = np.isfinite(depths + heights + virgin) & ~self.missing
         if not (self.site.plan.whole_mine and known.any()):
             return None
-        heights, virgin = self.pillars.layout.height, self.bearing.virgin
         return Workings(
             plan=self.placement.standing,
             heights=filled(heights, float(np.median(heights[known]))),
@@ -99,13 +108,15 @@ class PlanLoading:
 
     @cached_property
     def cell(self) -> float:
+        """The side [m] of the fine grid's cells."""
         assert self.workings is not None
         return self.site.plan.cell or self.workings.usual_cell
 
     @cached_property
     def coarse_seam(self) -> Seam:
         assert self.workings is not None
-        return Seam(self.workings, (3 if self._cells > _MANY_CELLS else 2) * self.cell)
+        coarsening = 3 if self._cells > _MANY_CELLS else 2
+        return Seam(self.workings, coarsening * self.cell)
 
     @cached_property
     def on_coarse_grid(self) -> Elastic:
@@ -129,7 +140,10 @@ class PlanLoading:
         return self.workings.extent / self.cell**2
 
     def _elastic(self) -> Elastic:
-        """Where the elastic load alone governs, failures are followed on the fine grid if it is small."""
+        """The whole-mine loads for any pillars that are down.
+
+        Where that load alone governs, failures are followed on the fine grid if it is small.
+        """
         if self.workings is None:
             return _without_depth
         fine = Seam(self.workings, self.cell)
@@ -138,6 +152,7 @@ class PlanLoading:
         return by_increments(self.on_coarse_grid, fine.stresses(self.missing), self.missing)
 
     def cascade(self, strength: Floats) -> Cascade:
+        """What fails under today's load, given each pillar's strength [MPa]."""
         residual = residual_stress(self.pillars, strength, self.site)
         return self.roof.follow(strength, residual, self.failed)
 
@@ -145,7 +160,10 @@ class PlanLoading:
         return loads_on(self.roof, cascade, self._openings(cascade.down), self._spans(cascade.down))
 
     def _spans(self, down: Flags) -> Floats:
-        """A pillar that is gone keeps the span that it had."""
+        """The widest circle [m] beside each pillar, or NaN with no roof to check.
+
+        A pillar that is gone keeps the span that it had.
+        """
         if not self.pillars.has_roof.any():
             return np.full(len(down), np.nan)
         plan = self.placement.standing
@@ -177,7 +195,10 @@ class PlanLoading:
         return self.roof.start.where(unstable, self.roof.intact).governing
 
     def event_shares(self) -> Floats:
-        """Adjoining failures may be one event, since each loads the next: each is a share of it."""
+        """Each pillar's weight in a calibration.
+
+        Adjoining failures may be one event, since each loads the next, so each is a share of it.
+        """
         sizes = self.placement.plan.group_sizes(self.failed, through=self.pillars.removed)
         return 1 / np.maximum(sizes, 1)
 

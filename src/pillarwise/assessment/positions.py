@@ -11,12 +11,13 @@ from pillarwise.assessment.unknowns import with_worst_values
 from pillarwise.errors import InputError
 from pillarwise.panel.plan import MAX_PILLARS, overlaps
 from pillarwise.rock.arrays import Flags, Floats, Indices
-from pillarwise.wording import counted, listed, setting
+from pillarwise.wording import counted, listed, setting, those_that_apply
 
 _APART = 500  # pillar widths of empty ground, which no panel has across it
 _DISTRICT = 100  # pillar widths of solid rock, across which workings shed nothing to speak of
 _STRAYS = 0.2  # of a mine's pillars: a larger group that lies apart is a district
-_ALONG_Y, _ALONG_X = np.array([0.0, 1.0]), np.array([1.0, 0.0])
+_ALONG_X = np.array([1.0, 0.0])
+_ALONG_Y = np.array([0.0, 1.0])
 
 
 @dataclass(frozen=True)
@@ -42,53 +43,79 @@ class _Trial:
 
 
 def place_by_position(pillars: Pillars) -> Positions:
-    """Lengths lie along y, unless they only fit along x. Ribs in a straight row lie across it."""
+    """Lay out a table's pillars by their `x` and `y`, on a plan for each district.
+
+    Lengths lie along y, unless they only fit along x. Ribs in a straight row lie across it.
+    """
     sized = with_worst_values(pillars)
-    given = sized.numbers
     stacked = pillars.is_kind("sill", "crown")  # they lie over one another, and share no roof
-    usable = np.isfinite(given["x"] + given["y"] + sized.layout.width) & ~stacked
+    usable = np.isfinite(sized.centres.sum(1) + sized.layout.width) & ~stacked
     if usable.sum() > MAX_PILLARS:
         raise InputError(
             f"a plan takes at most {MAX_PILLARS:,} pillars; split the table, {_opt_out()}"
         )
-    placements, faults, misfits, districts = [], {}, 0, []
-    for mine in np.flatnonzero(np.bincount(pillars.mines[usable]) > 1):
-        rows = np.flatnonzero(usable & (pillars.mines == mine))
-        strays = _strays(sized.take(rows))
-        for i in rows[strays].tolist():
-            faults[i] = (
-                f"({given['x'][i]:.1f}, {given['y'][i]:.1f}) lies far from the other pillars. Correct "
-                "it, or leave it blank"
-            )
-        districts += [rows[~strays][part] for part in _districts(sized.take(rows[~strays]))]
-    if sum(len(rows) == 1 for rows in districts) > max(2, usable.sum() / 2):
+    districts, strays = _districts_and_strays(sized, usable)
+    alone = [pillars.ids[rows[0]] for rows in districts if len(rows) == 1]
+    if len(alone) > max(2, usable.sum() / 2):
         raise InputError(
             "by x and y the pillars lie hundreds of widths apart. Check for a stray coordinate, and give "
             f"them in metres, {_opt_out()}"
         )
-    for rows in (rows for rows in districts if len(rows) > 1):
+    faults = {
+        i: f"{_position(pillars, i)} lies far from the other pillars. Correct it, or leave it blank"
+        for i in strays
+    }
+    placements = []
+    misfits = 0
+    for rows in districts:
+        if len(rows) < 2:
+            continue
         best = _best_trial(sized.take(rows))
         misfits += int(best.misfits.sum())
-        for one, other in [*rows[best.clashes].T.tolist(), *rows[best.clashes[::-1]].T.tolist()]:
-            faults[one] = (
-                f"at ({given['x'][one]:.1f}, {given['y'][one]:.1f}) it overlaps pillar "
-                f"'{pillars.ids[other]}'. Correct it, assess each level apart, {_opt_out()}"
-            )
+        faults |= _overlap_faults(pillars, rows[best.clashes])
         if (~best.misfits).sum() > 1:
             placements.append(TablePlacement.of(rows[~best.misfits], best.along, pillars))
-    warnings = []
-    if not (usable | stacked).all():
-        warnings.append(
-            f"The plan leaves out {listed(pillars.ids[~usable & ~stacked])}, for want of a position."
-        )
-    if alone := [pillars.ids[rows[0]] for rows in districts if len(rows) == 1]:
-        warnings.append(f"The plan leaves out {listed(alone)}, far from any other pillar.")
-    if misfits:
-        warnings.append(
+    unplaced = pillars.ids[~usable & ~stacked].tolist()
+    return Positions(tuple(placements), faults, _left_out_in_words(unplaced, alone, misfits))
+
+
+def _districts_and_strays(pillars: Pillars, usable: Flags) -> tuple[list[Indices], list[int]]:
+    """The positions of the pillars in each district of each mine, and of those that stray."""
+    districts: list[Indices] = []
+    strays: list[int] = []
+    for mine in np.flatnonzero(np.bincount(pillars.mines[usable]) > 1):
+        rows = np.flatnonzero(usable & (pillars.mines == mine))
+        astray = _strays(pillars.take(rows))
+        strays += rows[astray].tolist()
+        kept = rows[~astray]
+        districts += [kept[part] for part in _districts(pillars.take(kept))]
+    return districts, strays
+
+
+def _overlap_faults(pillars: Pillars, pairs: Indices) -> dict[int, str]:
+    """A fault, by position, for both pillars of each of the `pairs` (2, count)."""
+    both_ways = np.concatenate([pairs, pairs[::-1]], axis=1)
+    return {
+        one: f"at {_position(pillars, one)} it overlaps pillar '{pillars.ids[other]}'. Correct it, "
+        f"assess each level apart, {_opt_out()}"
+        for one, other in both_ways.T.tolist()
+    }
+
+
+def _position(pillars: Pillars, i: int) -> str:
+    return f"({pillars.numbers['x'][i]:.1f}, {pillars.numbers['y'][i]:.1f})"
+
+
+def _left_out_in_words(unplaced: list[str], alone: list[str], misfits: int) -> list[str]:
+    return those_that_apply(
+        (unplaced, f"The plan leaves out {listed(unplaced)}, for want of a position."),
+        (alone, f"The plan leaves out {listed(alone)}, far from any other pillar."),
+        (
+            misfits,
             f"The plan leaves out {counted(misfits, 'rib')} that would run into other pillars, so no "
-            "load is shed on them. Give them a length."
-        )
-    return Positions(tuple(placements), faults, warnings)
+            "load is shed on them. Give them a length.",
+        ),
+    )
 
 
 def _opt_out() -> str:
@@ -100,14 +127,16 @@ def _strays(pillars: Pillars) -> Flags:
 
     A plan with one such point would need a grid that takes minutes or cannot be had.
     """
-    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
+    centres = pillars.centres
     distances = np.hypot(*(centres - np.median(centres, axis=0)).T)
     ordered = np.sort(distances)
     least = _APART * float(np.median(pillars.layout.width))
     gaps = np.flatnonzero(np.diff(ordered) > np.maximum(least, 5 * ordered[:-1]))
-    gaps = gaps[len(ordered) - 1 - gaps <= max(1, _STRAYS * len(ordered))]
+    pillars_beyond = len(ordered) - 1 - gaps
+    gaps = gaps[pillars_beyond <= max(1, _STRAYS * len(ordered))]
     if len(gaps):
         return np.asarray(distances > ordered[gaps[0]])
+    # A blank is often typed as (0, 0).
     at_origin = ~centres.any(1) & (distances > 10 * np.median(distances) + least / 10)
     return np.asarray(at_origin)
 
@@ -123,7 +152,7 @@ def _districts(pillars: Pillars) -> list[Indices]:
         return [np.arange(len(pillars))]
     rooms = np.nan_to_num(sizes.room_width)
     side = max(_DISTRICT * float(np.median(sizes.width)), 2 * float((sizes.length + rooms).max()))
-    squares = np.floor(np.column_stack([pillars.numbers["x"], pillars.numbers["y"]]) / side)
+    squares = np.floor(pillars.centres / side)
     taken, square = np.unique(squares, axis=0, return_inverse=True)
     pairs = KDTree(taken).query_pairs(1.5, output_type="ndarray")
     links = coo_array((np.ones(len(pairs)), tuple(pairs.T)), (len(taken),) * 2)
@@ -132,9 +161,10 @@ def _districts(pillars: Pillars) -> list[Indices]:
 
 
 def _best_trial(pillars: Pillars) -> _Trial:
+    """The way to lay out the pillars that has fewest troubles."""
     sizes = pillars.layout
     endless = np.isinf(sizes.length)
-    centres = np.column_stack([pillars.numbers["x"], pillars.numbers["y"]])
+    centres = pillars.centres
     directions = [_ALONG_Y]
     if (sizes.length > sizes.width).any():
         directions.append(_ALONG_X)
@@ -144,9 +174,7 @@ def _best_trial(pillars: Pillars) -> _Trial:
         if np.abs(offsets @ off_the_row).max() < sizes.width.min() / 2:
             directions.insert(0, off_the_row)
     else:
-        _refuse_heap(
-            centres[~endless, 0], centres[~endless, 1], (sizes.width * sizes.length)[~endless]
-        )
+        _refuse_heap(centres[~endless], areas=(sizes.width * sizes.length)[~endless])
     trials = (_trial(pillars, along) for along in directions)
     return min(trials, key=lambda trial: trial.troubles)
 
@@ -154,9 +182,11 @@ def _best_trial(pillars: Pillars) -> _Trial:
 def _trial(pillars: Pillars, along: Floats) -> _Trial:
     outlines = outlines_of(pillars, along)
     endless = np.isinf(pillars.layout.length)
-    ribs, others = np.flatnonzero(endless), np.flatnonzero(~endless)
+    ribs = np.flatnonzero(endless)
+    others = np.flatnonzero(~endless)
     misfits = np.zeros(len(pillars), dtype=bool)
-    misfits[ribs[shapely.STRtree(outlines[others]).query(outlines[ribs], "intersects")[0]]] = True
+    crossing, _ = shapely.STRtree(outlines[others]).query(outlines[ribs], "intersects")
+    misfits[ribs[crossing]] = True
     sideways = pillars.numbers["x"] * along[1] - pillars.numbers["y"] * along[0]
     in_order = ribs[np.argsort(sideways[ribs])]
     meet = shapely.dwithin(outlines[in_order[:-1]], outlines[in_order[1:]], 0.01)
@@ -164,8 +194,9 @@ def _trial(pillars: Pillars, along: Floats) -> _Trial:
     return _Trial(along, misfits, others[overlaps(outlines[others])])
 
 
-def _refuse_heap(x: Floats, y: Floats, areas: Floats) -> None:
-    """Before any search for overlaps, which would take the square of the count."""
+def _refuse_heap(centres: Floats, areas: Floats) -> None:
+    """Refuse pillars that lie in a heap, before a search for overlaps takes the square of their count."""
+    x, y = centres.T
     side = np.sqrt(np.median(areas))
     _, counts = np.unique(np.floor(x / side) + 1j * np.floor(y / side), return_counts=True)
     extent = (np.ptp(x) + side) * (np.ptp(y) + side)

@@ -16,11 +16,15 @@ from pillarwise.rock.arrays import ByPillar, Flags, Floats, Indices
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 
 STABLE, UNSTABLE, FAILED = range(3)
+UNSEEN = -1
+"""The state of a pillar that has no inspection, or whose inspection takes no part."""
 LOCAL_CAUSES = np.array([0.01, 0.05, 0.007])
 """The shares of pillars that are stable, unstable and failed for a cause of their own, which says
 nothing of their domain. Blasting, weather and a single joint can each damage a strong pillar."""
-_FACTOR_SD, _SCATTER_SD = 0.2, 0.3  # of the prior's ln(factor) and ln(sd)
-_FAR_WEAKER, _FAR_WEAKER_SD = 0.1, 0.6  # the prior's share for a site far weaker than the formula
+_FACTOR_SD = 0.2  # of the prior's ln(factor)
+_SCATTER_SD = 0.3  # of the prior's ln(sd)
+_FAR_WEAKER = 0.1  # the prior's share for a site far weaker than the formula
+_FAR_WEAKER_SD = 0.6  # of such a site's ln(factor)
 _LOG_FACTORS = np.linspace(-2.5, 1.5, 201)
 _LOG_SCATTERS = np.linspace(-1.2, 1.4, 27)
 
@@ -45,6 +49,7 @@ class Inspections(ByPillar):
     def pooled(self, step: float) -> "Inspections":
         """Fewer rows that say the same, to a `step` of ln(FoS)."""
         bins = np.round(self.log_fos.clip(-3, 4) / step)
+        # One complex key for the bin, the state and the sd, which sorts faster than rows do.
         keys = (bins * 3 + self.states) + 1j * self.further_sd.round(2)
         _, first, pool = np.unique(keys, return_index=True, return_inverse=True)
         weights = np.asarray(np.bincount(pool, self.weights), dtype=float)
@@ -91,7 +96,7 @@ def factor(
 def _chances(
     seen: Inspections, log_factors: Floats, sd: float, local_causes: Floats
 ) -> tuple[Floats, Floats]:
-    """That each pillar is failed, and that it is not stable: [pillar, factor]."""
+    """The chances (pillars, factors) that each is seen as failed, and as not stable."""
     true = seen.log_fos[:, None] + log_factors
     spread = np.hypot(sd, seen.further_sd)[:, None]
     failed, not_stable = (
@@ -102,14 +107,15 @@ def _chances(
 
 
 def _log_prior(log_factors: Floats) -> Floats:
+    """The logarithm of the prior's density: a normal, mixed with the weak half of a wider one."""
     usual = np.exp(-((log_factors / _FACTOR_SD) ** 2) / 2) / _FACTOR_SD
-    far = (
-        2 * (log_factors < 0) * np.exp(-((log_factors / _FAR_WEAKER_SD) ** 2) / 2) / _FAR_WEAKER_SD
-    )
-    return np.asarray(np.log((1 - _FAR_WEAKER) * usual + _FAR_WEAKER * far))
+    wide = np.exp(-((log_factors / _FAR_WEAKER_SD) ** 2) / 2) / _FAR_WEAKER_SD
+    far_weaker = np.where(log_factors < 0, 2 * wide, 0.0)
+    return np.asarray(np.log((1 - _FAR_WEAKER) * usual + _FAR_WEAKER * far_weaker))
 
 
 def _estimate(logs: Floats, weights: Floats) -> Estimate:
+    """The median and interval of a value, from the `weights` on a grid of its `logs`."""
     shares = weights / weights.sum()
     quantiles = np.interp([0.05, 0.5, 0.95], shares.cumsum() - shares / 2, logs)
     return Estimate(*np.exp(quantiles).tolist())

@@ -23,11 +23,13 @@ from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 
 @dataclass(frozen=True)
 class Ratings:
-    """`computed` are the pillar's own chances by mechanics alone, and `p_own` also heeds inspections and
-    a trained model. `p_failure` and `p_stable` heed its `checks` too.
+    """Each pillar's FoS, probabilities and risk, with all that they rest on.
 
-    `fos` is the pillar's own, or for a crown the lower of that and its check's. `levels` are positions
-    in RISKS: the higher of those `by_chance` and those that the cautions ask for.
+    `computed` are the pillar's own chances by mechanics alone, and `p_own` also heeds inspections
+    and a trained model. `p_failure` and `p_stable` heed its `checks` too.
+
+    `fos` is the pillar's own, or for a crown the lower of that and its check's. `levels` are
+    positions in RISKS: the higher of those `by_chance` and those that the cautions ask for.
     """
 
     resistance: Resistance
@@ -45,7 +47,7 @@ class Ratings:
 
     @cached_property
     def levels(self) -> Indices:
-        floors = (caution.where * caution.least_risk for caution in self.cautions)
+        floors = (np.where(caution.where, caution.least_risk, LOW) for caution in self.cautions)
         return reduce(np.maximum, floors, self.by_chance)
 
     @property
@@ -66,7 +68,7 @@ class Ratings:
     def rated(self) -> Flags:
         """The pillars whose figures may be shown."""
         pillars = self.pillars
-        unrated = pillars.incomplete | pillars.faulty | pillars.removed
+        unrated = pillars.unusable | pillars.removed
         return np.asarray(~unrated & np.isfinite(self.fos * self.computed.failure))
 
     @property
@@ -93,7 +95,7 @@ class Ratings:
         return replace(self, cautions=(*self.cautions, caution)) if caution.where.any() else self
 
     def flagged(self, flag: str, least_risk: int = LOW) -> Flags:
-        """With that flag, where it asks for at least that risk."""
+        """The pillars with that flag, where it asks for at least that risk."""
         found = np.zeros(len(self.fos), dtype=bool)
         for caution in self.cautions:
             if caution.flag == flag and caution.least_risk >= least_risk:
@@ -108,6 +110,7 @@ def rate(
     site: Site,
     model: Model | None,
 ) -> Ratings:
+    """Rate pillars under their loads. What was seen, a model or a check can only worsen a rating."""
     pillars = resistance.pillars
     strengths = resistance.strengths(site)
     fos = strengths.governing / loads.stress
@@ -124,14 +127,17 @@ def rate(
         *of_checks(checks, pillars, loads, site),
         *cautions.of_ranges(pillars, strengths),
     ]
-    p_own, p_stable = computed.failure, 1 - computed.not_stable
+    p_own = computed.failure
+    p_stable = 1 - computed.not_stable
     learned = None if model is None else learned_view(model, pillars, loads)
     if learned is not None:
         found += cautions.of_model(learned)
-        p_own = np.fmax(p_own, learned.chances[:, -1])
-        p_stable = np.fmin(p_stable, learned.chances[:, 0])
-    failed, unstable = pillars.seen("failed"), pillars.seen("unstable")
-    p_own = np.maximum(p_own, np.select([failed, unstable], [1.0, site.risk_limits[HIGH - 1]]))
+        p_own = np.fmax(p_own, learned.p_failure)
+        p_stable = np.fmin(p_stable, learned.p_stable)
+    failed = pillars.seen("failed")
+    unstable = pillars.seen("unstable")
+    p_observed = np.select([failed, unstable], [1.0, site.limit_of(HIGH)])  # safety rule 6
+    p_own = np.maximum(p_own, p_observed)
     p_failure = reduce(np.maximum, (check.p_failure for check in checks.by_mode.values()), p_own)
     return Ratings(
         resistance=resistance,
@@ -145,5 +151,5 @@ def rate(
         p_failure=p_failure,
         p_stable=np.where(failed | unstable, 0.0, np.minimum(p_stable, 1 - p_failure)),
         cautions=tuple(caution for caution in found if caution.where.any()),
-        by_chance=np.searchsorted(site.risk_limits, p_failure, side="right"),
+        by_chance=site.levels_of(p_failure),
     )

@@ -35,8 +35,10 @@ CHECK_FIGURES = (
 """In tables, each comes after the name of its mode: `roof_fos`."""
 COMPUTED_PREFIX = "computed_"
 """In files, before the name of an input: its value, where the register filled that in."""
-NOT_ASSESSED, REMOVED = "not assessed", "removed"
+NOT_ASSESSED = "not assessed"
 """In place of a risk, in files that list every row."""
+REMOVED = "removed"
+"""Likewise, for a pillar that is extracted or taken away."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,8 @@ class Map:
     def zones(self) -> "list[Zone]":
         """The hazard zones, worst first. That of low risk is shown only beside others, or with assets."""
         zones = [] if self.surface is None else self.surface.zones
-        return [] if self.assets is None and [zone.risk for zone in zones] == ["low"] else zones
+        only_low = [zone.risk for zone in zones] == ["low"]
+        return [] if only_low and self.assets is None else zones
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,10 @@ class Register:
         )
 
     def every_row(self) -> pd.DataFrame:
-        """Those not assessed come first, so that they cannot pass for low risks; those removed, last."""
+        """One table of all the rows of the input.
+
+        Those not assessed come first, so that they cannot pass for low risks; those removed, last.
+        """
         pillars = pd.concat([self.pillars, self.computed], axis=1)
         parts = [
             self.not_assessed.assign(risk=NOT_ASSESSED),
@@ -156,7 +162,7 @@ class Register:
 
 
 def pillar_records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """With the strengths gathered by method, and the checks that ran by mode."""
+    """Rows as plain values, with the strengths gathered by method, and the checks that ran by mode."""
     strengths = table.filter(regex=f"^{STRENGTH_PREFIX}")
     checks = {mode: table.filter(regex=f"^{mode}_({'|'.join(CHECK_FIGURES)})$") for mode in MODES}
     gathered = [name for part in (strengths, *checks.values()) for name in part.columns]
@@ -166,13 +172,13 @@ def pillar_records(table: pd.DataFrame) -> list[dict[str, Any]]:
         known = {name: value for name, value in values.items() if value is not None}
         pillar.update(strengths=known, flags=list(pillar["flags"]), checks={})
     for mode, figures in checks.items():
-        if len(figures.columns):
-            names = [name.removeprefix(f"{mode}_") for name in figures.columns]
-            for pillar, values in zip(
-                pillars, records(figures.set_axis(names, axis=1)), strict=True
-            ):
-                if values["fos"] is not None:
-                    pillar["checks"][mode] = values
+        if not len(figures.columns):
+            continue
+        names = [name.removeprefix(f"{mode}_") for name in figures.columns]
+        by_figure = records(figures.set_axis(names, axis=1))
+        for pillar, values in zip(pillars, by_figure, strict=True):
+            if values["fos"] is not None:
+                pillar["checks"][mode] = values
     return pillars
 
 

@@ -5,30 +5,30 @@ a pillar that was simulated.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
 
-from pillarwise.assessment.ratios import Ratios, ratios_of
-from pillarwise.assessment.simulator import Simulator
+from pillarwise.assessment.ratios import Ratios, estimated_ratios
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.sliding import shape_doubt, shear_doubt
-from pillarwise.assessment.structure import Structure, by_formula
+from pillarwise.assessment.structure import Structure, formula_strength
 from pillarwise.rock import layout, load
 from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, taken
 from pillarwise.simulation.worst import with_worst
 
 _OPEN = ("joint_dip", "joint_direction", "fabric_direction")
 _REACH = 2.0  # standard deviations
-_STEEPEST_BY_SHAPE, _STEEPEST_BY_SHEAR = 2.0, 5.0
+_STEEPEST_BY_SHAPE = 2.0  # change in ln(ratio), for a unit of ln(w/h)
+_STEEPEST_BY_SHEAR = 5.0  # likewise, for a unit share of shear
 
 
 @dataclass(frozen=True)
 class Resizing:
-    """For pillars that are all `affected`. `given` are their inputs.
+    """The ratios at other sizes, of pillars that are all `affected` by their structure.
 
-    `changes` are any to how they are settled.
+    `given` are their inputs, and `changes` replace some of their settled columns.
     """
 
     structure: Structure
@@ -38,8 +38,11 @@ class Resizing:
 
     def at(self, values: Columns) -> Ratios:
         """The ratios with the sizes that other inputs give."""
-        present, before = self.structure.ratios, self._before
-        after = self._estimated(self._resized(values) | dict(self.changes or {}))
+        present = self.structure.ratios
+        before = self._before
+        after = estimated_ratios(
+            self._resized(values) | dict(self.changes or {}), self.given, self.site
+        )
         return Ratios(
             all=present.all * after.all / before.all,
             unjointed=present.unjointed * after.unjointed / before.unjointed,
@@ -47,28 +50,26 @@ class Resizing:
         )
 
     def worst_for(self, values: Columns) -> "Resizing":
-        """With each plane that the input leaves open lying as is worst for those sizes."""
+        """The same, with each plane that the input leaves open lying as is worst for those sizes."""
         blanks = {name: self.given[name] for name in _OPEN}
         turned = with_worst(self._resized(values) | blanks)
         return replace(self, changes={name: turned[name] for name in _OPEN})
 
     @cached_property
     def _before(self) -> Ratios:
-        return self._estimated(dict(self.structure.settled))
-
-    def _estimated(self, settled: Columns) -> Ratios:
-        return ratios_of(settled, self.given, Simulator(estimates=True), self.site).ratios
+        return estimated_ratios(dict(self.structure.settled), self.given, self.site)
 
     def _resized(self, values: Columns) -> Columns:
-        """Width is lost at fixed centres."""
+        """The settled columns with the sizes that other inputs give. Width is lost at fixed
+        centres.
+        """
         settled = dict(self.structure.settled)
         width, length, height = layout.sizes_of(values)
         rooms = settled["room_width"] + settled["width"] - width
         sized = settled | {"width": width, "length": length, "height": height, "room_width": rooms}
-        change = by_formula(sized, self.given, self.site) / by_formula(
-            settled, self.given, self.site
-        )
-        return sized | {"sound": settled["sound"] * change}
+        before = formula_strength(settled, self.given, self.site)
+        after = formula_strength(sized, self.given, self.site)
+        return sized | {"sound": settled["sound"] * (after / before)}
 
 
 @dataclass(frozen=True)
@@ -79,10 +80,10 @@ class Trends(ByPillar):
     by_shear: Ratios
 
     def moved(self, ratios: Ratios, before: layout.Layout, after: layout.Layout) -> Ratios:
-        """None grows past 1, or past what support has made it."""
+        """The ratios once the layout has changed. None grows past 1, or past what support made it."""
         shape = np.log(after.width / after.height * before.height / before.width)
-        shear = np.abs(load.shear_share(after.stress_ratio, after.dip))
-        shear = shear - np.abs(load.shear_share(before.stress_ratio, before.dip))
+        shear_before = np.abs(load.shear_share(before.stress_ratio, before.dip))
+        shear = np.abs(load.shear_share(after.stress_ratio, after.dip)) - shear_before
         found = {}
         for name, ratio in vars(ratios).items():
             change = getattr(self.by_shape, name) * shape + getattr(self.by_shear, name) * shear
@@ -91,11 +92,12 @@ class Trends(ByPillar):
 
 
 def trends_of(structure: Structure, given: Columns, site: Site) -> Trends:
-    """Over two standard deviations for the worse; 0 without scatter.
+    """The trends over two standard deviations for the worse; 0 without scatter.
 
     A cliff within that reach is left to the chance of sliding, so no trend is steeper than a smooth one.
     """
-    trends = Trends(*(Ratios(*np.zeros((3, len(structure.affected)))) for _ in range(2)))
+    shape = (len(fields(Ratios)), len(structure.affected))
+    trends = Trends(by_shape=Ratios(*np.zeros(shape)), by_shear=Ratios(*np.zeros(shape)))
     if not structure.affected.any():
         return trends
 
@@ -113,7 +115,8 @@ def trends_of(structure: Structure, given: Columns, site: Site) -> Trends:
         record(trends.by_shape, rows, there, step[rows], _STEEPEST_BY_SHAPE)
     step = _REACH * shear_doubt(given, sizes.stress_ratio)
     if (rows := structure.affected & (step > 0)).any():
-        some, shear = taken(given, rows), structure.settled["shear_share"][rows]
+        some = taken(given, rows)
+        shear = structure.settled["shear_share"][rows]
         more = {"shear_share": shear + np.copysign(step[rows], shear)}
         there = Resizing(structure.take(rows), some, site, more).at(some)
         record(trends.by_shear, rows, there, step[rows], _STEEPEST_BY_SHEAR)

@@ -11,9 +11,9 @@ import numpy as np
 
 from pillarwise.assessment.anchors import ANCHOR_INPUTS, anchor_strengths
 from pillarwise.assessment.pillars import Pillars
-from pillarwise.assessment.simulator import Answers, Simulator, described
+from pillarwise.assessment.simulator import Answers, Simulator, as_simulated, first_trouble
 from pillarwise.assessment.site import Site
-from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, taken
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Words, among
 from pillarwise.rock.formulas import lowest
 from pillarwise.rock.layout import Layout
 from pillarwise.rock.quantities import COLUMNS
@@ -60,113 +60,134 @@ def rock_of(given: Mapping[str, Floats], site: Site) -> Columns:
     }
 
 
+@dataclass(frozen=True)
+class _Specimens(ByPillar):
+    """Pillars as the rock mass's ratio sees them: sizes, `rooms` [m], and the ROCK as simulated."""
+
+    sizes: Layout
+    rooms: Floats
+    rock: Columns
+
+
 def rock_mass(pillars: Pillars, rooms: Floats, site: Site, simulator: Simulator) -> RockMass:
-    """`rooms` are the widths of the rooms beside the pillars."""
-    given, sizes = pillars.numbers, pillars.layout
-    rock = rock_of(given, site)
-    answers, quick = _ratios(sizes, rooms, rock, site, simulator)
+    """What poor or disturbed rock takes from each pillar. `rooms` are the widths [m] beside them."""
+    given = pillars.numbers
+    specimens = _Specimens(pillars.layout, rooms, rock_of(given, site))
+    central, by_surrogate = _ratios(specimens, site, simulator)
+
     slopes = {}
+    trouble = central.trouble
     for name, sign in _WEAKER.items():
         step = sign * _REACH * given[f"{name}_sd"]
         scattered = (np.abs(step) > 0) & pillars.given("gsi")
-        if scattered.any():
-            limits = DOMAIN.get(name, (COLUMNS[name].low, COLUMNS[name].high))
-            moved = np.where(scattered, np.clip(rock[name] + step, *limits), np.nan)
-            slopes[name] = _slope(name, moved, answers, sizes, rooms, rock, site, simulator)
-    ratio = answers.values * _for_monotony(sizes, rooms, rock, given, site)
+        if not scattered.any():
+            continue
+        start = specimens.rock[name]
+        end = np.where(scattered, _stepped(name, start, step), np.nan)
+        rows = ~np.isnan(end) & (end != start)
+        changed = replace(specimens, rock=specimens.rock | {name: end})
+        there, _ = _ratios(changed.take(rows), site, simulator)
+        change = np.log(there.values / central.values[rows])
+        slopes[name] = among(rows, change / (end - start)[rows])
+        trouble = first_trouble(among(rows, there.trouble, ""), trouble)
+
+    ratio = central.values * _for_monotony(specimens, given, site)
     error_sd = np.zeros(len(pillars))
-    if quick.any():  # the error fades with the correction itself
-        error_sd[quick] = np.minimum(default_surrogate().error_sd, -np.log(ratio[quick]))
-    ratio[answers.trouble != ""] = np.nan
-    return RockMass(ratio, error_sd, slopes, rooms, answers.no_peak, answers.trouble)
+    if by_surrogate.any():  # the error fades with the correction itself
+        correction = -np.log(ratio[by_surrogate])
+        error_sd[by_surrogate] = np.minimum(default_surrogate().error_sd, correction)
+    ratio[trouble != ""] = np.nan
+    return RockMass(
+        ratio=ratio,
+        error_sd=error_sd,
+        slopes=slopes,
+        rooms=rooms,
+        no_peak=central.no_peak,
+        trouble=trouble,
+    )
 
 
 def resized_ratio(sizes: Layout, rooms: Floats, given: Mapping[str, Floats], site: Site) -> Floats:
     """The surrogate's ratio for the nearest rock in its domain. It shows how size moves a ratio."""
-    rock = rock_of(given, site)
-    return _near_ratio(sizes, rooms, rock, site) * _for_monotony(sizes, rooms, rock, given, site)
+    specimens = _Specimens(sizes, rooms, rock_of(given, site))
+    return _near_ratio(specimens, site) * _for_monotony(specimens, given, site)
 
 
-def _weaker(sizes: Layout, rock: Columns, site: Site) -> Flags:
+def _weaker(specimens: _Specimens, site: Site) -> Flags:
+    """The pillars whose rock is poorer than the reference, and that can be simulated."""
+    rock = specimens.rock
+    sizes = specimens.sizes
     poorer = (rock["gsi"] < site.reference_gsi) | (rock["disturbance"] > 0)
     return np.asarray(poorer & np.isfinite(rock["gsi"] + rock["mi"] + sizes.width + sizes.height))
 
 
-def _ratios(
-    sizes: Layout, rooms: Floats, rock: Columns, site: Site, simulator: Simulator
-) -> tuple[Answers, Flags]:
+def _ratios(specimens: _Specimens, site: Site, simulator: Simulator) -> tuple[Answers, Flags]:
     """The ratios, and where the surrogate gave them. Both strengths come by the same means."""
-    weaker = _weaker(sizes, rock, site)
-    answers, quick = Answers.none(len(rooms)), np.zeros(len(rooms), dtype=bool)
-    answers.values[:] = 1.0
-    if weaker.any():
-        own = described(sizes.take(weaker), rooms[weaker], taken(rock, weaker))
-        count = len(own["gsi"])
-        sound = own | {"gsi": np.full(count, site.reference_gsi), "disturbance": np.zeros(count)}
-        quick[weaker] = simulator.by_surrogate(own)
-        both = {name: np.append(own[name], sound[name]) for name in own}
-        strengths = simulator.strengths(both, np.tile(quick[weaker], 2))
-        actual, reference = (strengths.take(np.arange(count) + start) for start in (0, count))
-        answers.values[weaker] = np.minimum(actual.values / reference.values, 1)
-        answers.no_peak[weaker] = actual.no_peak
-        answers.trouble[weaker] = np.where(actual.trouble != "", actual.trouble, reference.trouble)
-    return answers, quick
+    weaker = _weaker(specimens, site)
+    if not weaker.any():
+        return replace(Answers.none(len(weaker)), values=np.ones(len(weaker))), weaker
+    some = specimens.take(weaker)
+    count = len(some.rooms)
+    as_it_is = as_simulated(some.sizes, some.rooms, some.rock)
+    good_rock = {"gsi": np.full(count, site.reference_gsi), "disturbance": np.zeros(count)}
+    at_reference = as_it_is | good_rock
+    by_surrogate = simulator.by_surrogate(as_it_is)
+    # They go in one batch, so that their solves share the cores.
+    both = {name: np.append(as_it_is[name], at_reference[name]) for name in as_it_is}
+    strengths = simulator.strengths(both, np.tile(by_surrogate, 2))
+    actual = strengths.take(np.arange(count))
+    reference = strengths.take(np.arange(count, 2 * count))
+    answers = Answers(
+        values=among(weaker, np.minimum(actual.values / reference.values, 1), 1.0),
+        no_peak=among(weaker, actual.no_peak, False),
+        trouble=among(weaker, first_trouble(actual.trouble, reference.trouble), ""),
+    )
+    return answers, among(weaker, by_surrogate, False)
 
 
-def _slope(
-    name: str,
-    moved: Floats,
-    central: Answers,
-    sizes: Layout,
-    rooms: Floats,
-    rock: Columns,
-    site: Site,
-    simulator: Simulator,
-) -> Floats:
-    """The change in ln(ratio) for a unit of an input, up to its `moved` value; NaN where it has none.
-
-    A solve without an answer is added to the `central` one's trouble.
-    """
+def _stepped(name: str, start: Floats, step: Floats) -> Floats:
+    """The value of an input up to which its slope is taken: a `step` on, within its range."""
+    limits = DOMAIN.get(name, (COLUMNS[name].low, COLUMNS[name].high))
+    end = np.clip(start + step, *limits)
     if name == "gsi":  # at the foot of the range, the slope is that just above it
-        moved = np.where(moved > rock[name] - 1, rock[name] + 5, moved)
-    some = ~np.isnan(moved) & (moved != rock[name])
-    changed = taken(rock | {name: moved}, some)
-    answers, _ = _ratios(sizes.take(some), rooms[some], changed, site, simulator)
-    central.trouble[some] = np.where(answers.trouble != "", answers.trouble, central.trouble[some])
-    slope = np.full(len(rooms), np.nan)
-    slope[some] = np.log(answers.values / central.values[some]) / (moved - rock[name])[some]
-    return slope
+        return np.where(end > start - 1, start + 5, end)
+    return end
 
 
-def _near_ratio(sizes: Layout, rooms: Floats, rock: Columns, site: Site) -> Floats:
-    inside = {name: rock[name].clip(*DOMAIN[name]) for name in ("gsi", "mi")}
-    inside["disturbance"] = np.zeros(len(rooms))
-    return _ratios(sizes, rooms, inside, site, Simulator())[0].values
+def _near_ratio(specimens: _Specimens, site: Site) -> Floats:
+    """The ratio for the nearest rock in the surrogate's domain, which needs no solve."""
+    inside = {name: specimens.rock[name].clip(*DOMAIN[name]) for name in ("gsi", "mi")}
+    inside["disturbance"] = np.zeros(len(specimens.rooms))
+    answers, _ = _ratios(replace(specimens, rock=inside), site, Simulator())
+    return answers.values
 
 
-def _for_monotony(
-    sizes: Layout, rooms: Floats, rock: Columns, given: Mapping[str, Floats], site: Site
-) -> Floats:
+def _for_monotony(specimens: _Specimens, given: Mapping[str, Floats], site: Site) -> Floats:
     """A factor, at most 1, by which no pillar is stronger than a wider one (safety rule 10).
 
     In poor rock the ratio can fall with width faster than the formula rises.
     """
 
-    def strength(of: Layout, rows: Flags) -> Floats:
-        their = {name: given[name][rows] for name in ANCHOR_INPUTS}
-        formulas = anchor_strengths(site.formula, their, of.width, of.height, given["ldf"][rows])
-        return lowest(formulas) * _near_ratio(of, rooms[rows], taken(rock, rows), site)
+    def strength(rows: Flags, widened_to: float | None = None) -> Floats:
+        some = specimens.take(rows)
+        sizes = some.sizes
+        if widened_to is not None:
+            width = widened_to * sizes.height
+            sizes = replace(sizes, width=width, length=np.maximum(sizes.length, width))
+        inputs = {name: given[name][rows] for name in ANCHOR_INPUTS}
+        ldf = given["ldf"][rows]
+        formulas = anchor_strengths(site.formula, inputs, sizes.width, sizes.height, ldf)
+        return lowest(formulas) * _near_ratio(replace(some, sizes=sizes), site)
 
-    factor = np.ones(len(rooms))
-    weaker, shape = _weaker(sizes, rock, site), sizes.width_to_height
+    factor = np.ones(len(specimens.rooms))
+    weaker = _weaker(specimens, site)
+    if not weaker.any():
+        return factor
+    shape = specimens.sizes.width_to_height
     for start, troughs in _TROUGHS.items():
         near = weaker & (shape > start) & (shape < troughs[-1])
-        own = np.full(len(rooms), np.nan)
-        own[near] = strength(sizes.take(near), near)
+        own = among(near, strength(near))
         for trough in troughs:
             rows = near & (shape < trough)
-            some = sizes.take(rows)
-            width = trough * some.height
-            wider = replace(some, width=width, length=np.maximum(some.length, width))
-            factor[rows] = np.minimum(factor[rows], strength(wider, rows) / own[rows])
+            factor[rows] = np.minimum(factor[rows], strength(rows, widened_to=trough) / own[rows])
     return factor

@@ -9,13 +9,13 @@ from scipy.special import ndtri
 
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.nearby import Nearby
-from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.resistance import Resistance
-from pillarwise.assessment.resizing import trends_of
+from pillarwise.assessment.resizing import Trends, trends_of
+from pillarwise.assessment.rock_mass import RockMass
 from pillarwise.assessment.site import Site
 from pillarwise.assessment.sliding import sliding_chances
 from pillarwise.rock import layout, probability
-from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Indices, filled
+from pillarwise.rock.arrays import ByPillar, Columns, Flags, Floats, Indices, bit_patterns, filled
 from pillarwise.rock.quantities import COLUMNS, SCATTERED
 from pillarwise.threads import thread_count
 
@@ -37,12 +37,27 @@ class Chances(ByPillar):
     sliding: Mapping[str, Floats]
 
 
-def allowances(pillars: Pillars, site: Site) -> tuple[Floats, Floats]:
-    """For unmapped joints and bands of unknown make: a factor on the median FoS, and an sd of its
-    logarithm besides the model error (safety rule 5). The band's own factor is in the FoS already."""
-    joints = pillars.joints_unknown
-    further_sd = np.hypot(joints * site.joint_sd, pillars.banded * site.band_sd)
-    return np.where(joints, site.joint_factor, 1.0), further_sd
+@dataclass(frozen=True)
+class Allowance:
+    """What the probabilities allow for unmapped joints, bands of unknown make and structure.
+
+    `joint_factor` is on the median FoS; a band's own factor is in the FoS already. `further_sd` is
+    in its logarithm, besides the model error (safety rule 5).
+    """
+
+    joint_factor: Floats
+    further_sd: Floats
+
+
+def allowance_for(resistance: Resistance, site: Site) -> Allowance:
+    pillars = resistance.pillars
+    unmapped = pillars.joints_unknown
+    joint_sd = np.where(unmapped, site.joint_sd, 0.0)
+    band_sd = np.where(pillars.banded, site.band_sd, 0.0)
+    return Allowance(
+        joint_factor=np.where(unmapped, site.joint_factor, 1.0),
+        further_sd=np.hypot(np.hypot(joint_sd, band_sd), resistance.structure.error_sd),
+    )
 
 
 def scattered(given: Mapping[str, Floats]) -> dict[str, Flags]:
@@ -55,67 +70,114 @@ def scattered(given: Mapping[str, Floats]) -> dict[str, Flags]:
 
 
 def chances_of(resistance: Resistance, loads: Loads, fos: Floats, site: Site) -> Chances:
-    pillars, rock, factors = resistance.pillars, resistance.rock, resistance.factors
-    slender, banded = pillars.layout.slender, pillars.banded
-    special = slender | resistance.flawed  # they get no good news
-    model_sd = np.where(special, np.maximum(factors.model_sd, site.model_sd), factors.model_sd)
-    joint_factor, further_sd = allowances(pillars, site)
-    median_factor = joint_factor * factors.doubt.of(slender, resistance.flawed)
-    further_sd = np.hypot(further_sd, resistance.structure.error_sd)
-    sd = np.sqrt(model_sd**2 + rock.error_sd**2 + further_sd**2)
-    below = np.array([probability.below(limit, fos * median_factor, sd) for limit in _LIMITS])
-    nearby = Nearby.of(resistance, loads)
-    trends = trends_of(resistance.structure, nearby.given, site)
+    """Each pillar's chance of failing, and of not being stable, by mechanics alone."""
+    pillars = resistance.pillars
+    model_sd = _model_sd(resistance, site)
+    allowance = allowance_for(resistance, site)
+    median_factor = allowance.joint_factor * resistance.doubt
+    sd = np.sqrt(model_sd**2 + resistance.rock.error_sd**2 + allowance.further_sd**2)
+    below = _below_limits(fos * median_factor, sd)
 
-    def integrate(names: list[str], rows: Indices) -> None:
-        column = rows[:, None]  # broadcasts against the sampled points
-        some, their_rock = nearby.take(column), rock.take(column)
-
-        def fos_at(points: Floats) -> Floats:
-            normals = dict(zip(names, points, strict=True))
-            values = _moved(some.given, some.sizes, normals)
-            ratio = their_rock.ratio_at(values, some.given, site)
-            moved = some
-            if resistance.structure.affected[rows].any():
-                ratios = trends.take(column).moved(
-                    some.defects.ratios, some.sizes, layout.resolve(values)
-                )
-                moved = some.with_ratios(ratios)
-            strength, stress = moved.under(values, ratio, site)
-            if "stress" in normals:
-                stress = _move("stress", stress, some.given, normals)
-            return strength * median_factor[column] / stress
-
-        for chances, limit in zip(below, _LIMITS, strict=True):
-            chances[rows] = probability.below_with_scatter(
-                limit, fos_at, len(rows), len(names), sd[rows]
-            )
-
+    scatter = _Scatter.of(resistance, loads, median_factor, sd, site)
     with ThreadPoolExecutor(thread_count()) as pool:
-        jobs = [
-            pool.submit(integrate, *batch) for batch in _batches(nearby.given, np.isfinite(fos))
-        ]
-    for job in jobs:
-        job.result()
+        batches = _batches(scatter.nearby.given, np.isfinite(fos))
+        jobs = [(rows, pool.submit(scatter.below_limits, names, rows)) for names, rows in batches]
+    for rows, job in jobs:
+        below[:, rows] = job.result()
     spread = np.maximum(_spread(below), sd)
+
     # More doubt brings any probability towards a half. That must not flatter a failing pillar.
-    without_unknowns = fos / np.where(banded, site.band_factor, 1.0)
-    for chances, limit in zip(below, _LIMITS, strict=True):
-        plain = probability.below(limit, without_unknowns, model_sd)
-        chances[further_sd > 0] = np.maximum(chances, plain)[further_sd > 0]
+    fos_without_unknowns = fos / np.where(pillars.banded, site.band_factor, 1.0)
+    without_unknowns = _below_limits(fos_without_unknowns, model_sd)
+    below = np.where(allowance.further_sd > 0, np.maximum(below, without_unknowns), below)
+
     sliding = sliding_chances(pillars, loads.stress / resistance.structure.credit)
     for chance in sliding.values():
         below = np.maximum(below, chance)
-    return Chances(below[0], below.max(0), spread, sliding)
+    return Chances(failure=below[0], not_stable=below.max(0), spread=spread, sliding=sliding)
+
+
+def _model_sd(resistance: Resistance, site: Site) -> Floats:
+    """The model error. A calibration may not lower it for a slender or a flawed pillar."""
+    calibrated = resistance.factors.model_sd
+    gets_no_good_news = resistance.pillars.layout.slender | resistance.flawed
+    return np.where(gets_no_good_news, np.maximum(calibrated, site.model_sd), calibrated)
+
+
+def _below_limits(median_fos: Floats, sd: Floats) -> Floats:
+    """The chances (limits, pillars) that the true FoS is under each of the _LIMITS."""
+    return np.array([probability.below(limit, median_fos, sd) for limit in _LIMITS])
+
+
+@dataclass(frozen=True)
+class _Scatter:
+    """Pillars whose inputs scatter. `sd` is all the other doubt in ln(FoS)."""
+
+    nearby: Nearby
+    rock: RockMass
+    trends: Trends
+    has_structure: Flags
+    median_factor: Floats
+    sd: Floats
+    site: Site
+
+    @staticmethod
+    def of(
+        resistance: Resistance, loads: Loads, median_factor: Floats, sd: Floats, site: Site
+    ) -> "_Scatter":
+        nearby = Nearby.of(resistance, loads)
+        return _Scatter(
+            nearby=nearby,
+            rock=resistance.rock,
+            trends=trends_of(resistance.structure, nearby.given, site),
+            has_structure=resistance.structure.affected,
+            median_factor=median_factor,
+            sd=sd,
+            site=site,
+        )
+
+    def below_limits(self, names: list[str], rows: Indices) -> Floats:
+        """As `_below_limits`, for some `rows` in which the inputs of these `names` scatter."""
+        column = rows[:, None]  # broadcasts against the sampled points
+        central = self.nearby.take(column)
+        rock = self.rock.take(column)
+        trends = self.trends.take(column) if self.has_structure[rows].any() else None
+
+        def median_fos_at(points: Floats) -> Floats:
+            normals = dict(zip(names, points, strict=True))
+            values = _moved(central.given, central.sizes, normals)
+            moved = central
+            if trends is not None:
+                ratios = trends.moved(central.defects.ratios, central.sizes, layout.resolve(values))
+                moved = central.with_ratios(ratios)
+            rock_ratio = rock.ratio_at(values, central.given, self.site)
+            strength, stress = moved.under(values, rock_ratio, self.site)
+            if "stress" in normals:
+                stress = _move("stress", stress, central.given, normals)
+            return strength * self.median_factor[column] / stress
+
+        return np.array(
+            [
+                probability.below_with_scatter(
+                    limit, median_fos_at, rows=len(rows), inputs=len(names), model_sd=self.sd[rows]
+                )
+                for limit in _LIMITS
+            ]
+        )
 
 
 def _move(name: str, mean: Floats, given: Columns, normals: Columns) -> Floats:
+    """One input at the sampled points, held within its possible range."""
     moved = mean + given[f"{name}_sd"] * normals[name]
     return np.clip(moved, COLUMNS[name].low, COLUMNS[name].high)
 
 
 def _moved(given: Columns, central: layout.Layout, normals: Columns) -> Columns:
-    """A width moves at fixed centres. An input with a scatter of its own does not follow it."""
+    """All the inputs at the sampled points, which are standard `normals`.
+
+    A width moves at fixed centres. An input with a scatter of its own does not follow it. A stress
+    is left for the caller to move, once the load is known.
+    """
     values = dict(given)
     means = given | {"stress_ratio": central.stress_ratio}
     if not normals.keys().isdisjoint(_SHAPING):
@@ -133,7 +195,7 @@ def _moved(given: Columns, central: layout.Layout, normals: Columns) -> Columns:
 
 def _batches(given: Columns, usable: Flags) -> list[tuple[list[str], Indices]]:
     """Rows grouped by which inputs scatter, so that no row's answer depends on its neighbours."""
-    patterns = usable * sum(rows * 2**bit for bit, rows in enumerate(scattered(given).values()))
+    patterns = np.where(usable, bit_patterns(scattered(given).values()), 0)
     batches = []
     for pattern in np.setdiff1d(patterns, [0]):
         names = [name for bit, name in enumerate(SCATTERED) if pattern >> bit & 1]
@@ -144,7 +206,10 @@ def _batches(given: Columns, usable: Flags) -> list[tuple[list[str], Indices]]:
 
 
 def _spread(below: Floats) -> Floats:
-    """From the probabilities of being under each limit; 0 where those are too near 1 to tell."""
+    """The sd of ln(FoS) that gives these chances of being under each limit.
+
+    It is 0 where those are too near 1 to tell.
+    """
     gap = np.diff(ndtri(below.clip(1e-200, 1 - 1e-9)), axis=0)[0]
     telling = (gap > 0) & (below.max(0) < 1 - 1e-6)
     return np.asarray(np.log(_LIMITS[1] / _LIMITS[0]) / np.where(telling, gap, np.inf))

@@ -5,6 +5,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.rock.probability import MODEL_SD
 
 RISKS = ("low", "moderate", "high", "critical")
@@ -139,3 +142,16 @@ class Site:
     def date(self) -> datetime.date:
         """The day that the assessment is for."""
         return self.today or datetime.date.today()
+
+    @property
+    def inspection_months(self) -> Floats:
+        """The months between inspections at each of the RISKS; NaN where the site sets none."""
+        return np.array([self.inspection.get(risk, np.nan) for risk in RISKS], dtype=float)
+
+    def limit_of(self, level: int) -> float:
+        """The probability from which risk is at this level: MODERATE, HIGH or CRITICAL."""
+        return self.risk_limits[level - 1]
+
+    def levels_of(self, probabilities: Floats) -> Indices:
+        """The position in RISKS of each probability."""
+        return np.searchsorted(self.risk_limits, probabilities, side="right")

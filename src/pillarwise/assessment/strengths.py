@@ -27,19 +27,22 @@ class ByKind(ByPillar):
     flawed: Floats
 
     def of(self, slender: Flags, flawed: Flags) -> Floats:
-        alike = np.array_equal(self.slender, self.plain)
+        """Each pillar's value for the kind that it is. A flaw never gives it a higher one."""
+        alike = np.array_equal(self.slender, self.plain)  # as is usual, which spares sampling work
         by_shape = self.plain if alike else np.where(slender, self.slender, self.plain)
         return np.where(flawed, np.minimum(self.flawed, by_shape), by_shape)
 
 
 @dataclass(frozen=True)
 class Strengths(ByPillar):
-    """In MPa. `governing` is the lowest view, unless support raises it. It includes the `calibration`.
+    """Strengths in MPa. `governing` is the lowest view, unless support raises it.
 
-    `formulas` are the field formulas as they stand, and `on_formulas` is what a band of unknown make and the
-    calibration do to any of them. A pillar has a simulated view if it is `simulated`.
-    Where that rates its joint lower than NIOSH does (`by_own_joint`), it starts from the formulas
-    `unfactored` by any ldf.
+    `formulas` are the field formulas as they stand. `on_formulas` is the factor on any of them for
+    a band of unknown make and for the calibration, and `calibration` is that on `governing` for the
+    calibration alone. A pillar has a simulated view if it is `simulated`.
+
+    Where simulation rates its joint lower than NIOSH does (`by_own_joint`), it starts from the
+    formulas `unfactored` by any ldf.
     """
 
     governing: Floats
@@ -57,14 +60,18 @@ class Strengths(ByPillar):
         return views | {"simulation": np.where(self.simulated, self.governing, np.inf)}
 
     @property
+    def calibrated(self) -> Flags:
+        """The pillars whose strength the calibration has moved."""
+        return np.abs(self.calibration - 1) > 1e-9
+
+    @cached_property
     def method(self) -> Words:
         """The view that governs; a formula, where the simulation leaves it as it is."""
         by_formula = lowest(self.formulas) * self.on_formulas
-        return np.where(
-            self.governing > by_formula * (1 + 1e-9), "simulation", _name_of_lowest(self.views)
-        )
+        raised_by_support = self.governing > by_formula * (1 + 1e-9)
+        return np.where(raised_by_support, "simulation", _name_of_lowest(self.views))
 
-    @property
+    @cached_property
     def anchor(self) -> Words:
         """The formula that the simulation corrects."""
         return np.where(
@@ -89,38 +96,43 @@ class Defects(ByPillar):
 def strengths_of(
     given: Mapping[str, Floats],
     sizes: Layout,
+    *,
     defects: Defects,
-    ratio: Floats,
+    rock_ratio: Floats,
     factors: ByKind,
     site: Site,
 ) -> Strengths:
-    """`ratio` is that of the rock mass, and `factors` are the calibration's. Everything broadcasts.
+    """The formulas' strengths [MPa], corrected for rock mass, defects and calibration `factors`.
 
     Joints count once: by NIOSH's factor on its own formula or by simulation, whichever leaves less.
+    Everything broadcasts.
     """
 
-    def by_formula(ldf: Floats) -> Columns:
+    def formulas_with(ldf: Floats) -> Columns:
         return anchor_strengths(site.formula, given, sizes.width, sizes.height, ldf)
 
-    structure = defects.ratios
-    ldf = np.fmin(given["ldf"], structure.ldf)
-    formulas = by_formula(ldf)
+    ratios = defects.ratios
+    ldf = np.fmin(given["ldf"], ratios.ldf)
+    formulas = formulas_with(ldf)
     unfactored = formulas
-    if (structure.all < structure.unjointed).any():
-        unfactored = by_formula(np.where(np.isnan(ldf), np.nan, 1.0))
-    by_niosh, by_own = lowest(formulas) * structure.unjointed, lowest(unfactored) * structure.all
-    band = np.where(defects.banded, site.band_factor, 1.0)
-    factor = factors.of(sizes.slender, defects.flawed)
-    corrected = np.minimum(factor * ratio, HIGHEST_FACTOR)
+    if (ratios.all < ratios.unjointed).any():
+        # An ldf of 1 takes nothing, but still brings in Esterhuizen's formula.
+        unfactored = formulas_with(np.where(np.isnan(ldf), np.nan, 1.0))
+    by_niosh = lowest(formulas) * ratios.unjointed
+    by_own_joint = lowest(unfactored) * ratios.all
+
+    band_factor = np.where(defects.banded, site.band_factor, 1.0)
+    calibration = factors.of(sizes.slender, defects.flawed)
+    calibrated_rock = np.minimum(calibration * rock_ratio, HIGHEST_FACTOR)
+
+    has_gsi = ~np.isnan(given["gsi"])
+    has_known_flaw = defects.flawed & ~defects.banded
     return Strengths(
-        governing=np.minimum(by_niosh, by_own) * (band * corrected),
-        calibration=corrected / ratio,
+        governing=np.minimum(by_niosh, by_own_joint) * (band_factor * calibrated_rock),
+        calibration=calibrated_rock / rock_ratio,
         formulas=formulas,
-        on_formulas=band * np.minimum(factor, HIGHEST_FACTOR),
-        simulated=~np.isnan(given["gsi"])
-        | (structure.all != 1)
-        | has(given, "joint")
-        | (defects.flawed & ~defects.banded),
+        on_formulas=band_factor * np.minimum(calibration, HIGHEST_FACTOR),
+        simulated=has_gsi | (ratios.all != 1) | has(given, "joint") | has_known_flaw,
         unfactored=unfactored,
-        by_own_joint=by_own < by_niosh,
+        by_own_joint=by_own_joint < by_niosh,
     )

@@ -46,8 +46,11 @@ class Zone:
 
 @dataclass(frozen=True)
 class Exposure:
-    """For each asset: its `chances` (ways, assets) of being affected, and the depth [m] of any `sinkhole`
-    that could open near it. For each cell, the `weight` of the assets over it."""
+    """What the workings may do to some assets.
+
+    For each asset: its `chances` (ways, assets) of being affected, and the depth [m] of any
+    `sinkhole` that could open near it. For each cell: the `weight` of the assets over it.
+    """
 
     chances: Floats
     sinkhole: Floats
@@ -74,15 +77,14 @@ class Surface:
 
     @cached_property
     def zones(self) -> list[Zone]:
-        """Worst first. There are none if collapses were not sampled."""
+        """The hazard zones, worst first. There are none if collapses were not sampled."""
         if self.collapses is None:
             return []
-        chances = np.maximum(
-            self.collapses.share_of(count_of(self.collapses.subsides[GOVERNING, self.rows])),
-            self.caving,
-        )
-        levels = np.searchsorted(self.site.risk_limits, chances, side="right")
-        zones, worse = [], shapely.Polygon()
+        samples_subsiding = count_of(self.collapses.subsides[GOVERNING, self.rows])
+        chances = np.maximum(self.collapses.share_of(samples_subsiding), self.caving)
+        levels = self.site.levels_of(chances)
+        zones = []
+        worse = shapely.Polygon()
         for level in np.unique(levels)[::-1]:
             listener().pulse("Drawing the hazard zones")
             drawn_in = self._drawn_in(np.flatnonzero(levels == level))
@@ -92,6 +94,7 @@ class Surface:
         return zones
 
     def _drawn_in(self, cells: Indices) -> Any:
+        """The ground that is within the reach of these cells."""
         alike = (np.log(self.void.depths[cells]) / np.log(_ALIKE_DEPTHS)).round()
         parts = [
             shapely.union_all(self.void.cells[some]).buffer(self.reach[some].max(), quad_segs=8)
@@ -100,53 +103,67 @@ class Surface:
         return shapely.union_all(parts)
 
     def exposure(self, shapes: Shapes, weights: Floats) -> Exposure:
-        """An asset weighs in full on the cells under it, and less and less out to their reach."""
-        chances, sinkhole = np.full((2, len(shapes)), LEAST), np.full(len(shapes), np.nan)
-        weight, cells = np.zeros(len(self.rows)), shapely.STRtree(self.void.cells)
+        """What may happen to assets of these shapes. Their chances are NaN if nothing was sampled.
+
+        An asset weighs in full on the cells under it, and less and less out to their reach.
+        """
+        chances = np.full((2, len(shapes)), np.nan if self.collapses is None else LEAST)
+        sinkhole = np.full(len(shapes), np.nan)
+        weight = np.zeros(len(self.rows))
         subsides = None if self.collapses is None else self.collapses.subsides[:, self.rows]
         for i in listener().track(range(len(shapes)), len(shapes), "Placing the assets"):
-            near = cells.query(
-                shapely.envelope(shapes[i]).buffer(self.reach.max() + 1, quad_segs=1).envelope
-            )
-            distances = shapely.distance(shapes[i], self.void.cells[near])
-            near, distances = (part[distances <= self.reach[near]] for part in (near, distances))
-            if len(near):
-                weight[near] += weights[i] * (1 - distances / self.reach[near].clip(1e-9))
-                sinkhole[i] = np.fmax.reduce(self.sinkhole[near])
-                if self.collapses is not None and subsides is not None:
-                    chances[:, i] = self.collapses.share_of(count_of_any(subsides, near)).clip(
-                        self.caving[near].max()
-                    )
-        return Exposure(chances if subsides is not None else chances * np.nan, sinkhole, weight)
+            near, distances = self._within_reach_of(shapes[i])
+            if not len(near):
+                continue
+            weight[near] += weights[i] * (1 - distances / self.reach[near].clip(1e-9))
+            sinkhole[i] = np.fmax.reduce(self.sinkhole[near])
+            if self.collapses is not None and subsides is not None:
+                by_collapse = self.collapses.share_of(count_of_any(subsides, near))
+                chances[:, i] = np.maximum(by_collapse, self.caving[near].max())
+        return Exposure(chances, sinkhole, weight)
+
+    def _within_reach_of(self, shape: Any) -> tuple[Indices, Floats]:
+        """The cells that reach a shape, and their distances [m] from it."""
+        around = shapely.envelope(shape).buffer(self.reach.max() + 1, quad_segs=1).envelope
+        near = self._cell_tree.query(around)
+        distances = shapely.distance(shape, self.void.cells[near])
+        reaches = distances <= self.reach[near]
+        return near[reaches], distances[reaches]
+
+    @cached_property
+    def _cell_tree(self) -> Any:
+        return shapely.STRtree(self.void.cells)
 
 
 def surface_of(evaluation: Evaluation) -> Surface | None:
-    """None without depths. The worst case closes the whole void, less any fill."""
-    mine, ratings = evaluation.mine, evaluation.ratings
+    """The ground above, or None without depths. The worst case closes the whole void, less any fill."""
+    mine = evaluation.mine
+    ratings = evaluation.ratings
     rows = np.concatenate(
         [*(each.rows for each in mine.placements), np.flatnonzero(mine.lone_crowns)]
     )
     pillars = ratings.pillars.take(rows)
     if not pillars.given("depth").any():
         return None
-    height, depth = pillars.layout.height, pillars.numbers["depth"]
-    empty = (filled(height, np.nanmax(height)) - filled(pillars.numbers["fill_height"], 0.0)).clip(
-        0
-    )
+    height = pillars.layout.height
+    depth = pillars.numbers["depth"]
+    fill_height = filled(pillars.numbers["fill_height"], 0.0)
+    empty_height = (filled(height, np.nanmax(height)) - fill_height).clip(0)
     parts = [_of_plan(placement, mine) for placement in mine.placements]
     parts.append(_of_crowns(ratings.pillars.take(mine.lone_crowns)))
     cells, opened = map(np.concatenate, zip(*parts, strict=True))
-    closures = empty * opened / shapely.area(cells).clip(1e-9)
+    closures = empty_height * opened / shapely.area(cells).clip(1e-9)
     unknown = _unknown(evaluation)
+    least_caving = np.where(unknown, mine.site.limit_of(HIGH), 0.0)
     return Surface(
         rows=rows,
         void=Void(cells, closures, filled(depth, np.nanmin(depth))),
         reach=filled(depth, np.nanmax(depth)) * np.tan(np.radians(mine.site.angle_of_draw)),
-        caving=np.fmax(_caving(ratings, mine.site), unknown * mine.site.risk_limits[HIGH - 1])[
-            rows
-        ],
+        caving=np.fmax(_caving(ratings, mine.site), least_caving)[rows],
         unknown=unknown[rows],
-        sinkhole=np.where(ratings.flagged("sinkhole")[rows], np.fmax(empty, closures), np.nan),
+        sinkhole=np.where(
+            ratings.flagged("sinkhole")[rows], np.fmax(empty_height, closures), np.nan
+        ),
         collapses=evaluation.collapses if mine.placements else Collapses.none(len(mine.pillars)),
         site=mine.site,
     )
@@ -161,20 +178,25 @@ def _of_plan(placement: Placement, mine: Mine) -> tuple[Shapes, Floats]:
 
 def _of_crowns(crowns: Pillars) -> tuple[Shapes, Floats]:
     """The same for the stope under each crown. Its strike is not known, so its cell is a disc."""
-    given, span = crowns.numbers, filled(crowns.layout.height, 1.0)
+    given = crowns.numbers
+    span = filled(crowns.layout.height, 1.0)
     strike = np.where(np.isfinite(given["length"]), given["length"], span)
     discs = shapely.buffer(shapely.points(given["x"], given["y"]), np.hypot(span, strike) / 2)
     return discs, strike * filled(given["room_width"], span)
 
 
 def _caving(ratings: Ratings, site: Site) -> Floats:
-    """A roof or crown that is not checked takes the least chance of the risk that it is held at."""
+    """The chance that the roof or the crown at each pillar falls to the surface.
+
+    One that is not checked takes the least chance of the risk that it is held at.
+    """
     roof = ratings.checks.roof
     reaches = ratings.flagged("sinkhole") | (ratings.loads.span > ratings.pillars.cover)
-    chance = np.maximum(roof.p_failure * reaches, ratings.checks.crown.p_failure)
+    chance = np.maximum(np.where(reaches, roof.p_failure, 0.0), ratings.checks.crown.p_failure)
     for caution in ratings.cautions:
         if caution.flag in ("shallow_cover", "crown_unchecked"):
-            chance = np.maximum(chance, caution.where * site.risk_limits[caution.least_risk - 1])
+            least = np.where(caution.where, site.limit_of(caution.least_risk), 0.0)
+            chance = np.maximum(chance, least)
     return chance
 
 

@@ -20,10 +20,13 @@ _ALIKE = 0.1  # of a depth
 
 @dataclass(frozen=True)
 class Footings:
-    """The `places` (pillars, 1 + _ROUND, 2) at which the ground matters, in level coordinates: each
-    pillar's centre, and then its rooms. They are NaN for a pillar with no position.
+    """Where the level of the ground matters to each pillar.
 
-    `heights` are those of the void over each elevation, which is that of a stope pillar's underside.
+    The `places` (pillars, 1 + _ROUND, 2) are in level coordinates: each pillar's centre, and then
+    its rooms. They are NaN for a pillar with no position.
+
+    `heights` are those of the void over each elevation, which is that of a stope pillar's
+    underside.
     """
 
     places: Floats
@@ -44,7 +47,8 @@ class Footings:
         elevations = inventory.numbers["elevation"].copy()
         if drawn is not None:
             count = len(drawn.plan)
-            places[:count], places[count:] = _on_plan(drawn), np.nan
+            places[:count] = _on_plan(drawn)
+            places[count:] = np.nan
             elevations[:count] = filled(elevations[:count], drawn.levels)
         elevations = filled(elevations, given["elevation"])
         if np.isnan(places[:, 0]).any(axis=1).all():
@@ -61,6 +65,7 @@ class Footings:
 
 
 def _on_plan(drawn: Drawn) -> Floats:
+    """The places of drawn pillars: each centre, and points round it in the middle of its rooms."""
     plan = drawn.plan
     rooms = shapely.buffer(plan.outlines, filled(plan.gaps, plan.widths) / 2, quad_segs=1)
     shares = np.arange(_ROUND) / _ROUND
@@ -68,41 +73,42 @@ def _on_plan(drawn: Drawn) -> Floats:
         shapely.boundary(rooms)[:, None], shares, normalized=True
     )
     points = np.column_stack([shapely.points(plan.centres), around])
-    return np.asarray(shapely.get_coordinates(drawn.frame.plan_to_level(points))).reshape(
-        len(plan), -1, 2
-    )
+    coordinates = shapely.get_coordinates(drawn.frame.plan_to_level(points))
+    return np.asarray(coordinates).reshape(len(plan), -1, 2)
 
 
 def take_depths(inventory: Inventory, footings: Footings, ground: Floats) -> None:
-    """`ground` has the level at each of the places.
+    """Give the inventory its depths and cover, from the level [m] of the `ground` at each place.
 
     Where a row has a depth of its own too, the greater gives the load and the lesser the cover.
     """
     name_rows(inventory)
-    given, over = inventory.numbers, ground - footings.elevations[:, None]
+    given = inventory.numbers
+    over = ground - footings.elevations[:, None]
     # A long pillar may pass under a valley, so the ground round it counts too.
     depth = np.maximum(over[:, 0], filled(over[:, 1:].mean(axis=1), -np.inf)).round(3)
     cover = np.fmin.reduce(over, axis=1) - np.nan_to_num(footings.heights)
-    outside = (depth <= np.fmax(footings.heights, COLUMNS["depth"].low)) | (
-        depth > COLUMNS["depth"].high
-    )
-    if outside.sum() > np.isfinite(depth).sum() / 2:
+    shallowest = np.fmax(footings.heights, COLUMNS["depth"].low)
+    impossible = (depth <= shallowest) | (depth > COLUMNS["depth"].high)
+    if impossible.sum() > np.isfinite(depth).sum() / 2:
         raise InputError(
             f"by the terrain, the pillars' floors lie {np.nanmin(depth):,.0f} to {np.nanmax(depth):,.0f} m "
             "under the ground. Are the two on one datum, and in one unit?"
         )
     inventory.headings.setdefault("depth", "terrain")
     inventory.fault(
-        outside,
+        impossible,
         "depth",
         lambda i: (
             f"by the terrain its floor is {depth[i]:,.1f} m under the ground, which cannot be"
         ),
     )
-    depth[outside] = np.nan
+    depth[impossible] = np.nan
     known = np.isfinite(depth)
     inventory.warnings += _warnings(
-        inventory, ~known & ~outside, np.abs(given["depth"] / depth - 1) > _ALIKE
+        inventory,
+        missed=~known & ~impossible,
+        differing=np.abs(given["depth"] / depth - 1) > _ALIKE,
     )
     inventory.understood.append(
         f"depths of {np.nanmin(depth):.0f} to {np.nanmax(depth):.0f} m, from the terrain to the floor"

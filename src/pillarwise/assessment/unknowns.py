@@ -16,10 +16,11 @@ def with_worst_values(pillars: Pillars) -> Pillars:
 
     It still gets no rating. This is how it stands among its neighbours.
     """
-    unrated = pillars.incomplete | pillars.faulty
+    unrated = pillars.unusable
     if not unrated.any():
         return pillars
-    sizes, given = pillars.layout, pillars.numbers
+    sizes = pillars.layout
+    given = pillars.numbers
     changes: Columns = {}
 
     def stand_in(name: str, lacking: Flags, values: Floats, worst: np.ufunc) -> None:
@@ -37,7 +38,7 @@ def with_worst_values(pillars: Pillars) -> Pillars:
 
 
 def stated_gsi(given: Mapping[str, Floats]) -> Floats:
-    """As given, or else the lower of what RMR and Q stand for."""
+    """The GSI as given, or else the lower of what RMR and Q stand for."""
     by_rating = np.fmin(gsi_from_rmr(given["rmr"]), gsi_from_q(given["q"]))
     return filled(given["gsi"], by_rating.clip(COLUMNS["gsi"].low, COLUMNS["gsi"].high))
 

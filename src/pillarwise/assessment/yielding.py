@@ -9,7 +9,7 @@ import numpy as np
 
 from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.rock_mass import rock_of
-from pillarwise.assessment.simulator import Simulator, described
+from pillarwise.assessment.simulator import Simulator, as_simulated
 from pillarwise.assessment.site import Site
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Flags, Floats, taken
@@ -32,32 +32,45 @@ def has_yield(ratings: Ratings) -> Flags:
 
 
 def yielded_fractions(ratings: Ratings, site: Site, simulator: Simulator) -> Floats:
-    """1 under a FoS of 1. NaN where it cannot be asked for, or a solve gives no answer."""
-    pillars, loads, known = ratings.pillars, ratings.loads, has_yield(ratings)
+    """The share of each pillar's volume that has yielded; 1 under a FoS of 1.
+
+    It is NaN where it cannot be asked for, or a solve gives no answer.
+    """
+    pillars = ratings.pillars
+    loads = ratings.loads
+    known = has_yield(ratings)
     fractions = np.where(known & (ratings.fos < 1), 1.0, np.nan)
     rows = np.flatnonzero(known & (ratings.fos >= 1))
     if not len(rows):
         return fractions
     sizes = pillars.layout.take(rows)
     rock = taken(rock_of(pillars.numbers, site), rows)
-    some = described(sizes, ratings.resistance.rock.rooms[rows], rock)
-    quick = simulator.by_surrogate(some)
-    strength = simulator.strengths(some, quick).values
+    some = as_simulated(sizes, ratings.resistance.rock.rooms[rows], rock)
+    by_surrogate = simulator.by_surrogate(some)
+    strength = simulator.strengths(some, by_surrogate).values
     some["stress"] = strength / ratings.fos[rows]
     initial = _initial_stresses(some, sizes, loads.stress[rows])
+    for_surrogate = some | {"stress_ratio": _one_stress_ratio(initial, sizes)}
+    by_surrogate &= simulator.by_surrogate(for_surrogate)
+    if by_surrogate.any():
+        fractions[rows[by_surrogate]] = default_surrogate().yielded_fraction(
+            taken(for_surrogate, by_surrogate), strength[by_surrogate]
+        )
+    direct = ~by_surrogate & np.isfinite(strength)
+    fractions[rows[direct]] = simulator.yields(taken(some, direct), initial[:, direct]).values
+    return fractions
+
+
+def _one_stress_ratio(initial: Floats, sizes: layout.Layout) -> Floats:
+    """The one stress ratio that the surrogate takes for both directions in the seam.
+
+    That along a pillar counts less the longer it is. In a dipping seam it is held within the domain.
+    """
     across, along = initial[:2] / initial[2]
     squareness = sizes.width / sizes.length
     ratio = (across + squareness * along) / (1 + squareness)
-    held = np.where(np.greater(sizes.dip, 0), ratio.clip(*DOMAIN["stress_ratio"]), ratio)
-    for_surrogate = some | {"stress_ratio": held}
-    quick &= simulator.by_surrogate(for_surrogate)
-    if quick.any():
-        fractions[rows[quick]] = default_surrogate().yielded_fraction(
-            taken(for_surrogate, quick), strength[quick]
-        )
-    direct = ~quick & np.isfinite(strength)
-    fractions[rows[direct]] = simulator.yields(taken(some, direct), initial[:, direct]).values
-    return fractions
+    dipping = np.greater(sizes.dip, 0)
+    return np.asarray(np.where(dipping, ratio.clip(*DOMAIN["stress_ratio"]), ratio))
 
 
 def _initial_stresses(simulated: Columns, sizes: layout.Layout, rated_stress: Floats) -> Floats:

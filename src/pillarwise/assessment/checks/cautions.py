@@ -20,7 +20,7 @@ _FAILURES = {"roof": "roof_fall", "floor": "floor_punching", "crown": "crown_fai
 
 def of_checks(checks: Checks, pillars: Pillars, loads: Loads, site: Site) -> Iterator[Caution]:
     for mode, check in checks.by_mode.items():
-        yield Caution(_FAILURES[mode], check.p_failure >= site.risk_limits[0], "")
+        yield Caution(_FAILURES[mode], check.p_failure >= site.limit_of(MODERATE), "")
         yield Caution(_FAILURES[mode], check.fos < 1, "", HIGH)
     yield from _of_unchecked_roof(checks.roof, pillars, loads, site)
     yield from _of_unchecked_crown(checks.crown, pillars)
@@ -34,14 +34,17 @@ def of_checks(checks: Checks, pillars: Pillars, loads: Loads, site: Site) -> Ite
 def _of_unchecked_roof(
     check: Check, pillars: Pillars, loads: Loads, site: Site
 ) -> Iterator[Caution]:
-    """The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more."""
+    """Rooms that are wide for their cover, and what the check of their roof lacks.
+
+    The rooms of a pillar that fails in a cascade are those of the collapse, and say nothing more.
+    """
     rooms = np.fmax(room_widths(pillars, loads), loads.opening * _OPENING_SLACK)
-    span = np.where((loads.step > 1) | ~check.skipped, np.nan, rooms / pillars.cover)
+    over_cover = np.where((loads.step > 1) | ~check.skipped, np.nan, rooms / pillars.cover)
     text = "Its rooms are wider than their cover, and the roof is not checked."
-    yield Caution("shallow_cover", span > 1, text, HIGH)
+    yield Caution("shallow_cover", over_cover > 1, text, HIGH)
     share = site.wide_room_share
     text = f"Its rooms are wider than {share:.0%} of their cover, and the roof is not checked."
-    yield Caution("shallow_cover", (span > share) & (span <= 1), text, MODERATE)
+    yield Caution("shallow_cover", (over_cover > share) & (over_cover <= 1), text, MODERATE)
     for name, lacking in check.lacking.items():
         text = f"Its roof is not checked without {name}."
         yield Caution("roof_unchecked", lacking & pillars.has_roof, text, LOW)

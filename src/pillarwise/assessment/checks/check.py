@@ -37,11 +37,4 @@ class Check(ByPillar):
         return self.applies & ~self.ran
 
     def at_high_risk(self, site: Site) -> Flags:
-        return (self.fos < 1) | (self.p_failure >= site.risk_limits[HIGH - 1])
-
-
-def at(rows: Flags, values: Floats, otherwise: float = np.nan) -> Floats:
-    """Values that were computed for some `rows`, among all the pillars."""
-    whole = np.full(len(rows), otherwise)
-    whole[rows] = values
-    return whole
+        return (self.fos < 1) | (self.p_failure >= site.limit_of(HIGH))

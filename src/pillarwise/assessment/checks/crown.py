@@ -2,21 +2,20 @@
 
 import numpy as np
 
-from pillarwise.assessment.checks.check import Check, at
+from pillarwise.assessment.checks.check import Check
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.rock import crown
-from pillarwise.rock.arrays import Floats, filled, taken
+from pillarwise.rock.arrays import Floats, among, filled, taken
 from pillarwise.rock.hoek_brown import q_from_gsi
 
-_CORRELATION = (
-    3  # Q may be so many times what a GSI or RMR stands for; past that, the poorer counts
-)
+# Q may be so many times what a GSI or RMR stands for; past that, the poorer counts.
+_CORRELATION = 3
 
 
 def crown_check(pillars: Pillars) -> Check:
-    applies, numbers = pillars.is_kind("crown"), pillars.numbers
-    by_gsi = q_from_gsi(numbers["gsi"])
-    quality = filled(np.minimum(numbers["q"], _CORRELATION * by_gsi), filled(numbers["q"], by_gsi))
+    applies = pillars.is_kind("crown")
+    numbers = pillars.numbers
+    quality = _quality(numbers["q"], numbers["gsi"])
     rows = applies & (numbers["dip"] >= crown.STEEP_ENOUGH) & ~np.isnan(quality)
     given = taken(numbers, rows)
     scaled = crown.scaled_span(
@@ -29,13 +28,22 @@ def crown_check(pillars: Pillars) -> Check:
     return Check(
         applies=applies,
         lacking={"q": applies & np.isnan(quality)},
-        capacity=at(rows, crown.critical_span(quality[rows])),
-        demand=at(rows, scaled),
-        p_failure=at(rows, crown.chance_of_failure(scaled, quality[rows]), 0.0),
+        capacity=among(rows, crown.critical_span(quality[rows])),
+        demand=among(rows, scaled),
+        p_failure=among(rows, crown.chance_of_failure(scaled, quality[rows]), 0.0),
     )
 
 
 def thickness_of(pillars: Pillars) -> Floats:
-    """The width as it is given, even if that is more than the length; but no more than the rock there is."""
+    """A crown's thickness [m]: its width as given, even if that is more than its length.
+
+    It is no more than the rock that is there.
+    """
     given = pillars.numbers
     return np.fmin(filled(given["width"], pillars.layout.width), given["least_cover"])
+
+
+def _quality(q: Floats, gsi: Floats) -> Floats:
+    """Barton's Q: as given, unless the GSI says that it is far poorer; or else by the GSI."""
+    by_gsi = q_from_gsi(gsi)
+    return np.where(np.isnan(q), by_gsi, np.fmin(q, _CORRELATION * by_gsi))

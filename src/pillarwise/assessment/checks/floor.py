@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pillarwise.assessment.checks.check import Check, at
+from pillarwise.assessment.checks.check import Check
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
 from pillarwise.rock import probability
-from pillarwise.rock.arrays import filled, taken
+from pillarwise.rock.arrays import among, filled, taken
 from pillarwise.rock.bearing import bearing_capacity
 
 _LEAST_COHESION = 0.001  # MPa: a floor with none still bears a little by its own weight
@@ -35,7 +35,7 @@ def floor_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
     return Check(
         applies=applies,
         lacking=lacking,
-        capacity=at(rows, capacity),
-        demand=at(rows, stress),
-        p_failure=at(rows, probability.below(1.0, capacity / stress, sd), 0.0),
+        capacity=among(rows, capacity),
+        demand=among(rows, stress),
+        p_failure=among(rows, probability.below(1.0, capacity / stress, sd), 0.0),
     )

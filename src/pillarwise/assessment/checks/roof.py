@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from pillarwise.assessment.checks.check import Check, at
+from pillarwise.assessment.checks.check import Check
 from pillarwise.assessment.loading import Loads
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Site
 from pillarwise.rock import load, probability
-from pillarwise.rock.arrays import Flags, Floats, filled, taken
+from pillarwise.rock.arrays import Flags, Floats, among, filled, taken
 from pillarwise.rock.quantities import COLUMNS, ROOF
 from pillarwise.rock.voussoir import stress_to_grip, voussoir
 
 FRICTION = 30.0
 """Degrees, on the joints at the abutments: an assumption."""
-_CONE = 3  # times as high as the prism that the same rubble would choke
+CONE = 3
+"""A conical fall rises so many times as high as the prism that the same rubble would choke."""
 
 
 def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
@@ -35,6 +36,7 @@ def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
     thrust = np.maximum(beam.stress, stress_to_grip(span, bed, weight, beam.arch_depth, FRICTION))
     strength = site.roof_strength_share * ucs
     crushes = strength / thrust < beam.design_limit
+    # Thrust goes as the square of the span, and buckling as its fourth power.
     span_sd = filled(given["room_width_sd"] / span * 2**0.5, 0.0)
     chance = np.fmax(
         probability.below(1.0, strength / thrust, np.hypot(site.check_sd, 2 * span_sd)),
@@ -43,14 +45,15 @@ def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
     complete = ~np.any(list(lacking.values()), axis=0)
 
     def shown(values: Floats) -> Floats:
-        return np.where(complete, at(rows, values), np.nan)
+        """Figures from a stand-in for a blank are only a bound, and are not shown."""
+        return np.where(complete, among(rows, values), np.nan)
 
     return Check(
         applies=applies,
         lacking=lacking,
         capacity=shown(np.where(crushes, strength, weight * beam.design_limit)),
         demand=shown(np.where(crushes, thrust, weight)),
-        p_failure=at(rows, chance, 0.0),
+        p_failure=among(rows, chance, 0.0),
         details={
             "span": shown(span),
             "stress": shown(beam.stress),
@@ -63,12 +66,16 @@ def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
 def may_sink(pillars: Pillars, site: Site) -> Flags:
     """Where the rubble of a fall would not choke it before it reached the surface."""
     void = pillars.layout.height - filled(pillars.numbers["fill_height"], 0.0)
-    chokes_at = (_CONE * void / site.bulking).round(6)
+    chokes_at = (CONE * void / site.bulking).round(6)
     return np.where(pillars.in_stope, pillars.is_kind("crown"), pillars.cover < chokes_at)
 
 
 def _spans(pillars: Pillars, loads: Loads) -> Floats:
-    """On a plan, the widest circle. In a table, the diagonal of a crossing, or the room beside a rib."""
+    """The span [m] of the roof beside each pillar.
+
+    On a plan it is the widest circle. In a table it is the diagonal of a crossing, or the room
+    beside a rib.
+    """
     sizes = pillars.layout
     across = np.where(np.isinf(sizes.length) | ~np.isnan(loads.span), 1, 2**0.5)
     return np.fmax(loads.span, sizes.room_width * across)

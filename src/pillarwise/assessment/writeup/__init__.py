@@ -1,7 +1,7 @@
 """From an evaluation to its register: the same results, as tables and words. Nothing here rates."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from pillarwise.assessment.addendum import Addendum, joined
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.checks import MODES
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.loading import tributary_stress
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.register import (
     CHECK_FIGURES,
@@ -20,17 +21,15 @@ from pillarwise.assessment.register import (
 )
 from pillarwise.assessment.writeup import basis
 from pillarwise.assessment.writeup.checks import checks_addendum
+from pillarwise.assessment.writeup.inputs import computed_inputs
 from pillarwise.assessment.writeup.inspections import inspections_addendum
 from pillarwise.assessment.writeup.log import log_addendum
-from pillarwise.assessment.writeup.rows import computed_inputs, pillar_rows, ranked
+from pillarwise.assessment.writeup.rows import pillar_rows, ranked
 from pillarwise.learning.model import ORIGINS
 from pillarwise.rock.arrays import Flags
 from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import DAMAGED
 from pillarwise.wording import Danger, Decisive, agreeing, counted, listed, those_that_apply
-
-if TYPE_CHECKING:
-    from pillarwise.assessment.surface import Surface
 
 
 def register_of(
@@ -38,28 +37,27 @@ def register_of(
     preface: Sequence[str] = (),
     addenda: Sequence[Addendum] = (),
 ) -> Register:
-    """`preface` opens the findings. They go on with who must keep away, any large collapse, any
-    contradiction with the inspections, the count of each risk, and what the `addenda` found."""
-    mine, ratings = evaluation.mine, evaluation.ratings
-    own = [_of_groups(evaluation), checks_addendum(evaluation)]
-    plan_map = None
-    surface = None
-    if evaluation.plans or mine.assets is not None:
-        plan_map, surface, of_the_ground = _of_the_ground(evaluation)
-        own += of_the_ground
-    own += [inspections_addendum(evaluation), log_addendum(evaluation)]
-    everything = joined([*own, *addenda])
+    """The register of an evaluation.
+
+    `preface` opens the findings. They go on with who must keep away, any large collapse, any
+    contradiction with the inspections, the count of each risk, and what the `addenda` found.
+    """
+    mine = evaluation.mine
+    ratings = evaluation.ratings
+    ground = _ground_of(evaluation)
+    own = _own_addendum(evaluation, ground)
+    everything = joined([own, *addenda])
     rows = pillar_rows(mine, ratings, evaluation.methods, everything)
     pillars = ranked(rows.table)
     not_assessed = _listed_apart(evaluation, ~ratings.rated & ~mine.pillars.removed)
     notes = _notes(mine, taken=pillars.columns)
-    unchecked = basis.not_checked(evaluation, surface is not None)
+    unchecked = basis.not_checked(evaluation, with_surface=ground.has_surface)
     seed = None if evaluation.collapses is None else evaluation.collapses.seed
     findings = [
         *preface,
         *_keep_away(pillars, not_assessed),
-        *joined(own).findings,
-        _count(pillars, not_assessed),
+        *own.findings,
+        _count_in_words(pillars, not_assessed),
         *joined(addenda).findings,
     ]
     warnings = [*everything.warnings, *mine.account.warnings]
@@ -81,34 +79,61 @@ def register_of(
         site=mine.site,
         tables=dict(everything.tables),
         seed=seed,
-        map=plan_map,
+        map=ground.map,
         computed=computed_inputs(pillars, mine).reset_index(drop=True),
         evaluation=evaluation,
     )
 
 
-def _of_the_ground(evaluation: Evaluation) -> "tuple[Map | None, Surface | None, list[Addendum]]":
-    """The plans and the surface. That is left out with the collapses, unless there are assets on it."""
+@dataclass(frozen=True)
+class _Ground:
+    """What the plans and the surface add to a register."""
+
+    addenda: Sequence[Addendum] = ()
+    map: Map | None = None
+    has_surface: bool = False
+
+
+def _ground_of(evaluation: Evaluation) -> _Ground:
+    """The surface is left out where the collapses are, unless there are assets on it."""
+    assets = evaluation.mine.assets
+    if not evaluation.plans and assets is None:
+        return _Ground()
     from pillarwise.assessment.surface import surface_of
     from pillarwise.assessment.writeup.collapses import collapses_addendum
     from pillarwise.assessment.writeup.plans import loads_addendum, map_of
     from pillarwise.assessment.writeup.surface import areas_addendum, assets_addendum
 
-    addenda = (
-        [loads_addendum(evaluation), collapses_addendum(evaluation)] if evaluation.plans else []
-    )
-    surface, assets = None, evaluation.mine.assets
+    addenda = []
+    if evaluation.plans:
+        addenda += [loads_addendum(evaluation), collapses_addendum(evaluation)]
+    surface = None
     if evaluation.collapses is not None or assets is not None:
         surface = surface_of(evaluation)
         addenda.append(areas_addendum(evaluation, surface))
     if surface is not None and assets is not None:
         addenda.append(assets_addendum(evaluation, surface, assets))
-    return map_of(evaluation, surface) if evaluation.plans else None, surface, addenda
+    plan_map = map_of(evaluation, surface) if evaluation.plans else None
+    return _Ground(addenda, plan_map, has_surface=surface is not None)
+
+
+def _own_addendum(evaluation: Evaluation, ground: _Ground) -> Addendum:
+    """What the evaluation itself adds to the rows, in the order in which its findings are told."""
+    return joined(
+        [
+            _of_groups(evaluation),
+            checks_addendum(evaluation),
+            *ground.addenda,
+            inspections_addendum(evaluation),
+            log_addendum(evaluation),
+        ]
+    )
 
 
 def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
     """Rows that are not ranked, each with its reason."""
-    pillars, faults = evaluation.mine.pillars, evaluation.mine.account.faults
+    pillars = evaluation.mine.pillars
+    faults = evaluation.mine.account.faults
     troubles = evaluation.ratings.resistance.trouble
     observed = pillars.words["observed"]
 
@@ -116,10 +141,12 @@ def _listed_apart(evaluation: Evaluation, rows: Flags) -> pd.DataFrame:
         if pillars.removed[i]:
             in_fact = i in evaluation.mine.account.extracted
             return "Extracted, as the input says." if in_fact else "Taken away, as a what-if."
-        cause = f"the simulation gave no answer: {troubles[i]}" if troubles[i] else None
-        text = (
-            faults.get(i) or f"row {pillars.rows[i]}: {cause or 'the computation gave no number'}"
-        )
+        if i in faults:
+            text = faults[i]
+        elif troubles[i]:
+            text = f"row {pillars.rows[i]}: the simulation gave no answer: {troubles[i]}"
+        else:
+            text = f"row {pillars.rows[i]}: the computation gave no number"
         return f"{text}. It is observed as {observed[i]}" if observed[i] in DAMAGED else text
 
     columns = {
@@ -158,7 +185,7 @@ def _keep_away(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> list[str]:
     )
 
 
-def _count(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> str:
+def _count_in_words(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> str:
     critical, high = (int((pillars["risk"] == risk).sum()) for risk in ("critical", "high"))
     text = (
         f"Of {counted(len(pillars) + len(not_assessed), 'pillar')}, {critical:,} "
@@ -171,16 +198,17 @@ def _count(pillars: pd.DataFrame, not_assessed: pd.DataFrame) -> str:
 
 def _of_groups(evaluation: Evaluation) -> Addendum:
     """What many rows share, and no figure shows: slenderness, a doubtful stress, a made-up model."""
-    ratings, model = evaluation.ratings, evaluation.methods.model
-    pillars, placed = ratings.pillars, evaluation.mine.placed
+    ratings = evaluation.ratings
+    model = evaluation.methods.model
+    pillars = ratings.pillars
+    placed = evaluation.mine.placed
     clustered = ratings.flagged("slender_cluster") & ~pillars.removed
-    side_by_side, unplaced = int((clustered & placed).sum()), int((clustered & ~placed).sum())
+    side_by_side = int((clustered & placed).sum())
+    unplaced = int((clustered & ~placed).sum())
     slender = pillars.slender & ~pillars.removed & ~pillars.in_stope
-    treated = pillars.words["treated"] == "yes"
+    treated = pillars.treated
     lighter = ratings.flagged("below_tributary") & ratings.rated
-    by_tributary = ratings.strengths.governing / (
-        pillars.layout.virgin_normal * ratings.loads.concentration
-    )
+    tributary_fos = ratings.strengths.governing / tributary_stress(pillars, ratings.loads)
     history = f"Groups of {LARGE_COLLAPSE} or more have collapsed together, with an air blast"
     return Addendum(
         findings=those_that_apply(
@@ -203,7 +231,7 @@ def _of_groups(evaluation: Evaluation) -> Addendum:
             (
                 lighter.any(),
                 f"The given stress of {counted(lighter.sum(), 'pillar')} is well under the tributary "
-                f"stress, by which the FoS is as low as {by_tributary[lighter].min(initial=np.inf):.2f}. "
+                f"stress, by which the FoS is as low as {tributary_fos[lighter].min(initial=np.inf):.2f}. "
                 "Check where it comes from.",
             ),
             (

@@ -12,7 +12,7 @@ from pillarwise.assessment.writeup import structure
 from pillarwise.assessment.writeup.checks import skipped_checks
 from pillarwise.learning.model import ORIGINS
 from pillarwise.rock.formulas import METHODS, SLENDER
-from pillarwise.rock.load import WORST_STRESS_RATIO
+from pillarwise.rock.load import LOWEST_STRESS_RATIO, WORST_STRESS_RATIO
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 from pillarwise.simulation.basis import BY_RULE, YIELD_IS_NO_PROBABILITY
 from pillarwise.version import VERSION
@@ -22,6 +22,7 @@ _NEVER_CHECKED = ("the buckling of pillars", "rockburst")
 
 
 def not_checked(evaluation: Evaluation, with_surface: bool) -> str:
+    """The sentence that lists every check that did not run."""
     plans = evaluation.plans
     skipped = those_that_apply(
         (not any(plan.workings for plan in plans), "whole-mine loads"),
@@ -36,26 +37,23 @@ def not_checked(evaluation: Evaluation, with_surface: bool) -> str:
 def assumptions(
     evaluation: Evaluation, further: Sequence[str], unchecked: str, seed: int | None
 ) -> list[str]:
+    """Every assumption, with the `further` ones of any analyses and the sentence of what is
+    `unchecked`.
+    """
     seeding = "No random numbers are drawn, so there is no seed."
     if seed is not None:
         seeding = f"Random seed {seed}."
-    defaults = evaluation.mine.account.defaults_used
     return [
-        *_of_strength(evaluation),
+        *_of_formulas(evaluation.mine.site),
+        *_of_rock_mass(evaluation),
+        *_of_unknown_defects(evaluation),
+        *_of_model(evaluation),
         *structure.assumptions(evaluation),
         *_of_probability(evaluation),
         *_of_load(evaluation),
         *further,
         *_of_advice(evaluation),
-        *those_that_apply(
-            (
-                defaults,
-                decisive(
-                    f"Defaults used: {'; '.join(map(' '.join, defaults.items()))}.",
-                    defaults.keys() & {*evaluation.mine.site.defaults, "density"},
-                ),
-            )
-        ),
+        *_of_defaults(evaluation),
         "Unchecked against their original sources: the formulas' ranges, their acceptance limits other "
         "than 1.4, and the formulas shown for comparison only.",
         unchecked,
@@ -63,24 +61,32 @@ def assumptions(
     ]
 
 
-def _of_strength(evaluation: Evaluation) -> list[str]:
-    site, ratings = evaluation.mine.site, evaluation.ratings
-    pillars, rock = ratings.pillars, ratings.resistance.rock
-    has = pillars.given
+def _of_defaults(evaluation: Evaluation) -> list[str]:
+    used = evaluation.mine.account.defaults_used
+    if not used:
+        return []
+    values = "; ".join(f"{name} {value}" for name, value in used.items())
+    moves_a_rating = used.keys() & {*evaluation.mine.site.defaults, "density"}
+    return [decisive(f"Defaults used: {values}.", moves_a_rating)]
+
+
+def _of_formulas(site: Site) -> list[str]:
     formula = "the site's formula" if site.formula == "site" else METHODS[site.formula].title
-    quick = int((rock.error_sd > 0).sum())
+    anchor = decisive(
+        f"Strength starts from {formula}, or from Esterhuizen where that is lower and joints are "
+        f"given or w/h <= {SLENDER}. It uses the least width, which for an outline is its inscribed "
+        f"circle. The state is failed below a FoS of {FAILED_BELOW} and stable above {STABLE_ABOVE}."
+    )
+    return [anchor, _of_site_formulas(site)] if site.site_formulas else [anchor]
+
+
+def _of_rock_mass(evaluation: Evaluation) -> list[str]:
+    site = evaluation.mine.site
+    ratings = evaluation.ratings
+    rock = ratings.resistance.rock
+    has = ratings.pillars.given
+    by_surrogate = int((rock.error_sd > 0).sum())
     return those_that_apply(
-        (
-            True,
-            decisive(
-                f"Strength starts from {formula}, or from Esterhuizen where that is lower "
-                f"and joints are given or w/h <= {SLENDER}. It uses the least width, which for an "
-                "outline is its "
-                f"inscribed circle. The state is failed below a FoS of {FAILED_BELOW} and stable above "
-                f"{STABLE_ABOVE}."
-            ),
-        ),
-        (site.site_formulas, _of_site_formulas(site)),
         (
             has("gsi").any(),
             decisive(
@@ -93,8 +99,8 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
         (has("gsi").any(), BY_RULE),
         (has("gsi").any(), YIELD_IS_NO_PROBABILITY),
         (
-            quick,
-            f"For {quick:,} of {has('gsi').sum():,} pillars with a GSI, that correction comes from a "
+            by_surrogate,
+            f"For {by_surrogate:,} of {has('gsi').sum():,} pillars with a GSI, that correction comes from a "
             f"surrogate of the simulator. Its error, sd {rock.error_sd.max(initial=0):.3f}, is added to the "
             "model error.",
         ),
@@ -110,6 +116,13 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
             ),
         ),
         (not has("gsi").all(), decisive("Where a domain has no gsi at all, good rock is assumed.")),
+    )
+
+
+def _of_unknown_defects(evaluation: Evaluation) -> list[str]:
+    site = evaluation.mine.site
+    pillars = evaluation.ratings.pillars
+    return those_that_apply(
         (
             pillars.banded.any(),
             decisive(
@@ -130,7 +143,6 @@ def _of_strength(evaluation: Evaluation) -> list[str]:
             "Weak bands, fabric and weak floors count only where the input reports them; and so do "
             "large joints, unless a pillar is slender.",
         ),
-        (evaluation.methods.model is not None, _of_model(evaluation)),
     )
 
 
@@ -146,17 +158,19 @@ def _of_site_formulas(site: Site) -> str:
     )
 
 
-def _of_model(evaluation: Evaluation) -> str:
+def _of_model(evaluation: Evaluation) -> list[str]:
     if (model := evaluation.methods.model) is None:
-        return ""
-    return decisive(
+        return []
+    text = (
         f"A model trained on {len(model.cases.ids):,} cases is the third view. Its probability of failure "
         f"counts where it is the higher, so it can only worsen a rating. {ORIGINS[model.cases.origin]}"
     )
+    return [decisive(text)]
 
 
 def _of_probability(evaluation: Evaluation) -> list[str]:
-    site, ratings = evaluation.mine.site, evaluation.ratings
+    site = evaluation.mine.site
+    ratings = evaluation.ratings
     moderate, high, critical = site.risk_limits
     varied = [name for name, rows in scattered(ratings.pillars.numbers).items() if rows.any()]
     assumed = evaluation.calibration.factors.model_sd == site.model_sd
@@ -185,7 +199,8 @@ def _of_probability(evaluation: Evaluation) -> list[str]:
 
 
 def _of_load(evaluation: Evaluation) -> list[str]:
-    pillars, placed = evaluation.ratings.pillars, evaluation.mine.placed
+    pillars = evaluation.ratings.pillars
+    placed = evaluation.mine.placed
     has = pillars.given
     computed = ~has("stress")
     return those_that_apply(
@@ -214,7 +229,7 @@ def _of_load(evaluation: Evaluation) -> list[str]:
             ((pillars.numbers["dip"] > 0) & ~has("stress_ratio")).any(),
             decisive(
                 f"A dipping seam with no stress_ratio takes the load of {WORST_STRESS_RATIO:g}, and the "
-                "lower FoS of that and 0.5."
+                f"lower FoS of that and {LOWEST_STRESS_RATIO:g}."
             ),
         ),
     )

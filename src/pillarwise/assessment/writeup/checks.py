@@ -1,15 +1,18 @@
 """What a register says of the roof, floor and crown: columns, reasons, findings and assumptions."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pillarwise.assessment.addendum import Addendum
 from pillarwise.assessment.checks.check import Check
-from pillarwise.assessment.checks.roof import FRICTION
+from pillarwise.assessment.checks.roof import CONE, FRICTION
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.site import HIGH, Site
+from pillarwise.assessment.site import HIGH, MODERATE, Site
 from pillarwise.rock.arrays import Flags, Words
 from pillarwise.rock.voussoir import DESIGN_LIMIT
 from pillarwise.wording import Danger, agreeing, counted, decisive, listed, those_that_apply
@@ -32,40 +35,52 @@ def with_checks(figures: list[str], ratings: Ratings, site: Site) -> list[str]:
     """Each reason's figures, with those of its checks. The way to fail that governs comes first."""
     modes = ratings.modes
     for mode, check in ratings.checks.by_mode.items():
-        rows = check.ran | (check.p_failure >= site.risk_limits[0])
-        for i, text in zip(np.flatnonzero(rows), _in_words(mode, check.take(rows)), strict=True):
+        rows = check.ran | (check.p_failure >= site.limit_of(MODERATE))
+        sentences = _IN_WORDS[mode](check.take(rows))
+        for i, text in zip(np.flatnonzero(rows), sentences, strict=True):
             figures[i] = f"{text} {figures[i]}" if modes[i] == mode else f"{figures[i]} {text}"
     return figures
 
 
-def _in_words(mode: str, check: Check) -> list[str]:
-    def roof(i: int, fos: float, capacity: float, demand: float) -> str:
-        if fos != fos:
-            return "Roof: it may fall, even at the best of what is not given."
-        how = f"strength {capacity:.1f} MPa, thrust {demand:.1f} MPa"
-        if np.isclose(fos, check.details["buckling_fos"][i]):
-            sag = check.details["deflection"][i]
-            how = (
-                "it snaps through"
-                if sag != sag
-                else f"it sags {1000 * sag:.0f} mm towards buckling"
-            )
-        return f"Roof: over {check.details['span'][i]:.1f} m, {how}, FoS {fos:.2f}."
+def _figures_of(check: Check, *details: str) -> Iterator[tuple[float, ...]]:
+    """For each pillar: the FoS, the capacity, the demand, and then these `details`."""
+    columns = [check.fos, check.capacity, check.demand, *(check.details[name] for name in details)]
+    return zip(*(column.tolist() for column in columns), strict=True)
 
-    def floor(i: int, fos: float, capacity: float, demand: float) -> str:
-        return f"Floor: bearing capacity {capacity:.1f} MPa, FoS {fos:.2f}."
 
-    def crown(i: int, fos: float, capacity: float, demand: float) -> str:
-        return f"Crown, by Carter: critical span {capacity:.1f} m, scaled span {demand:.1f} m, FoS {fos:.2f}."
+def _roof_in_words(check: Check) -> Iterator[str]:
+    for fos, strength, thrust, span, buckling_fos, sag in _figures_of(
+        check, "span", "buckling_fos", "deflection"
+    ):
+        if math.isnan(fos):
+            yield "Roof: it may fall, even at the best of what is not given."
+            continue
+        if not math.isclose(fos, buckling_fos, rel_tol=1e-5, abs_tol=1e-8):
+            how = f"strength {strength:.1f} MPa, thrust {thrust:.1f} MPa"
+        elif math.isnan(sag):
+            how = "it snaps through"
+        else:
+            how = f"it sags {1000 * sag:.0f} mm towards buckling"
+        yield f"Roof: over {span:.1f} m, {how}, FoS {fos:.2f}."
 
-    word = {"roof": roof, "floor": floor, "crown": crown}[mode]
-    rows = zip(check.fos.tolist(), check.capacity.tolist(), check.demand.tolist(), strict=True)
-    return [word(i, *row) for i, row in enumerate(rows)]
+
+def _floor_in_words(check: Check) -> Iterator[str]:
+    for fos, capacity, _ in _figures_of(check):
+        yield f"Floor: bearing capacity {capacity:.1f} MPa, FoS {fos:.2f}."
+
+
+def _crown_in_words(check: Check) -> Iterator[str]:
+    for fos, critical, scaled in _figures_of(check):
+        yield f"Crown, by Carter: critical span {critical:.1f} m, scaled span {scaled:.1f} m, FoS {fos:.2f}."
+
+
+_IN_WORDS = {"roof": _roof_in_words, "floor": _floor_in_words, "crown": _crown_in_words}
 
 
 def to_measure(ratings: Ratings, otherwise: Words) -> Words:
     """Where a check governs, or the want of one, the measurement that would tell most."""
-    roof, modes = ratings.checks.roof, ratings.modes
+    roof = ratings.checks.roof
+    modes = ratings.modes
     by_roof = (modes == "roof") | (ratings.flagged("shallow_cover") & ratings.set_by_a_flag)
     rules = [
         *((by_roof & lacking, name) for name, lacking in roof.lacking.items()),
@@ -74,8 +89,9 @@ def to_measure(ratings: Ratings, otherwise: Words) -> Words:
         ((modes == "crown") | ratings.checks.crown.lacking["q"], "q"),
     ]
     chosen = otherwise.copy()
-    for where, name in reversed(rules):
-        chosen[where & np.not_equal(otherwise, np.array(None))] = name
+    worth_measuring = pd.notna(otherwise)
+    for where, name in reversed(rules):  # so that the first that holds is written last
+        chosen[where & worth_measuring] = name
     return chosen
 
 
@@ -83,7 +99,8 @@ def skipped_checks(ratings: Ratings) -> list[str]:
     """Each check that did not run on every pillar that it applies to, and what would let it."""
     names = []
     for mode, check in ratings.checks.by_mode.items():
-        skipped, ran = check.skipped & ratings.rated, check.ran & ratings.rated
+        skipped = check.skipped & ratings.rated
+        ran = check.ran & ratings.rated
         needs = [name for name, rows in check.lacking.items() if (rows & skipped).any()]
         if skipped.any():
             some = f" at {counted(skipped.sum(), 'pillar')}" if ran.any() else ""
@@ -95,7 +112,8 @@ def skipped_checks(ratings: Ratings) -> list[str]:
 
 
 def checks_addendum(evaluation: Evaluation) -> Addendum:
-    ratings, site = evaluation.ratings, evaluation.mine.site
+    ratings = evaluation.ratings
+    site = evaluation.mine.site
     return Addendum(findings=_findings(ratings, site), basis=_basis(ratings, site))
 
 
@@ -138,7 +156,8 @@ def _findings(ratings: Ratings, site: Site) -> list[str]:
 
 
 def _basis(ratings: Ratings, site: Site) -> list[str]:
-    checks, pillars = ratings.checks, ratings.pillars
+    checks = ratings.checks
+    pillars = ratings.pillars
     return those_that_apply(
         (
             any(check.ran.any() for check in checks.by_mode.values()),
@@ -149,10 +168,9 @@ def _basis(ratings: Ratings, site: Site) -> list[str]:
             decisive(
                 "The roof is a voussoir beam of the lowest bed, unsupported, across the widest circle on a "
                 "plan or a table's crossing. It bears its own weight, and any cover that is too thin "
-                "to arch. "
-                f"It is assumed to crush at {site.roof_strength_share:.0%} of roof_ucs (sd "
-                f"{site.check_sd:g} in "
-                f"the logarithm), under at least the thrust that grips joints of {FRICTION:g} degrees. Its "
+                f"to arch. It is assumed to crush at {site.roof_strength_share:.0%} of roof_ucs "
+                f"(sd {site.check_sd:g} in the logarithm), "
+                f"under at least the thrust that grips joints of {FRICTION:g} degrees. Its "
                 f"FoS against buckling is to the design limit of {DESIGN_LIMIT} %, and its probability that "
                 f"of snapping through (sd {site.buckling_sd:g}). Wedges, and buckling under horizontal "
                 "stress, are not covered."
@@ -161,7 +179,7 @@ def _basis(ratings: Ratings, site: Site) -> list[str]:
         (
             ratings.flagged("sinkhole").any(),
             f"Fallen rock is assumed to bulk by {site.bulking:.0%}, so a fall may reach the surface through "
-            f"{3 / site.bulking:.3g} times the height of the void. Without a least_cover, the depth is "
+            f"{CONE / site.bulking:.3g} times the height of the void. Without a least_cover, the depth is "
             "taken to be all rock, over the roof.",
         ),
         (

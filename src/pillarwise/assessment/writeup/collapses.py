@@ -43,31 +43,30 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
         return _not_computed(evaluation, standing)
     from pillarwise.assessment.key_pillars import losses_of
 
-    losses, table = losses_of(evaluation), _by_size(collapses, standing)
+    losses = losses_of(evaluation)
+    table = _by_size(collapses, standing)
     chances = collapses.share_of(count_of(collapses.in_large))
     chances[:, ~evaluation.mine.placed | evaluation.mine.pillars.seen("failed")] = np.nan
     each = {"p_collapse": chances[GOVERNING], "p_collapse_with_arching": chances[WITH_ARCHING]}
-    shared = evaluation.mine.site.plan.shared_error
+    text = "A key pillar: if it is lost, others follow."
     return Addendum(
         columns={"followers": losses.followers, **each},
-        remarks=[
-            Caution(
-                "key_pillar", losses.followers > 0, "A key pillar: if it is lost, others follow."
-            )
-        ],
+        remarks=[Caution("key_pillar", losses.followers > 0, text)],
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
         findings=_findings(table) + (reservation(evaluation) if len(table) else []),
-        basis=[
-            decisive(
-                f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
-                f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse "
-                "is a group "
-                "of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
-                "credits arching, and the upper end is by the governing loads. Both may be high, since a "
-                "formula's scatter already holds the variation within a panel.",
-                evaluation.ratings.flagged("collapse_likely").any(),
-            )
-        ],
+        basis=[_basis(evaluation, collapses)],
+    )
+
+
+def _basis(evaluation: Evaluation, collapses: Collapses) -> str:
+    shared = evaluation.mine.site.plan.shared_error
+    return decisive(
+        f"Collapse probabilities come from {collapses.samples:,} samples of every pillar's strength, "
+        f"with {shared:.0%} of the variance shared across a domain: an assumption. A collapse is a "
+        "group of adjoining pillars that fail, besides those seen as failed. The lower end of a range "
+        "credits arching, and the upper end is by the governing loads. Both may be high, since a "
+        "formula's scatter already holds the variation within a panel.",
+        moves_a_rating=evaluation.ratings.flagged("collapse_likely").any(),
     )
 
 
@@ -103,7 +102,7 @@ def _not_computed(evaluation: Evaluation, standing: int) -> Addendum:
 
 
 def _key_pillars(evaluation: Evaluation, losses: "Losses") -> pd.DataFrame:
-    """Those whose loss fails another pillar, or is expected to."""
+    """The pillars whose loss fails another pillar, or is expected to."""
     keys = pd.DataFrame({"id": evaluation.mine.pillars.ids, **vars(losses)})
     keys = keys[(losses.followers > 0) | (losses.added_failures >= 1)].astype({"followers": int})
     worst_first = keys.sort_values(["followers", "added_failures"], ascending=False, kind="stable")
@@ -111,6 +110,7 @@ def _key_pillars(evaluation: Evaluation, losses: "Losses") -> pd.DataFrame:
 
 
 def _by_size(collapses: Collapses, standing: int) -> pd.DataFrame:
+    """The chance of a collapse of each size or more, with its 95 % interval and with arching."""
     rows = []
     for size in (size for size in _SIZES if size <= standing):
         counts = (collapses.largest >= size).sum(axis=1)

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from pillarwise.assessment.addendum import Addendum
-from pillarwise.assessment.anchors import by_site
-from pillarwise.assessment.calibration import ENOUGH, KINDS, LEAST_DAMAGED, Fit, estimates
+from pillarwise.assessment.addendum import Addendum, joined
+from pillarwise.assessment.anchors import bare_strengths
+from pillarwise.assessment.calibration import ENOUGH, LEAST_DAMAGED, Fit, estimates
 from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.due import Ages
 from pillarwise.assessment.evaluation import Evaluation
-from pillarwise.assessment.posterior import FAILED, STABLE, UNSTABLE, Estimate
+from pillarwise.assessment.posterior import FAILED, STABLE, UNSEEN, UNSTABLE, Estimate
 from pillarwise.assessment.rating import Ratings
-from pillarwise.assessment.scatter import allowances
+from pillarwise.assessment.scatter import allowance_for
+from pillarwise.assessment.site import CRITICAL
 from pillarwise.assessment.strengths import HIGHEST_FACTOR
 from pillarwise.rock.arrays import Flags, Floats
-from pillarwise.rock.formulas import FORMULAS, METHODS
+from pillarwise.rock.formulas import METHODS
 from pillarwise.rock.probability import FAILED_BELOW, STABLE_ABOVE
 from pillarwise.wording import agreeing, counted, decisive, listed, those_that_apply
 
@@ -29,71 +30,88 @@ _SURPRISE = 0.05
 
 
 def inspections_addendum(evaluation: Evaluation) -> Addendum:
-    calibration, ratings, site = evaluation.calibration, evaluation.ratings, evaluation.mine.site
+    calibration = evaluation.calibration
     if not calibration.fits:
         return Addendum()
-    pillars, factors = ratings.pillars, calibration.factors
-    doubt = factors.doubt.of(pillars.layout.slender, ratings.resistance.flawed)
-    strength = ratings.strengths.calibration
-    by_sd = factors.model_sd != site.model_sd
-    on_strength = (np.abs(strength - 1) > 1e-9) | (doubt < 1)
-    calibrated = (on_strength | by_sd) & ratings.rated
+    ratings = evaluation.ratings
+    in_strength = ratings.strengths.calibrated | (ratings.resistance.doubt < 1)
+    in_model_sd = calibration.factors.model_sd != evaluation.mine.site.model_sd
+    calibrated = (in_strength | in_model_sd) & ratings.rated
     disagreements = disagreements_of(evaluation)
-    tables = {"calibration": pd.DataFrame(_fit_rows(evaluation)), "disagreements": disagreements}
-    columns: dict[str, Any] = {}
-    # Seen to stand, but rated as having failed or as likely to.
-    alarmed = pillars.seen("stable") & (ratings.p_failure >= site.risk_limits[-1]) & ratings.rated
-    alarmed &= ~Ages.of(pillars, site).old
-    if pillars.removed.any():  # they were seen with the removed pillars standing
-        alarmed[:] = False
-    worse = disagreements[disagreements["than_computed"] == "worse"]
-    findings = _contradictions(
-        pillars.ids[alarmed].tolist(), worse["id"].tolist(), _remedy(evaluation, alarmed)
-    )
-    if calibration.asked or calibrated.any():
-        columns = {"calibration_factor": strength, "model_sd": factors.model_sd}
-        tables["calibrated"] = _moved(ratings, evaluation.uncalibrated())
-        uninspected = int(
-            (~pillars.given("observed") & (strength * doubt < 1) & ratings.rated).sum()
-        )
-        findings.append(_effect(tables["calibrated"], strength[calibrated], doubt[calibrated]))
-        if uninspected and len(tables["calibrated"]) and not pillars.seen("stable").any():
-            findings.append(
-                f"No pillar is recorded as stable, so the {uninspected:,} with no inspection are judged by "
-                "the damaged ones alone. Record those that are sound."
-            )
-    counted_in = int((calibration.inspections.states >= 0).sum())
-    return Addendum(
-        columns=columns,
+    worse = disagreements["id"][disagreements["than_computed"] == "worse"].tolist()
+    alarmed = _alarmed(evaluation)
+    alarmed_ids = ratings.pillars.ids[alarmed].tolist()
+    inspected = int((calibration.inspections.states != UNSEEN).sum())
+    fitted = Addendum(
         remarks=[
-            Caution("calibrated", on_strength, ""),  # its factor is with the figures
-            Caution("calibrated", by_sd & ~on_strength, "Calibrated in its model error."),
+            Caution("calibrated", in_strength, ""),  # its factor is with the figures
+            Caution("calibrated", in_model_sd & ~in_strength, "Calibrated in its model error."),
             Caution("seen_stable", alarmed, "It was seen to be stable, which contradicts this."),
         ],
-        tables=tables,
+        tables={"calibration": pd.DataFrame(_fit_rows(evaluation)), "disagreements": disagreements},
+        findings=_contradictions(alarmed_ids, worse, _remedy(evaluation, alarmed)),
+        basis=[decisive(_basis(inspected, calibration.asked), calibrated.any())],
+    )
+    if calibration.asked or calibrated.any():
+        return joined([fitted, _of_calibration(evaluation, calibrated)])
+    return fitted
+
+
+def _alarmed(evaluation: Evaluation) -> Flags:
+    """The pillars that were lately seen to be stable, yet whose p_failure is critical."""
+    ratings = evaluation.ratings
+    pillars = ratings.pillars
+    site = evaluation.mine.site
+    if pillars.removed.any():  # they were seen with the removed pillars standing
+        return np.zeros(len(pillars), dtype=bool)
+    lately_stable = pillars.seen("stable") & ~Ages.of(pillars, site).old
+    return lately_stable & (ratings.p_failure >= site.limit_of(CRITICAL)) & ratings.rated
+
+
+def _of_calibration(evaluation: Evaluation, calibrated: Flags) -> Addendum:
+    """The calibration's factors, and the risks that they moved."""
+    ratings = evaluation.ratings
+    pillars = ratings.pillars
+    strength = ratings.strengths.calibration
+    doubt = ratings.resistance.doubt
+    moved = _moved(after=ratings, before=evaluation.uncalibrated())
+    findings = [_effect(moved, strength[calibrated], doubt[calibrated])]
+    lowered = (strength * doubt < 1) & ratings.rated
+    uninspected = int((lowered & ~pillars.given("observed")).sum())
+    if uninspected and len(moved) and not pillars.seen("stable").any():
+        findings.append(
+            f"No pillar is recorded as stable, so the {uninspected:,} with no inspection are judged by "
+            "the damaged ones alone. Record those that are sound."
+        )
+    model_sd = evaluation.calibration.factors.model_sd
+    return Addendum(
+        columns={"calibration_factor": strength, "model_sd": model_sd},
+        tables={"calibrated": moved},
         findings=findings,
-        basis=[decisive(_basis(counted_in, calibration.asked), calibrated.any())],
     )
 
 
 def _computed_fos(evaluation: Evaluation) -> Floats:
-    """Before calibration, and under the load that the inspection speaks of."""
-    joint_factor, _ = allowances(evaluation.ratings.pillars, evaluation.mine.site)
+    """The FoS before calibration, and under the load that the inspection speaks of."""
+    joint_factor = allowance_for(evaluation.ratings.resistance, evaluation.mine.site).joint_factor
     return np.asarray(np.exp(evaluation.calibration.inspections.log_fos) / joint_factor)
 
 
 def _fit_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
     """A row for each fit, and for plain pillars one more for each method alone."""
-    calibration, ratings = evaluation.calibration, evaluation.ratings
-    pillars, strengths = ratings.pillars, ratings.strengths
+    calibration = evaluation.calibration
+    ratings = evaluation.ratings
+    pillars = ratings.pillars
+    strengths = ratings.strengths
     computed = strengths.governing / strengths.calibration
-    sizes = pillars.layout.width, pillars.layout.height, pillars.numbers["ucs"]
-    alone = {name: FORMULAS[name](*sizes) for name in FORMULAS if METHODS[name].may_govern}
-    alone["site"] = by_site(pillars.numbers, *sizes[:2])
+    bare = bare_strengths(pillars)
+    alone = {name: strength for name, strength in bare.items() if METHODS[name].may_govern}
     alone["simulation"] = np.where(pillars.given("gsi"), computed, np.nan)
     for fit in calibration.fits:
         yield _fit_row(evaluation, fit, RATED, fit.factor, fit.sd)
-        for name, strength in alone.items() if fit.kind == KINDS[0] else ():
+        if fit.kind != "plain":
+            continue
+        for name, strength in alone.items():
             rows = fit.rows[np.isfinite(strength[fit.rows])]
             if len(rows):
                 seen = calibration.inspections.take(rows)
@@ -105,12 +123,11 @@ def _fit_rows(evaluation: Evaluation) -> Iterator[dict[str, Any]]:
 def _fit_row(
     evaluation: Evaluation, fit: Fit, method: str, factor: Estimate, sd: Estimate
 ) -> dict[str, Any]:
-    ratings, first = evaluation.ratings, fit.rows[0]
-    most = (
-        HIGHEST_FACTOR / ratings.resistance.rock.ratio[fit.rows].min()
-        if fit.kind == KINDS[0]
-        else 1
-    )
+    ratings = evaluation.ratings
+    first = fit.rows[0]
+    most = 1.0
+    if fit.kind == "plain":
+        most = HIGHEST_FACTOR / ratings.resistance.rock.ratio[fit.rows].min()
     named = {"mine": ratings.pillars.words["mine"][first]} if ratings.pillars.mines.any() else {}
     in_use = getattr(evaluation.calibration.factors.strength, fit.kind)[first]
     return {
@@ -134,7 +151,8 @@ def _fit_row(
 
 def disagreements_of(evaluation: Evaluation) -> pd.DataFrame:
     """The pillars whose state, or one further from the computed, had under a 5 % chance."""
-    pillars, states = evaluation.ratings.pillars, evaluation.calibration.inspections.states
+    pillars = evaluation.ratings.pillars
+    states = evaluation.calibration.inspections.states
     fos = _computed_fos(evaluation)
     failed, not_stable = (
         ndtr(np.log(limit / fos) / evaluation.mine.site.model_sd)
@@ -150,7 +168,7 @@ def disagreements_of(evaluation: Evaluation) -> pd.DataFrame:
             "fos": fos,
             "than_computed": np.where(or_worse < or_better, "worse", "better"),
             "chance": np.minimum(or_worse, or_better).clip(1e-300),
-            "weak_band": pillars.banded | pillars.has("band"),
+            "weak_band": pillars.has_any_band,
         }
     )
     odd = table[(table["chance"] < _SURPRISE) & evaluation.ratings.rated]
@@ -175,7 +193,7 @@ def _moved(after: Ratings, before: Ratings) -> pd.DataFrame:
 
 
 def _effect(moved: pd.DataFrame, strength: Floats, doubt: Floats) -> str:
-    """`strength` and `doubt` are the factors of the pillars that are calibrated."""
+    """What the calibration did, in words. `strength` and `doubt` are the calibrated pillars' factors."""
     if not len(strength):
         return "The calibration changed nothing."
     least, most = (f"{end(strength * doubt):.2f}" for end in (np.min, np.max))
@@ -200,9 +218,9 @@ def _remedy(evaluation: Evaluation, alarmed: Flags) -> str:
             "They fail in a cascade that credits no arching, and that had not happened when they were "
             "seen: check the pillars at its first step"
         )
-    return "Check their inputs" + (
-        "" if evaluation.calibration.asked else ", and consider calibrating"
-    )
+    if evaluation.calibration.asked:
+        return "Check their inputs"
+    return "Check their inputs, and consider calibrating"
 
 
 def _contradictions(alarmed: list[str], damaged: list[str], remedy: str) -> list[str]:

@@ -21,22 +21,22 @@ def _of_problems(account: Account) -> Addendum:
     table = pd.DataFrame(account.problems, columns=["id", "place", "problem"])
     names = table["id"].replace("", "a row with no id").unique().tolist()
     former = {place.pillar for place in account.vanished}
-    gone = [name for name in account.unplaced_damage if name in former]
-    lost = [name for name in account.unplaced_damage if name not in former]
+    vanished = [name for name in account.unplaced_damage if name in former]
+    unknown = [name for name in account.unplaced_damage if name not in former]
     return Addendum(
         tables={"inspection_problems": table},
         findings=those_that_apply(
             (
-                lost,
+                unknown,
                 Danger(
-                    f"Damage was seen at {listed(lost)}, but no pillar has that id. Find which is "
+                    f"Damage was seen at {listed(unknown)}, but no pillar has that id. Find which is "
                     "meant, before relying on the ratings."
                 ),
             ),
             (
-                gone,
+                vanished,
                 Danger(
-                    f"Keep people away from the place of {listed(gone)}: seen damaged, and no longer in "
+                    f"Keep people away from the place of {listed(vanished)}: seen damaged, and no longer in "
                     "the input."
                 ),
             ),
@@ -46,7 +46,8 @@ def _of_problems(account: Account) -> Addendum:
 
 
 def _of_dates(evaluation: Evaluation) -> Addendum:
-    ratings, site = evaluation.ratings, evaluation.mine.site
+    ratings = evaluation.ratings
+    site = evaluation.mine.site
     pillars = ratings.pillars
     if not pillars.given("inspected").any():
         return Addendum()

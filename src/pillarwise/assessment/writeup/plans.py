@@ -1,12 +1,13 @@
 """What a plan adds to a register: its loads, and today's cascade."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import shapely
 
-from pillarwise.assessment.addendum import Addendum
+from pillarwise.assessment.addendum import Addendum, joined
 from pillarwise.assessment.cautions import Caution
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
@@ -14,13 +15,14 @@ from pillarwise.assessment.register import Map
 from pillarwise.assessment.surface import Surface
 from pillarwise.panel.cascade import Cascade
 from pillarwise.panel.elastic import SHED_MARGIN
-from pillarwise.rock.arrays import Flags, Floats
+from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.wording import Danger, agreeing, counted, decisive, those_that_apply
 
 
 def map_of(evaluation: Evaluation, surface: Surface | None = None) -> Map:
-    """The districts of one mine are drawn together."""
-    placements, pillars = evaluation.mine.placements, evaluation.mine.pillars
+    """The outlines as they stand. The districts of one mine are drawn together."""
+    placements = evaluation.mine.placements
+    pillars = evaluation.mine.pillars
     plans, _ = pd.factorize(np.array([pillars.mines[each.rows[0]] for each in placements]))
     by_plan = [[placements[k] for k in np.flatnonzero(plans == n)] for n in range(plans.max() + 1)]
     return Map(
@@ -36,71 +38,102 @@ def map_of(evaluation: Evaluation, surface: Surface | None = None) -> Map:
 
 
 def loads_addendum(evaluation: Evaluation) -> Addendum:
-    ratings, site = evaluation.ratings, evaluation.mine.site
-    pillars, loads = ratings.pillars, ratings.loads
-    plans, entities = evaluation.plans, evaluation.mine.account.entities
+    return joined([_of_loads(evaluation), _of_cascade(evaluation), _of_input(evaluation)])
 
-    def by_pillar(by_plan: list[Any], otherwise: Any = np.nan) -> Any:
-        values = np.full(len(pillars), otherwise)
-        for plan, part in zip(plans, by_plan, strict=True):
-            values[plan.placement.rows] = part
-        return values
 
+def _by_pillar(evaluation: Evaluation, by_plan: Iterable[Any], otherwise: Any = np.nan) -> Any:
+    """Values for the outlines of each plan, in one array for all the pillars."""
+    values = np.full(len(evaluation.mine.pillars), otherwise)
+    for plan, part in zip(evaluation.plans, by_plan, strict=True):
+        values[plan.placement.rows] = part
+    return values
+
+
+def _of_loads(evaluation: Evaluation) -> Addendum:
+    """Each outline's area and whole-mine stress, and the grid's error in that."""
+    ratings = evaluation.ratings
+    pillars = ratings.pillars
+    standing = [plan.placement.standing for plan in evaluation.plans]
+    areas = _by_pillar(evaluation, (plan.areas for plan in standing))
+    effective_widths = _by_pillar(evaluation, (plan.effective_widths for plan in standing))
+    errors = _by_pillar(evaluation, map(_grid_errors, evaluation.plans))
     endless = np.isinf(pillars.layout.length)
-    areas = by_pillar([plan.placement.standing.areas for plan in plans])
-    effective = by_pillar([plan.placement.standing.effective_widths for plan in plans])
-    errors = by_pillar([_grid_errors(plan) for plan in plans])
-    residual = residual_stress(pillars, ratings.strengths.governing, site)
-    elastic = np.where(pillars.seen("failed"), np.minimum(residual, loads.elastic), loads.elastic)
-    caving = by_pillar(list(map(_caving, plans, evaluation.cascades)), False) & ratings.rated
-    unrated = ~ratings.rated & ~pillars.removed
-    beside = [plan.placement.plan.tributary.beside(unrated[plan.placement.rows]) for plan in plans]
-    narrow = [
-        plan.workings is not None and plan.pillars.layout.width < 2 * plan.cell for plan in plans
-    ]
-    failing = (loads.step > 0) & ratings.rated
-    steps = {
-        "step": loads.step,
-        "id": pillars.ids,
-        "stress": loads.stress,
-        "strength": ratings.strengths.governing,
-        "panel_stress": loads.elastic,
-    }
-    lost = int(by_pillar([plan.lost & ~plan.pillars.removed for plan in plans], False).sum())
+    elastic = ratings.loads.elastic
+    residual = residual_stress(pillars, ratings.strengths.governing, evaluation.mine.site)
     return Addendum(
         columns={
             "area": np.where(endless, np.nan, areas),
-            "effective_width": np.where(endless, 2 * pillars.layout.width, effective),
-            "panel_stress": elastic,
+            "effective_width": np.where(endless, 2 * pillars.layout.width, effective_widths),
+            "panel_stress": np.where(
+                pillars.seen("failed"), np.minimum(residual, elastic), elastic
+            ),
             "grid_error": errors,
-            "cascade_step": np.where(loads.step > 0, loads.step, np.nan),
         },
-        remarks=[
-            Caution("may_reach_surface", caving, "It lies in a failed area wider than its depth."),
-            Caution(
-                "beside_unrated",
-                by_pillar(beside, False),
-                "A neighbour could not be assessed, and is taken at its worst.",
-            ),
-            Caution("coarse_grid", by_pillar(narrow, False), "It is too narrow for the grid."),
-        ],
-        tables={
-            "cascade": pd.DataFrame(steps)[failing].sort_values(
-                "step", kind="stable", ignore_index=True
-            ),
-            **({} if entities is None else {"entities": entities}),
-        },
-        findings=_cascade_findings(loads.step[failing], int(caving.sum())),
-        warnings=_warnings(evaluation, lost, int((unrated & evaluation.mine.placed).sum()) - lost),
         basis=_basis(evaluation, errors[ratings.rated]),
     )
 
 
+def _of_cascade(evaluation: Evaluation) -> Addendum:
+    """What fails under today's load, and whether that may cave to the surface."""
+    ratings = evaluation.ratings
+    loads = ratings.loads
+    by_plan = map(_caving, evaluation.plans, evaluation.cascades)
+    caving = _by_pillar(evaluation, by_plan, False) & ratings.rated
+    failing = (loads.step > 0) & ratings.rated
+    steps = pd.DataFrame(
+        {
+            "step": loads.step,
+            "id": ratings.pillars.ids,
+            "stress": loads.stress,
+            "strength": ratings.strengths.governing,
+            "panel_stress": loads.elastic,
+        }
+    )
+    text = "It lies in a failed area wider than its depth."
+    return Addendum(
+        columns={"cascade_step": np.where(loads.step > 0, loads.step, np.nan)},
+        remarks=[Caution("may_reach_surface", caving, text)],
+        tables={"cascade": steps[failing].sort_values("step", kind="stable", ignore_index=True)},
+        findings=_cascade_findings(loads.step[failing], int(caving.sum())),
+    )
+
+
+def _of_input(evaluation: Evaluation) -> Addendum:
+    """What the drawing held, and what the plans could not take as it came."""
+    mine = evaluation.mine
+    plans = evaluation.plans
+    unrated = ~evaluation.ratings.rated & ~mine.pillars.removed
+    beside = (plan.placement.plan.tributary.beside(unrated[plan.placement.rows]) for plan in plans)
+    beside_unrated = _by_pillar(evaluation, beside, False)
+    too_narrow = _by_pillar(evaluation, map(_too_narrow, plans), False)
+    lost = sum(int((plan.lost & ~plan.pillars.removed).sum()) for plan in plans)
+    stood_in = int((unrated & mine.placed).sum()) - lost
+    entities = mine.account.entities
+    text = "A neighbour could not be assessed, and is taken at its worst."
+    return Addendum(
+        remarks=[
+            Caution("beside_unrated", beside_unrated, text),
+            Caution("coarse_grid", too_narrow, "It is too narrow for the grid."),
+        ],
+        tables={} if entities is None else {"entities": entities},
+        warnings=_warnings(evaluation, lost, stood_in),
+    )
+
+
+def _too_narrow(plan: PlanLoading) -> Flags:
+    """The pillars that are under two cells of the grid wide."""
+    if plan.workings is None:
+        return np.zeros(len(plan.pillars), dtype=bool)
+    return plan.pillars.layout.width < 2 * plan.cell
+
+
 def _grid_errors(plan: PlanLoading) -> Floats:
+    """The share by which each whole-mine load differs on the coarse grid, or NaN."""
     if plan.workings is None:
         return np.full(len(plan.pillars), np.nan)
     fine = np.where(plan.missing, np.nan, plan.roof.start.elastic)
-    return np.asarray(np.abs(plan.on_coarse_grid(plan.missing, np.zeros(len(fine))) / fine - 1))
+    coarse = plan.on_coarse_grid(plan.missing, np.zeros(len(fine)))
+    return np.asarray(np.abs(coarse / fine - 1))
 
 
 def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
@@ -112,8 +145,9 @@ def _caving(plan: PlanLoading, cascade: Cascade) -> Flags:
     return np.isin(groups, groups[too_wide])
 
 
-def _cascade_findings(steps: Any, caving: int) -> list[str]:
-    first, later = int((steps == 1).sum()), int((steps > 1).sum())
+def _cascade_findings(steps: Indices, caving: int) -> list[str]:
+    first = int((steps == 1).sum())
+    later = int((steps > 1).sum())
     start = counted(first, "pillar") if first else "pillars that could not be assessed"
     return those_that_apply(
         (later, Danger(f"Under today's load, the failure of {start} brings down {later:,} more.")),
@@ -165,13 +199,15 @@ def _basis(evaluation: Evaluation, errors: Floats) -> list[str]:
         return texts
     depths = " and ".join(dict.fromkeys(f"{depth:.0f}" for depth, _ in loaded))
     cells = " and ".join(dict.fromkeys(f"{cell:.2g}" for _, cell in loaded))
+    governing = "The higher of the tributary and the whole-mine load governs."
+    if site.plan.credit_arching:
+        governing = (
+            "The site credits arching: the whole-mine load governs even where it is under the "
+            "tributary one."
+        )
     return [
         *texts,
-        decisive(
-            "The site credits arching: the whole-mine load governs even where it is under the tributary one."
-        )
-        if site.plan.credit_arching
-        else decisive("The higher of the tributary and the whole-mine load governs."),
+        decisive(governing),
         f"Whole-mine loads come from a thin elastic seam, with {site.plan.stiffness_ratio:g} times the "
         f"host's modulus, under a free surface {depths} m above (the lower quartile of the depths). Each "
         f"place has its own virgin stress. On a coarser grid, what a failure sheds is raised by "

@@ -3,9 +3,12 @@
 import numpy as np
 
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.rating import Ratings
+from pillarwise.assessment.site import Site
 from pillarwise.assessment.sliding import DIP_SD, FRICTION_SD
-from pillarwise.rock.arrays import Flags
+from pillarwise.assessment.structure import Structure
+from pillarwise.rock.arrays import Flags, bit_patterns
 from pillarwise.rock.features import CAUTIOUS, DEFECTS, DESCRIBES, FILL_PLACED_AT
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.wording import counted, decisive, listed, those_that_apply
@@ -13,27 +16,29 @@ from pillarwise.wording import counted, decisive, listed, those_that_apply
 
 def corrections(ratings: Ratings, rows: Flags) -> list[str]:
     """For some rows, the ratios that simulation multiplies the formula by."""
-    pillars, structure = ratings.pillars, ratings.resistance.structure
+    pillars = ratings.pillars
+    structure = ratings.resistance.structure
     by_own_joint = ratings.strengths.by_own_joint
     causes = {name: pillars.has(name) for name in DEFECTS} | {
         "joint": by_own_joint,
         "dip": structure.sheared,
     }
-    codes = sum(there * 2**bit for bit, there in enumerate(causes.values()))
+    codes = bit_patterns(causes.values())
     names = {
         code: listed([name for bit, name in enumerate(causes) if code >> bit & 1], len(causes))
         for code in np.unique(codes).tolist()
     }
     ratio = np.where(by_own_joint, structure.ratios.all, structure.ratios.unjointed)
     credit = np.where(codes, structure.credit, ratio)
-    columns = (ratings.resistance.rock.ratio, np.asarray(codes), ratio / credit, credit)
+    columns = (ratings.resistance.rock.ratio, codes, ratio / credit, credit)
     texts = []
     for rock, code, left, gain in zip(*(column[rows].tolist() for column in columns), strict=True):
         factors = []
         if rock < 1 or (not code and gain == 1):
             factors.append(f"{rock:.2f} for its rock mass")
         if code:
-            factors.append(f"{left:.{2 if left >= 0.095 else 3}f} for its {names[code]}")
+            decimals = 2 if left >= 0.095 else 3
+            factors.append(f"{left:.{decimals}f} for its {names[code]}")
         if gain > 1:
             factors.append(f"{gain:.2f} for its support")
         texts.append(f" times {' and '.join(factors)}, by 3D simulation")
@@ -41,21 +46,21 @@ def corrections(ratings: Ratings, rows: Flags) -> list[str]:
 
 
 def assumptions(evaluation: Evaluation) -> list[str]:
-    site, ratings = evaluation.mine.site, evaluation.ratings
-    pillars, structure = ratings.pillars, ratings.resistance.structure
+    """What is assumed of structure and support; nothing, if no pillar has any."""
+    site = evaluation.mine.site
+    pillars = evaluation.ratings.pillars
+    structure = evaluation.ratings.resistance.structure
     if not structure.affected.any():
         return []
-    has, given = pillars.has, pillars.given
-    cautious = [
-        f"{name} {value:g} {COLUMNS[name].unit}"
-        for name, value in CAUTIOUS.items()
-        if (has(DESCRIBES[name]) & ~given(name)).any()
+    return [
+        *_of_simulation(pillars, structure, site),
+        *_of_joints(pillars),
+        *_of_blanks(pillars),
+        *_of_sliding_and_support(pillars, structure, site),
     ]
-    worst = [
-        name
-        for name in ("joint_dip", "joint_direction", "fabric_direction", "band_level")
-        if (has(name.partition("_")[0]) & ~given(name)).any()
-    ]
+
+
+def _of_simulation(pillars: Pillars, structure: Structure, site: Site) -> list[str]:
     weakened = pillars.has_defect | structure.sheared
     simulated = int((structure.affected & ~structure.by_surrogate).sum())
     return those_that_apply(
@@ -78,8 +83,14 @@ def assumptions(evaluation: Evaluation) -> list[str]:
             structure.sheared.any(),
             "A pillar in a dipping seam has its width down the dip, and bears its tributary shear.",
         ),
+    )
+
+
+def _of_joints(pillars: Pillars) -> list[str]:
+    jointed = pillars.has("joint")
+    return those_that_apply(
         (
-            has("joint").any(),
+            jointed.any(),
             decisive(
                 "Joints count by the lower of one simulated plane through the centre, and NIOSH's ldf on "
                 "Esterhuizen's formula. NIOSH's tables are unchecked against their source. Dips are from "
@@ -87,15 +98,36 @@ def assumptions(evaluation: Evaluation) -> list[str]:
             ),
         ),
         (
-            (has("joint") & (pillars.numbers["joints_per_pillar"] < 1)).any(),
+            (jointed & (pillars.numbers["joints_per_pillar"] < 1)).any(),
             "With under one joint for each pillar, the rating is for their mean. A pillar that has "
             "one is weaker: map which do, and give each its own joints_per_pillar.",
         ),
+    )
+
+
+def _of_blanks(pillars: Pillars) -> list[str]:
+    cautious = [
+        f"{name} {value:g} {COLUMNS[name].unit}"
+        for name, value in CAUTIOUS.items()
+        if (pillars.has(DESCRIBES[name]) & ~pillars.given(name)).any()
+    ]
+    worst = [
+        name
+        for name in ("joint_dip", "joint_direction", "fabric_direction", "band_level")
+        if (pillars.has(name.partition("_")[0]) & ~pillars.given(name)).any()
+    ]
+    return those_that_apply(
         (
             cautious,
             decisive(f"Cautious strengths stand in for blanks: {listed(cautious, len(cautious))}."),
         ),
         (worst, decisive(f"The worst is taken for a blank {listed(worst, len(worst))}.")),
+    )
+
+
+def _of_sliding_and_support(pillars: Pillars, structure: Structure, site: Site) -> list[str]:
+    has = pillars.has
+    return those_that_apply(
         (
             (has("joint") | has("fabric") | (has("band") & structure.sheared)).any(),
             "p_failure is at least the chance of sliding on a plane, with a doubt of sd "

@@ -10,7 +10,7 @@ from pillarwise.assessment.assets import Assets
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING, count_of_any
 from pillarwise.assessment.evaluation import Evaluation
-from pillarwise.assessment.site import Site
+from pillarwise.assessment.site import MODERATE, Site
 from pillarwise.assessment.surface import Surface
 from pillarwise.assessment.writeup.collapses import left_out
 from pillarwise.panel.subsidence import Movement, greatest_by_area, worst_on
@@ -22,12 +22,12 @@ _MOVEMENTS = ("subsidence", "tilt", "strain")
 
 
 def areas_addendum(evaluation: Evaluation, surface: Surface | None) -> Addendum:
-    areas, site = areas_of(evaluation.mine), evaluation.mine.site
+    areas = areas_of(evaluation.mine)
+    site = evaluation.mine.site
     table = pd.DataFrame({"area": areas.names, **_chances(evaluation, areas, surface)})
     if surface is not None:
-        table = table.assign(
-            **_columns(greatest_by_area(surface.void, areas.of_pillar[surface.rows]))
-        )
+        movement = greatest_by_area(surface.void, areas.of_pillar[surface.rows])
+        table = table.assign(**_columns(movement))
     worst_first = [name for name in ("probability", "p_subsidence", "subsidence") if name in table]
     table = table.sort_values(worst_first, ascending=False, kind="stable", ignore_index=True)
     names = np.append(areas.names, np.nan)[areas.of_pillar]
@@ -40,11 +40,13 @@ def areas_addendum(evaluation: Evaluation, surface: Surface | None) -> Addendum:
 
 
 def _chances(evaluation: Evaluation, areas: Areas, surface: Surface | None) -> dict[str, Floats]:
+    """Each area's count of pillars, and its chances of a large collapse and of subsidence."""
     placed = np.flatnonzero(areas.of_pillar >= 0)
     members = [rows.to_numpy() for _, rows in pd.Series(placed).groupby(areas.of_pillar[placed])]
     present = ~evaluation.mine.pillars.removed
     columns = {"pillars": np.array([present[rows].sum() for rows in members])}
-    if (collapses := evaluation.collapses if surface is None else surface.collapses) is None:
+    collapses = evaluation.collapses if surface is None else surface.collapses
+    if collapses is None:
         return columns
     if evaluation.plans:
         large = np.transpose([collapses.chance_of_large(rows) for rows in members])
@@ -67,13 +69,15 @@ def _columns(movement: Movement) -> dict[str, Floats]:
 
 
 def _area_findings(table: pd.DataFrame, site: Site) -> list[str]:
-    worst, texts = table.iloc[0], []
-    if len(table) > 1 and worst.get("probability", 0) >= site.risk_limits[0]:
+    worst = table.iloc[0]
+    texts = []
+    if len(table) > 1 and worst.get("probability", 0) >= site.limit_of(MODERATE):
         chance = percent_range(worst["probability_with_arching"], worst["probability"])
         texts.append(f"It is likeliest in area '{worst['area']}', at {chance}.")
-    if "p_subsidence" in table and len(
-        likely := table[table["p_subsidence"] >= site.risk_limits[0]]
-    ):
+    if "p_subsidence" not in table:
+        return texts
+    likely = table[table["p_subsidence"] >= site.limit_of(MODERATE)]
+    if len(likely):
         deepest = likely.nlargest(1, "subsidence").iloc[0]
         place = f"area '{deepest['area']}'" if len(table) > 1 else "the workings"
         sinking = f"the ground above could sink by {deepest['subsidence']:.2f} m"
@@ -97,22 +101,23 @@ def _basis(evaluation: Evaluation) -> list[str]:
 
 def assets_addendum(evaluation: Evaluation, surface: Surface, assets: Assets) -> Addendum:
     mine = evaluation.mine
-    usable = np.flatnonzero(np.not_equal(assets.shapes, np.array(None)))
-    shapes, given = assets.shapes[usable], mine.pillars.numbers["consequence"]
+    usable = np.flatnonzero(pd.notna(assets.shapes))
+    shapes = assets.shapes[usable]
+    given = mine.pillars.numbers["consequence"]
     least, weights = _weights(given, assets.consequences[usable])
     exposure = surface.exposure(shapes, weights)
+    movement = worst_on(surface.void, areas_of(mine).of_pillar[surface.rows], shapes)
+    cells = shapely.STRtree(surface.void.cells)
+    _, distances = cells.query_nearest(shapes, return_distance=True, all_matches=False)
     found = {
         "p_affected": exposure.chances[GOVERNING],
         "p_affected_with_arching": exposure.chances[WITH_ARCHING],
-        **_columns(worst_on(surface.void, areas_of(mine).of_pillar[surface.rows], shapes)),
+        **_columns(movement),
         "sinkhole": exposure.sinkhole,
-        "distance": shapely.STRtree(surface.void.cells).query_nearest(
-            shapes, return_distance=True, all_matches=False
-        )[1],
+        "distance": distances,
     }
-    table = pd.DataFrame({"id": pd.Series(assets.ids, dtype=object)}).join(
-        pd.DataFrame(found, usable)
-    )
+    table = pd.DataFrame({"id": pd.Series(assets.ids, dtype=object)})
+    table = table.join(pd.DataFrame(found, index=usable))
     table["fault"] = pd.Series(assets.faults, dtype=object)
     table = table.sort_values(
         ["p_affected", "subsidence"],
@@ -147,7 +152,7 @@ def _weights(of_pillars: Floats, of_assets: Floats) -> tuple[float, Floats]:
 
 def _asset_findings(table: pd.DataFrame, evaluation: Evaluation, any_in_reach: bool) -> list[str]:
     unplaced = table["id"][table["fault"].notna()].tolist()
-    exposed = table[table["p_affected"] >= evaluation.mine.site.risk_limits[0]]
+    exposed = table[table["p_affected"] >= evaluation.mine.site.limit_of(MODERATE)]
     unchecked = evaluation.ratings.checks.roof.skipped & evaluation.ratings.flagged("sinkhole")
     over_thin_cover = table["id"][table["sinkhole"] > 0].tolist() if unchecked.any() else []
     texts = []
@@ -160,7 +165,7 @@ def _asset_findings(table: pd.DataFrame, evaluation: Evaluation, any_in_reach: b
     elif table["p_affected"].isna().all():
         texts.append("The chance that each asset is affected was not computed.")
     elif any_in_reach and not left_out(evaluation).any():
-        limit = percent(evaluation.mine.site.risk_limits[0])
+        limit = percent(evaluation.mine.site.limit_of(MODERATE))
         texts.append(
             f"No asset that was placed has a chance of {limit} of being affected by a collapse."
         )
