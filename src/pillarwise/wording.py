@@ -1,5 +1,6 @@
-"""Small helps for messages."""
+"""Wording that messages share: counts, lists, probabilities, and the names of settings."""
 
+import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,6 +16,7 @@ class Decisive(str):
 
 
 def decisive(text: str, moves_a_rating: object = True) -> str:
+    """The text, marked as Decisive if it moves a rating."""
     return Decisive(text) if moves_a_rating else text
 
 
@@ -44,10 +46,19 @@ def chance(probability: float) -> str:
 
 
 def percent(probability: float) -> str:
-    """A sampled probability, in a sentence."""
-    if not 0.001 <= probability <= 0.99:
-        return "over 99 %" if probability > 0.99 else "under 0.1 %"
-    return f"{100 * probability:.{1 if probability < 0.01 else 0}f} %"
+    """A sampled probability, in a sentence. NaN must not read as a small one.
+
+    >>> percent(0.2), percent(0.0042), percent(0.0), percent(math.nan)
+    ('20 %', '0.4 %', 'under 0.1 %', 'not known')
+    """
+    if math.isnan(probability):
+        return "not known"
+    if probability < 0.001:
+        return "under 0.1 %"
+    if probability > 0.99:
+        return "over 99 %"
+    decimals = 1 if probability < 0.01 else 0
+    return f"{100 * probability:.{decimals}f} %"
 
 
 def percent_range(with_arching: float, governing: float) -> str:
@@ -95,15 +106,18 @@ _interface: ContextVar[Interface] = ContextVar("interface")
 
 
 def option(name: str) -> str:
+    """How the interface in use names an option, such as "the argument seed"."""
     return _interface.get(Interface()).option(name)
 
 
 def setting(section: str, key: str = "") -> str:
+    """Where the interface in use sets something, such as "under [plan] in a site file"."""
     return _interface.get(Interface()).setting(section, key)
 
 
 @contextmanager
 def spoken_for(interface: Interface) -> Iterator[None]:
+    """Word messages for this interface, within the block."""
     token = _interface.set(interface)
     try:
         yield
