@@ -9,6 +9,8 @@ from conftest import by_id, panel, rated
 from scipy import stats
 
 import pillarwise
+from pillarwise.assessment import structure
+from pillarwise.assessment.ratios import Ratios, StructureEffect
 from pillarwise.decisions.sliders import Sliders, slid
 from pillarwise.progress import Listener, heard_by
 from pillarwise.simulation.structure_surrogate import FAMILIES
@@ -368,3 +370,20 @@ def test_usual_headings(heading, cell, same_as):
 def test_a_defect_that_is_only_spoken_of_is_not_low(heading, cell, noted):
     found = row(**{heading: cell})
     assert ("defect_noted" in found["flags"]) == (found["risk"] != "low") == noted
+
+
+def test_a_ratio_that_a_surrogate_lowers_carries_its_error():
+    def effect(ratios, by_surrogate):
+        ratios = np.array(ratios)
+        return StructureEffect(
+            Ratios(all=ratios, unjointed=ratios, ldf=np.full(2, np.nan)),
+            credit=np.ones(2),
+            by_surrogate=np.full(2, by_surrogate),
+            trouble=np.full(2, "", dtype=object),
+        )
+
+    solved = effect([0.6, 0.6], by_surrogate=False)
+    other_end = effect([0.5, 0.7], by_surrogate=True)
+    lower = structure._lower_of(solved, other_end, np.arange(2), np.array([True, False]))
+    assert lower.ratios.all.tolist() == [0.5, 0.6]
+    assert lower.by_surrogate.tolist() == [True, False]

@@ -203,6 +203,8 @@ def _lower_of(
     own = effect.take(rows)
     lower_all = np.minimum(own.ratios.all, other.ratios.all)
     lower_unjointed = np.minimum(own.ratios.unjointed, other.ratios.unjointed)
+    is_lowered = (lower_all < own.ratios.all) | (lower_unjointed < own.ratios.unjointed)
+    by_surrogate = own.by_surrogate | (is_lowered & other.by_surrogate)
     return StructureEffect(
         ratios=Ratios(
             all=_replaced(effect.ratios.all, rows, lower_all),
@@ -210,7 +212,7 @@ def _lower_of(
             ldf=effect.ratios.ldf,
         ),
         credit=_replaced(effect.credit, rows[governs], other.credit[governs]),
-        by_surrogate=effect.by_surrogate,
+        by_surrogate=_replaced(effect.by_surrogate, rows, by_surrogate),
         trouble=_replaced(effect.trouble, rows, first_trouble(other.trouble, own.trouble)),
     )
 
