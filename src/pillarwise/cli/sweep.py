@@ -64,11 +64,18 @@ def surrogate() -> None:
     """Rebuild or check the default surrogate of the simulator."""
 
 
-_runs = click.option("--runs", type=options.PATH, metavar="DIR",
-                     help="Keep the simulations here, so that the job can be resumed.")  # fmt: skip
+_runs = click.option(
+    "--runs",
+    type=options.PATH,
+    metavar="DIR",
+    help="Keep the simulations here, so that the job can be resumed.",
+)
 
-_structure = click.option("--structure", is_flag=True,
-                          help="Those of structure and support, and not that of sound pillars.")  # fmt: skip
+_structure = click.option(
+    "--structure",
+    is_flag=True,
+    help="Those of structure and support, and not that of sound pillars.",
+)
 
 
 @surrogate.command()

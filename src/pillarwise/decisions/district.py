@@ -17,7 +17,8 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 
 _BEYOND_NEIGHBOURS = 24  # pillars
 _PATCHES = 8000
-_CELLS_ACROSS, _MOST_CELLS = 6, 12_000
+_CELLS_ACROSS = 6
+_MOST_CELLS = 12_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class District:
     def round(evaluation: Evaluation, row: int) -> "District":
         """The pillar at a row, its neighbours, and the nearest of theirs."""
         whole = next(plan for plan in evaluation.plans if row in plan.placement.rows)
-        plan, chosen = whole.placement.plan, whole.placement.rows == row
+        plan = whole.placement.plan
+        chosen = whole.placement.rows == row
         neighbours = plan.tributary.beside(chosen)
         further = np.flatnonzero(plan.tributary.beside(chosen | neighbours))
         further = further[
@@ -55,8 +57,10 @@ class District:
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
         """The pillar's loads in the `edited` district. A cascade is followed only until it fails."""
-        after, outline = self._loading(edited), int(self.outlines[0])
-        whole, elastic_change = self.whole.roof, self._elastic_change(after)
+        after = self._loading(edited)
+        outline = int(self.outlines[0])
+        whole = self.whole.roof
+        elastic_change = self._elastic_change(after)
         roof = Roof(
             bearing=self._bearing(after),
             missing=whole.missing,
@@ -71,7 +75,8 @@ class District:
         )
         cascade = roof.follow(strength, residual, self.whole.failed, until=outline)
         loss = self.mine.pillars.layout.width[0] - edited.pillars.layout.width[0]
-        opening, span = self.today.opening + loss / 2, self.today.span + loss / 2
+        opening = self.today.opening + loss / 2
+        span = self.today.span + loss / 2
         return loads_on(roof, cascade, opening, span).take(self.outlines[:1])
 
     def _loading(self, mine: Mine) -> PlanLoading:
@@ -112,7 +117,8 @@ class District:
 
     def _elastic_change(self, after: PlanLoading) -> Floats:
         """The factor on each elastic stress of the plan."""
-        change, before = np.ones(len(self.strength)), self._before
+        change = np.ones(len(self.strength))
+        before = self._before
         same = all(
             np.array_equal(old, new, equal_nan=True)
             for old, new in [

@@ -11,7 +11,10 @@ from pillarwise.assessment.register import NOT_ASSESSED, REMOVED, Register
 from pillarwise.rock.arrays import Flags, filled
 from pillarwise.rock.quantities import DAMAGED
 
-KEEP_OUT, FAR_SIDE, CAUTION, UNRATED = "KEEP OUT", "far side only", "caution", "ask first"
+KEEP_OUT = "KEEP OUT"
+FAR_SIDE = "far side only"
+CAUTION = "caution"
+UNRATED = "ask first"
 ACCESS = {
     KEEP_OUT: "Stay out of the rooms round it. Look only from safe ground.",
     FAR_SIDE: "It borders closed rooms. Come only from its other sides.",
@@ -76,11 +79,13 @@ def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], lis
         return [], [], []
     import shapely
 
-    mine, ratings = register.evaluation.mine, register.evaluation.ratings
+    mine = register.evaluation.mine
+    ratings = register.evaluation.ratings
     rows = np.concatenate([placement.rows for placement in mine.placements])
     rooms = np.fmax(rooms_of(mine, ratings.pillars), ratings.loads.opening)[rows]
     rooms = filled(rooms, np.sqrt(shapely.area(drawn.outlines)))
-    ids, mines = np.array(drawn.ids, dtype=object), np.array(drawn.plans)
+    ids = np.array(drawn.ids, dtype=object)
+    mines = np.array(drawn.plans)
     chosen: Flags = pd.Index(ids).isin(names)
     former = [
         shapely.Point(place.x, place.y).buffer(
@@ -88,7 +93,9 @@ def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], lis
         )
         for place in mine.account.vanished
     ]
-    closed, shut_in, bordering = [], [], []
+    closed = []
+    shut_in = []
+    bordering = []
     for k, boundary in enumerate(drawn.boundaries):
         own, others = chosen & (mines == k), ~chosen & (mines == k)
         reach = shapely.buffer(drawn.outlines[own], rooms[own], join_style="mitre", mitre_limit=1.5)

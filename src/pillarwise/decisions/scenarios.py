@@ -72,14 +72,17 @@ def scaling_of(pillars: Pillars, scenario: Scenario, today: date) -> Scaling:
 
 def scenarios_addendum(evaluation: Evaluation) -> Addendum:
     """Year 0 is the register itself, unless a scenario asks for it and has something due by then."""
-    mine, site = evaluation.mine, evaluation.mine.site
+    mine = evaluation.mine
+    site = evaluation.mine.site
     if not site.scenarios:
         return Addendum()
     count = sum(len({0, *scenario.years}) for scenario in site.scenarios)
     if len(mine.pillars) * count > _MOST_ROWS:
         raise InputError(f"the scenarios would give over {_MOST_ROWS:,} rows; report fewer years")
-    today, rated = site.date, evaluation.ratings.rated
-    parts, warnings = [], []
+    today = site.date
+    rated = evaluation.ratings.rated
+    parts = []
+    warnings = []
     for scenario in site.scenarios:
         scaling = scaling_of(mine.pillars, scenario, today)
         unknown = scaling.unknown | _cannot_bear_surcharge(mine.pillars, scenario)

@@ -38,7 +38,8 @@ SLIDERS = by_name(
 def slid(mine: Mine, row: int, changes: Mapping[str, float]) -> Mine:
     """The mine with some of the SLIDERS of one pillar set."""
     values = checked(changes, SLIDERS)
-    chosen, sizes = np.arange(len(mine.pillars)) == row, mine.pillars.layout
+    chosen = np.arange(len(mine.pillars)) == row
+    sizes = mine.pillars.layout
     mine = changed(
         mine,
         width_loss=chosen * (sizes.width[row] - values.get("width", sizes.width[row])),
@@ -70,7 +71,8 @@ class Sliders:
     row: int
 
     def at(self, changes: Mapping[str, float]) -> Slid:
-        mine, methods = self.evaluation.mine, self.evaluation.methods
+        mine = self.evaluation.mine
+        methods = self.evaluation.methods
         local = slid(self._surroundings, 0, changes)
         first = np.array([0])
         pillar = local.pillars.take(first)

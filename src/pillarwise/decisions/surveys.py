@@ -29,16 +29,19 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
     Pillars do not grow, so a much greater width is listed and not used. Nor is any greater width, unless
     it is known to be the later.
     """
-    pillars, problems = mine.pillars, []
+    pillars = mine.pillars
+    problems = []
     before = pillars.layout.width
-    widths, earlier = before.copy(), pillars.numbers["earlier_width"].copy()
+    widths = before.copy()
+    earlier = pillars.numbers["earlier_width"].copy()
     dates = pillars.words["surveyed"].copy()
     earlier_dates = pillars.words["earlier_surveyed"].copy()
     widest = _as_drawn(mine)
     for i, entries in surveys.items():
         for entry in entries:
             assert entry.width is not None
-            day, last = entry.day, day_of(dates[i])
+            day = entry.day
+            last = day_of(dates[i])
             if last and last > last_day(mine.site):
                 last = None  # a slip of the pen, which must not outdate every measurement
             if np.isnan(widths[i]) or (day and last and day < last):

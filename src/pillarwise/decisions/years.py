@@ -49,7 +49,8 @@ def left_out(site: Site) -> list[str]:
     """What the scenarios speak of, and a design cannot allow for."""
     texts = []
     for scenario in site.scenarios:
-        name, last = f"Scenario '{scenario.name}'", max(scenario.years)
+        name = f"Scenario '{scenario.name}'"
+        last = max(scenario.years)
         if scenario.surveyed_scaling:
             outcome = "it scales at the scaling_rate alone"
             if not scenario.scaling_rate:

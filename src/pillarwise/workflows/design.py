@@ -127,7 +127,8 @@ def design(
         findings.years_section(brief, mine),
     ]
     facts = findings.facts_of(request, sizes, register, pillar)
-    registers, assumptions = [register], findings.own_assumptions(brief, sizes)
+    registers = [register]
+    assumptions = findings.own_assumptions(brief, sizes)
     if drawing is not None:
         sections += drawing.sections
         facts |= drawing.facts
@@ -146,7 +147,9 @@ def design(
 
 def _chart(brief: Brief, sizes: Sizes) -> Figure:
     """By the surrogate wherever it can answer. Depth does not move strength, so solves are few."""
-    given, target, limits = brief.given, brief.target, COLUMNS["depth"]
+    given = brief.given
+    target = brief.target
+    limits = COLUMNS["depth"]
     widest = max(min(2 * sizes.width, brief.widest), sizes.width)
     widths = np.linspace(max(0.4 * sizes.width, 0.1), widest, 25)
     depths = np.linspace(max(0.2 * given["depth"], limits.low), 2 * given["depth"], 30)
@@ -158,8 +161,10 @@ def _chart(brief: Brief, sizes: Sizes) -> Figure:
         depth=each_depth,
         least_cover=cover,
     )
-    shape, methods = (len(depths), len(widths)), Methods()
-    fos, slacks = [], []
+    shape = (len(depths), len(widths))
+    methods = Methods()
+    fos = []
+    slacks = []
     for year in brief.years:
         ratings = evaluate(year.of(mine), methods).ratings
         fos.append(ratings.fos.reshape(shape))

@@ -26,7 +26,8 @@ def layout_writers(layout: Layout) -> dict[str, Writer]:
     rules = layout.site.plan
     frame = Frame(_unit(rules))
     walls = _first(rules.boundary_layers, "BOUNDARY")
-    pillars, labels = _first(rules.pillar_layers, _PILLARS), _first(rules.label_layers, "LABELS")
+    pillars = _first(rules.pillar_layers, _PILLARS)
+    labels = _first(rules.label_layers, "LABELS")
     role = {"role": pillars} if rules.pillar_layers else {}
     features = [Feature(frame.plan_to_grid(layout.plan.boundary), walls, {"role": walls.lower()})]
     outlines = frame.plan_to_grid(layout.plan.outlines)

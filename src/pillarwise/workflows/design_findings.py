@@ -65,7 +65,8 @@ def design_section(
     pillar: Mapping[str, Any],
     charts: dict[str, Figure],
 ) -> Section:
-    length, site = _length(register), register.site
+    length = _length(register)
+    site = register.site
     shape = f"pillars {length:.2f} m long" if length > sizes.width else "square pillars"
     text = [
         f"A width of {sizes.width:.2f} m, for {'ribs' if math.isinf(length) else shape} between rooms of "
@@ -88,7 +89,8 @@ def years_section(brief: Brief, mine: Mine) -> Section:
     rows = []
     for year in every_year(brief.site):
         ratings = brief.evaluated(mine, year).ratings
-        sizes, checks = ratings.pillars.layout, ratings.checks.by_mode
+        sizes = ratings.pillars.layout
+        checks = ratings.checks.by_mode
         rows.append(
             {
                 "scenario": year.scenario.name if year.scenario else "today",
@@ -109,7 +111,8 @@ def years_section(brief: Brief, mine: Mine) -> Section:
 
 
 def own_assumptions(brief: Brief, sizes: Sizes) -> list[str]:
-    target, site = brief.target, brief.site
+    target = brief.target
+    site = brief.site
     goals = those_that_apply(
         (target.fos, f"a FoS of at least {target.fos:g}"),
         (target.p_failure < 1, f"a p_failure of at most {target.p_failure:g}"),
@@ -170,7 +173,8 @@ def _length(register: Register) -> float:
 
 
 def _warnings(request: Request, register: Register) -> list[str]:
-    brief, mine = request.brief, register.evaluation.mine
+    brief = request.brief
+    mine = register.evaluation.mine
     quick = brief.without_solves(estimates=True)
     rated = {year: quick.evaluated(mine, year).ratings for year in brief.years}
     shallow = [year for year, ratings in rated.items() if ratings.flagged("shallow_cover")[0]]

@@ -38,14 +38,16 @@ def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> D
     lone = brief.pillars([sizes.width], room_width=sizes.room_width).pillars
     if request.panel_width is not None:
         panels = in_panels(brief, sizes, Panel(request.panel_width, request.panel_length))
-        sizes, layout = panels.sizes, panels.layout
+        sizes = panels.sizes
+        layout = panels.layout
     elif lone.is_kind("sill", "crown")[0]:
         text = (
             "None is drawn: sills and crowns lie over one another, and not side by side on a plan."
         )
         return Drawing(sizes, [Section("Layout", [text])])
     else:
-        panels, layout = None, laid_out(brief, sizes)
+        panels = None
+        layout = laid_out(brief, sizes)
     register = register_of(evaluate(layout.mine, brief.methods))
     writers = layout_writers(layout) if written else {}
     facts = {"layout": _facts(layout, register)}
@@ -106,7 +108,9 @@ def _barrier_facts(panels: Panels) -> dict[str, Any]:
 
 
 def _barrier_section(brief: Brief, panels: Panels) -> Section:
-    barrier, site, drawn = panels.barrier, brief.site, panels.layout.panel
+    barrier = panels.barrier
+    site = brief.site
+    drawn = panels.layout.panel
     when = "" if brief.years == (TODAY,) else " These are the worst figures of any scenario."
     wider = barrier.width_for_both_sides
     text = [

@@ -88,7 +88,8 @@ def request_of(
 def _check_together(
     given: Mapping[str, Any], inputs: Mapping[str, Any], asked: Mapping[str, float]
 ) -> None:
-    by_ratio, in_panels = "length_to_width" in asked, "panel_width" in asked
+    by_ratio = "length_to_width" in asked
+    in_panels = "panel_width" in asked
     faults = [
         (
             "width" in given and "room_width" in given,

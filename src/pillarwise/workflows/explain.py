@@ -52,7 +52,8 @@ def explain(
     asked = read_question(trained, table, site)
     if len(asked.ids) > MAX_ROWS:
         raise InputError(f"explain takes at most {MAX_ROWS:,} rows; give it a sample, or the worst")
-    answerable, ids = asked.answerable, np.array(asked.ids, dtype=object)
+    answerable = asked.answerable
+    ids = np.array(asked.ids, dtype=object)
     left_out = pd.DataFrame({"id": ids[~answerable], "reason": asked.reasons[~answerable]})
     if not answerable.any():
         raise InputError("\n".join(["no row can be explained:", *left_out["reason"].head(10)]))
@@ -74,7 +75,8 @@ def explain(
 def explanation(
     model: Model, ids: Sequence[str], inputs: Floats, level: str | None = None
 ) -> list[Section]:
-    cases, names = model.cases, model.cases.features
+    cases = model.cases
+    names = model.cases.features
     if level is not None and level.casefold() not in cases.levels:
         raise InputError(
             f"the model has no level '{level}'; it has {', '.join(cases.levels) or 'none'}"
@@ -86,7 +88,8 @@ def explanation(
         return model.predict(rows)[:, place] if cases.levels else model.predict(rows)
 
     base, values = shapley_values(function, inputs, model.background)
-    sizes, totals = np.abs(values).mean(0), base + values.sum(1)
+    sizes = np.abs(values).mean(0)
+    totals = base + values.sum(1)
     importance = pd.DataFrame({"feature": names, "mean_absolute_value": sizes})
     shapley = [dict(zip(names, row, strict=True)) for row in values.tolist()]
     by_row = pd.DataFrame({"id": ids, "value": totals, "base": base, "shapley": shapley})

@@ -93,7 +93,8 @@ def _refuse_filled_in(path: Path) -> None:
 
 
 def _notes(register: Register, visit: Round) -> list[str]:
-    pillars, today = visit.pillars, register.site.date.isoformat()
+    pillars = visit.pillars
+    today = register.site.date.isoformat()
     due = int((pillars["due"].fillna("later") <= today).sum())
     closed = pillars["id"][pillars["access"] == KEEP_OUT].tolist()
     return those_that_apply(

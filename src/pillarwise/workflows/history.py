@@ -79,7 +79,8 @@ def history(
     """With a `pillar`, its ratings and inspections. With a date, what changed after `since` and up to
     `until`. With neither, the project's registers and files."""
     protect(out, [project])
-    path, contents = Path(project), read_contents(Path(project))
+    path = Path(project)
+    contents = read_contents(Path(project))
     first, last = _day(since, date.min), _day(until, date.max)
     if first > last:
         raise InputError(f"{first} is after {last}; give the earlier date first")
@@ -88,7 +89,8 @@ def history(
     elif since or until:
         found = _between(path, contents, first, last)
     else:
-        issued, count = _issued(path), len(listing(contents.log))
+        issued = _issued(path)
+        count = len(listing(contents.log))
         notes = [f"It holds {counted(len(issued), 'register')} and {counted(count, 'inspection')}."]
         found = History(f"History of {path.stem}", notes, registers=issued, files=_files(contents))
     publish(found.document, out)

@@ -140,7 +140,8 @@ def _sampled(keys: Mapping[str, Any], drawn: Columns, site: Site) -> Mine:
     mine = lone_pillars(len(next(iter(drawn.values()))), overridden(keys, drawn), site)
     if drawn.keys().isdisjoint(("width", "width_to_height", "height")):
         return mine
-    given, sizes = mine.pillars.numbers, mine.pillars.layout
+    given = mine.pillars.numbers
+    sizes = mine.pillars.layout
     usual = np.full(len(mine.pillars), keys.get("width", sizes.width.mean()))
     moved = layout.narrowed({**given, "width": usual}, usual - sizes.width)
     following = {"length", "room_width", "extraction", "stress"} - drawn.keys()

@@ -20,10 +20,12 @@ _LEAST_ROOM = 0.1  # m
 
 def keys_of(ratings: Ratings, row: int) -> dict[str, Any]:
     """As in a case file. What the input leaves open about its structure is as the rating settled it."""
-    pillars, structure = ratings.pillars, ratings.resistance.structure
+    pillars = ratings.pillars
+    structure = ratings.resistance.structure
     sizes = pillars.layout.take(np.array([row]))
     room = max(float(filled(ratings.resistance.rock.rooms[row], sizes.width[0])), _LEAST_ROOM)
-    stress, ratio = ratings.loads.stress[row], sizes.stress_ratio
+    stress = ratings.loads.stress[row]
+    ratio = sizes.stress_ratio
     features = {}
     if structure.affected[row]:
         features = {name: structure.settled[name][row] for name in STRUCTURE}
@@ -53,7 +55,8 @@ def keys_of(ratings: Ratings, row: int) -> dict[str, Any]:
 
 def case_in_place(evaluation: Evaluation, row: int, keys: Mapping[str, Any]) -> Case:
     """The pillar as it is drawn, if it is on a plan. `keys` are those that only a case has."""
-    ratings, pillars = evaluation.ratings, evaluation.ratings.pillars
+    ratings = evaluation.ratings
+    pillars = evaluation.ratings.pillars
     own = keys_of(ratings, row)
     if "gsi" not in own and "cohesion" not in keys:
         raise InputError("a simulation needs the pillar's gsi")
@@ -63,7 +66,8 @@ def case_in_place(evaluation: Evaluation, row: int, keys: Mapping[str, Any]) -> 
         if row in placement.rows and "length" in own:
             from pillarwise.simulation.drawn import as_drawn
 
-            plan, index = placement.standing, int(np.argmax(placement.rows == row))
+            plan = placement.standing
+            index = int(np.argmax(placement.rows == row))
             gone = cascade.down | pillars.removed[placement.rows] | (placement.rows == row)
             case = make_case({**own, **keys})
             return as_drawn(case, plan.outlines[index], plan.outlines[~gone], plan.boundary)

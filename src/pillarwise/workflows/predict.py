@@ -98,8 +98,10 @@ def predict(
     """
     refuse_overwrite([] if out is None else [Path(out)], [model, table, site])
     trained = read_model(model)
-    cases, asked = trained.cases, read_question(trained, table, site)
-    answered, readable = np.flatnonzero(asked.answerable), np.flatnonzero(asked.readable)
+    cases = trained.cases
+    asked = read_question(trained, table, site)
+    answered = np.flatnonzero(asked.answerable)
+    readable = np.flatnonzero(asked.readable)
     found = trained.predict(asked.inputs[answered])
     parts = [
         pd.DataFrame({"id": asked.ids, "row": asked.rows}),
@@ -141,7 +143,8 @@ def _nearest(model: Model, inputs: Floats) -> list[list[str]]:
 
 
 def _levels(model: Model, chances: Floats) -> dict[str, Any]:
-    levels, called = model.cases.levels, likeliest(chances)
+    levels = model.cases.levels
+    called = likeliest(chances)
     plausible = chances >= model.thresholds
     plausible[np.arange(len(called)), called] = True
     first, last = plausible.argmax(1).tolist(), likeliest(plausible.astype(float)).tolist()

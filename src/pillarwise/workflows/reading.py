@@ -137,7 +137,8 @@ def _take_dips(inventory: Inventory, site: Site) -> None:
     """A row with no dip takes that of the elevations round it, if that is steeper than any default."""
     from pillarwise.files.plans.elevations import dips_among
 
-    given, mines = inventory.numbers, inventory.words["mine"]
+    given = inventory.numbers
+    mines = inventory.words["mine"]
     points = np.column_stack([given["x"], given["y"], given["elevation"]])
     usable = np.isfinite(points).all(axis=1) & ~np.isin(inventory.words["kind"], STOPE_KINDS)
     dips = np.full(len(inventory), np.nan)

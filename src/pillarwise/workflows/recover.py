@@ -82,7 +82,8 @@ def recover(
     with opened(given) as inputs:
         mine = read_mine(without_model(inputs)).mine
     recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed), inputs.calibrate)
-    register, findings = register_of(recovery.after), writeup.findings(recovery)
+    register = register_of(recovery.after)
+    findings = writeup.findings(recovery)
     steps = recovery.steps.reset_index(drop=True)
     staying = writeup.staying_table(recovery)
     risks = writeup.risks_table(recovery)

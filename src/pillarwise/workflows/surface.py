@@ -70,7 +70,8 @@ def _add_terrain(
 
 def _with_assets(mine: Mine, source: TableLike, frame: Frame) -> Mine:
     """Assets that are all further from the workings than those are wide or deep are refused."""
-    given, crowns = mine.pillars.numbers, mine.lone_crowns
+    given = mine.pillars.numbers
+    crowns = mine.lone_crowns
     depths = given["depth"][mine.placed | crowns]
     if not len(depths):
         raise InputError(

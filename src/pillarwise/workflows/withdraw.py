@@ -13,7 +13,8 @@ def withdraw(
     """By the numbers that `history` gives. A file takes its inspections with it, and the one that it
     replaced is in use again. Registers that were issued stay as they are. Returns what was taken back,
     in words."""
-    path, taken = Path(project), []
+    path = Path(project)
+    taken = []
     with saving(path, read_contents(path).revision) as changes:
         if inspection is not None:
             entry = changes.withdraw_entry(inspection)

@@ -114,7 +114,8 @@ class Barriers:
     def _missed(self, width: int, lost: str, year: Year) -> Limit | None:
         """A squat barrier that fails keeps its load, and so may seem to hold. None may fail."""
         ratings = self.rated(width, lost, year)
-        barrier, fails = ratings.pillars.is_kind("barrier"), ratings.loads.step > 0
+        barrier = ratings.pillars.is_kind("barrier")
+        fails = ratings.loads.step > 0
         for name, where in self.brief.missed(ratings).items():
             if name not in _OVER_THE_LOSS and (where & barrier).any():
                 return Limit(name, year)

@@ -64,7 +64,8 @@ class Layout:
 
 def as_drawn(brief: Brief, sizes: Sizes, panel: Panel | None) -> Panel:
     """The panel in whole pillars and rooms. It is rounded up, so its barriers hold for what was asked."""
-    width, room = sizes.width, sizes.room_width
+    width = sizes.width
+    room = sizes.room_width
     length = float(brief.pillars([width], room_width=room).pillars.layout.length[0])
     if panel is None:
         panel = Panel(*(_MODEST * (side + room) + room for side in (width, length)))
@@ -92,7 +93,8 @@ def laid_out(
     width = sizes.width
     length = float(lone.pillars.layout.length[0])
     room = sizes.room_width
-    drawn, rib = as_drawn(brief, sizes, panel), math.isinf(length)
+    drawn = as_drawn(brief, sizes, panel)
+    rib = math.isinf(length)
     across, along = drawn.width, drawn.length
     columns = _stretches(across, width, room)
     rows = [(0.0, along)] if rib else _stretches(along, length, room)
@@ -106,7 +108,8 @@ def laid_out(
     # On a plan a rib has ends, and its room_width would put a room across each.
     of_ribs = {"room_width": np.nan, "extraction": room / (width + room)}
     of_pillars = {"kind": "room"} | inputs | (of_ribs if rib else {})
-    boxes, records = [], []
+    boxes = []
+    records = []
     for number, name in enumerate(names):
         west = number * (across + barrier_width)
         if number:

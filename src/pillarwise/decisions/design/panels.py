@@ -53,7 +53,8 @@ def in_panels(brief: Brief, sizes: Sizes, panel: Panel) -> Panels:
     width, limit = barriers.first_guess()
     confirmed = None
     while confirmed != width:
-        barriers, confirmed = _eased(barriers, width), width
+        barriers = _eased(barriers, width)
+        confirmed = width
         if barriers.sizes != sizes:
             sizes = barriers.sizes
             width, limit = max((width, limit), barriers.first_guess(), key=lambda each: each[0])
@@ -65,10 +66,12 @@ def in_panels(brief: Brief, sizes: Sizes, panel: Panel) -> Panels:
 
 def _eased(barriers: Barriers, width: int) -> Barriers:
     """With wider pillars, if some miss the target on the plan; or narrower rooms, if the width is given."""
-    brief, sizes = barriers.brief, barriers.sizes
+    brief = barriers.brief
+    sizes = barriers.sizes
     if not (missed := barriers.missed_intact(width)):
         return barriers
-    limit, widens = Limit("layout", missed.year), sizes.width_limit is not None
+    limit = Limit("layout", missed.year)
+    widens = sizes.width_limit is not None
 
     @cache
     def by(change: int) -> Barriers:
@@ -98,7 +101,8 @@ def _eased(barriers: Barriers, width: int) -> Barriers:
 
 def _figures(barriers: Barriers, width: int, limit: Limit) -> Barrier:
     brief = barriers.brief
-    one_side, alone = [], {}
+    one_side = []
+    alone = {}
     for year in brief.years:
         one_side += [barriers.rated(width, lost, year) for lost in LOSSES]
         one_side.append(brief.evaluated(barriers.alone(width), year).ratings)

@@ -65,7 +65,8 @@ def richest_room(brief: Brief, widest: float, limit: Limit) -> tuple[float, Limi
         rooms = {round(each) for each in np.linspace(low, high, _SCANNED + 1)[1:]} - found.keys()
         for room in listener().track(sorted(rooms), len(rooms), "Rooms"):
             found[room] = _extraction(quick, room / 100)
-        best, step = max(found, key=found.__getitem__), (high - low) // _SCANNED
+        best = max(found, key=found.__getitem__)
+        step = (high - low) // _SCANNED
         if found[best] <= found[top] + _WORTH_IT:
             return widest, limit
         low, high = max(best - step, _NARROWEST), min(best + step, top)

@@ -23,7 +23,8 @@ def least_width(brief: Brief, room_width: float) -> float | None:
         listener().pulse(f"Trying pillars of {width / 100:.2f} m")
         return brief.trial(width / 100, room_width) is None
 
-    start, top = _start(brief, room_width), centimetres(brief.widest)
+    start = _start(brief, room_width)
+    top = centimetres(brief.widest)
     while start is not None and (width := least(passes, start, top)) is not None:
         if (failing := _wider_that_fails(brief, width, room_width)) is None:
             return width / 100

@@ -51,12 +51,14 @@ def recovery_of(
     _check(mine)
     today = evaluate(mine, Methods(calibrate=calibrate, seed=seed))
     rules = replace(rules, kept=share_kept(today))
-    routes, exposure = routes_of(today, accesses), exposure_of(today)
+    routes = routes_of(today, accesses)
+    exposure = exposure_of(today)
     under_assets = np.zeros(len(mine.pillars), dtype=bool) if exposure is None else exposure[1]
     districts = [District(today, number, rules) for number in range(len(today.plans))]
     spans, travel = np.zeros((2, len(mine.pillars)))
     for district, ways in zip(districts, routes, strict=True):
-        spans[district.rows], travel[district.rows] = district.spans, ways.travel()
+        spans[district.rows] = district.spans
+        travel[district.rows] = ways.travel()
     reasons = reasons_to_stay(today, rules, np.isfinite(travel), under_assets)
     if spans.max() > rules.max_span:
         reasons[reasons == ""] = TOO_WIDE
@@ -92,7 +94,8 @@ def _search(district: District, reasons: Words, routes: Routes, seed: int) -> Se
         return None
     groups = groups_too_wide(district.plan, district.stands, free, district.span_limits)
     alone = [group[0] for group in groups if len(group) == 1]
-    free[alone], reasons[district.rows[alone]] = False, TOO_WIDE
+    free[alone] = False
+    reasons[district.rows[alone]] = TOO_WIDE
     if not free.any():
         return None
     worth = worth_of(district.today)[district.rows] * free

@@ -16,7 +16,8 @@ from pillarwise.decisions.recovery.spans import widest_by_step
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.threads import in_threads
 
-FEW_STEPS, SMALL_PLAN = 14, 150
+FEW_STEPS = 14
+SMALL_PLAN = 150
 """So few steps on a plan of so few pillars are all evaluated in full."""
 DOUBT = 0.03
 """The share that is added to an elastic rise that no full evaluation has confirmed."""
@@ -79,7 +80,8 @@ def steps_by_pillar(district: District, order: Indices) -> Indices:
 
 
 def audit(district: District, packing: Packing, order: Indices) -> Audit:
-    count, loads = len(district.rows), district.loads
+    count = len(district.rows)
+    loads = district.loads
     step_of = steps_by_pillar(district, order)
     confirmed = _checkpoints(district, len(order))
     rises = np.array(list(packing.rises(order)))
@@ -87,11 +89,15 @@ def audit(district: District, packing: Packing, order: Indices) -> Audit:
     elastic = _elastic_rises(district, step_of, confirmed, rises[:, FORCE])
     spans = widest_by_step(district.plan, district.stands, float(district.spans.max()), order)
 
-    least, today = district.loading.quick.network.least, district.cascade.stresses.governing
-    peaks, breached = np.zeros((2, count)), np.zeros(count, dtype=bool)
-    worst, worst_fos = np.full(len(order), -1), np.full(len(order), np.inf)
+    least = district.loading.quick.network.least
+    today = district.cascade.stresses.governing
+    peaks = np.zeros((2, count))
+    breached = np.zeros(count, dtype=bool)
+    worst = np.full(len(order), -1)
+    worst_fos = np.full(len(order), np.inf)
     for step, by_force in enumerate(elastic):
-        taken, by_ground = step_of <= step, tributary[step] - loads[GROUND]
+        taken = step_of <= step
+        by_ground = tributary[step] - loads[GROUND]
         if confirmed[step]:
             outcome = district.outcome(taken)
             stress = at_most = outcome.stress
@@ -124,11 +130,14 @@ def _elastic_rises(
     district: District, step_of: Indices, confirmed: Flags, quick: Floats
 ) -> Iterator[Floats]:
     """Between two checkpoints, a pillar's error moves from the one to the other as its load does."""
-    first, start, error = 0, np.zeros(len(step_of)), np.zeros(len(step_of))
+    first = 0
+    start = np.zeros(len(step_of))
+    error = np.zeros(len(step_of))
     for last in np.flatnonzero(confirmed).tolist():
         rise = district.outcome(step_of <= last).elastic - district.loads[FORCE]
         # One that has gone shows no error of its own, and gains load until then as the others do.
-        gone, gained = step_of <= last, quick[last] - start
+        gone = step_of <= last
+        gained = quick[last] - start
         growth = rise - quick[last] - error
         usual = growth[~gone].sum() / max(gained[~gone].sum(), _TRACE)
         growth = np.where(gone, max(usual, 0) * gained, growth)
@@ -136,4 +145,6 @@ def _elastic_rises(
             evenly = np.full(len(start), (step + 1 - first) / (last + 1 - first))
             share = np.divide(quick[step] - start, gained, out=evenly, where=gained > _TRACE)
             yield quick[step] + error + growth * share.clip(0, 1)
-        first, start, error = last + 1, quick[last], error + growth
+        first = last + 1
+        start = quick[last]
+        error = error + growth

@@ -98,7 +98,8 @@ class District:
     @cached_property
     def limits(self) -> Floats:
         """The most stress that each pillar may carry [MPa]. Nor may a floor that bears it give way."""
-        stress, floor = self.cascade.stresses.governing, self.ratings.checks.floor.capacity
+        stress = self.cascade.stresses.governing
+        floor = self.ratings.checks.floor.capacity
         kept = np.broadcast_to(self.rules.kept, len(self.today.mine.pillars))[self.rows]
         allowed = self.strength * kept / self.rules.min_fos
         limits = np.where(self.weak, stress * (1 + WEAK_RISE), allowed)
@@ -129,7 +130,8 @@ class District:
     def tributary(self, taken: Flags) -> Floats:
         """The stress by tributary areas, as a full evaluation finds it, but far sooner."""
         if (key := np.packbits(taken).tobytes()) not in self._tributaries:
-            bearing, areas = self.loading.bearing, Shedding(self._ground)
+            bearing = self.loading.bearing
+            areas = Shedding(self._ground)
             bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin) * ~taken
             lines = self.loading.roof.lines(areas(self.down | taken, bearable))
             self._tributaries[key] = np.nan_to_num(lines.tributary)
@@ -142,7 +144,8 @@ class District:
         return self._outcomes[taken.tobytes()]
 
     def _evaluated(self, taken: Flags) -> Outcome:
-        today, site = self.today, self.loading.site
+        today = self.today
+        site = self.loading.site
         mine = replace(today.mine, placements=(self.loading.placement,))
         edited = edits.without(mine, mine.pillars.ids[self.rows[taken]].tolist())
         after = evaluate(edited, replace(today.methods, sample=False), today.calibration)

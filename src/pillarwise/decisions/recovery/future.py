@@ -12,7 +12,8 @@ from pillarwise.rock.arrays import Floats
 
 def in_last_years(evaluation: Evaluation) -> dict[Year, Ratings]:
     """The ratings at the end of each scenario. Nothing in one mends, so that is its worst year."""
-    mine, methods = evaluation.mine, replace(evaluation.methods, sample=False)
+    mine = evaluation.mine
+    methods = replace(evaluation.methods, sample=False)
     years = [Year(scenario, max(scenario.years)) for scenario in mine.site.scenarios]
     return {
         year: evaluate(year.of(mine), methods, evaluation.calibration).ratings for year in years

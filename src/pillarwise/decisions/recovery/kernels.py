@@ -62,7 +62,9 @@ class State(NamedTuple):
 @inline
 def _lay(layout: Layout, state: State, lot: int, area: float) -> bool:
     """Add an area to each pillar that holds a lot at some time. Whether they bear it."""
-    borne, latest, rank = True, -1, 0
+    borne = True
+    latest = -1
+    rank = 0
     while True:
         i = layout.chains[lot, rank]
         if layout.turns[i] > latest or not state.gone[i]:
@@ -93,7 +95,8 @@ def _plainly_too_much(layout: Layout, state: State, j: int) -> bool:
 @routine
 def _move_ground(layout: Layout, state: State, j: int) -> bool:
     """Take a pillar or put it back, and lay its lots anew. Whether their holders bear them."""
-    borne, claims = True, range(layout.first_claim[j], layout.first_claim[j + 1])
+    borne = True
+    claims = range(layout.first_claim[j], layout.first_claim[j + 1])
     for sign in (-1.0, 1.0):
         borne = True
         for claim in claims:
@@ -108,7 +111,10 @@ def _move_ground(layout: Layout, state: State, j: int) -> bool:
 @routine
 def _move_force(layout: Layout, state: State, j: int, wary: bool) -> bool:
     """The same for its force, which other gaps pass on in turn. If `wary`, it stops at an overload."""
-    borne, size, head, tail = True, len(state.queue), 0, 1
+    borne = True
+    size = len(state.queue)
+    head = 0
+    tail = 1
     state.queue[0] = j
     while head < tail:
         giver = state.queue[head % size]
@@ -130,7 +136,8 @@ def _move_force(layout: Layout, state: State, j: int, wary: bool) -> bool:
                 borne = False
             waiting = abs(layout.force[i] + shed - state.passed[i]) > layout.settled[i]
             if state.gone[i] and waiting and not state.queued[i]:
-                state.queue[tail % size], state.queued[i] = i, True
+                state.queue[tail % size] = i
+                state.queued[i] = True
                 tail += 1
     return borne
 

@@ -14,10 +14,13 @@ from pillarwise.panel.quick.kernels import NOBODY
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
-HOT, COOL, _COLD = 0.4, 0.15, 0.05
+HOT = 0.4
+COOL = 0.15
+_COLD = 0.05
 """Temperatures, in the mean worth of a pillar."""
 _PARTNERS = 9
-_MOVES_AT_ONCE, _FEWEST_STAGES = 5000, 20
+_MOVES_AT_ONCE = 5000
+_FEWEST_STAGES = 20
 _ROUNDING = 1e-6  # m2 or MN
 
 
@@ -45,7 +48,8 @@ class Packing:
         chains = np.column_stack([owners, np.where(network.heirs == NOBODY, count, network.heirs)])
         lots, ranks = np.nonzero(chains < count)
         first_claim, by_pillar = _listed(chains[lots, ranks], count)
-        free, centres = np.flatnonzero(worth > 0), district.plan.centres
+        free = np.flatnonzero(worth > 0)
+        centres = district.plan.centres
         nearest = KDTree(centres[free]).query(centres, range(1, min(_PARTNERS, len(free)) + 1))[1]
         force = np.nan_to_num(district.cascade.stresses.elastic * network.areas)
         layout = kernels.Layout(

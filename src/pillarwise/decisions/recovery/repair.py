@@ -84,7 +84,8 @@ class Repair:
         return rises
 
     def _by_tributary(self, taken: Flags, steps: Sequence[int]) -> Breach | None:
-        district, peaks = self.district, np.zeros(self.district.loads.shape)
+        district = self.district
+        peaks = np.zeros(self.district.loads.shape)
         stress = tributary_by_step(district, self.packing.order(taken), steps).max(0)
         peaks[GROUND] = stress - district.loads[GROUND]
         loaded = district.by_tributary & (peaks[GROUND] > 0)
@@ -93,7 +94,8 @@ class Repair:
 
     def _relieved(self, taken: Flags, breach: Breach) -> Flags:
         """Without the pillars that, by the model, would put those peaks over their limits."""
-        headroom, quick = self.district.headroom, self.quick_rises(taken)
+        headroom = self.district.headroom
+        quick = self.quick_rises(taken)
         peaks = breach.peaks * (1 + _SLACK)
         over = (peaks > headroom) & (quick > 0) & breach.pillars
         as_now = np.maximum(quick * (1 + 2 * _SLACK), headroom)

@@ -40,7 +40,8 @@ class _Rooms:
 
     @staticmethod
     def of(plan: Plan) -> "_Rooms":
-        walls, owners = plan.tributary.walls, plan.tributary.owners
+        walls = plan.tributary.walls
+        owners = plan.tributary.owners
         walls = walls - walls[owners < len(plan)].min(0)
         mesh = waited_for(lambda: Delaunay(walls), "Finding the rooms")
         corners = walls[mesh.simplices] + shapely.total_bounds(plan.outlines)[:2]
@@ -92,7 +93,8 @@ class Routes:
 
     def travel(self, taken: Flags | bool = False) -> Floats:
         """The distance [m] to each pillar once some are `taken`; infinite if it is out of reach."""
-        owners, travel = self.rooms.owners, np.full(len(self.down) + 1, np.inf)
+        owners = self.rooms.owners
+        travel = np.full(len(self.down) + 1, np.inf)
         safe = ~self.rooms.beside(self.down)
         far = self.rooms.distances(self.starts, self.down | taken)
         np.minimum.at(travel, owners[safe], far[safe, None])
@@ -106,7 +108,8 @@ class Routes:
     def retreat_by(self, free: Flags, lateness: Floats) -> Indices:
         """Another order that keeps a way open. It is made from its end: of the pillars that could be
         reached even then, the one of most `lateness` goes last."""
-        taken, order = free.copy(), []
+        taken = free.copy()
+        order = []
         while taken.any():
             within_reach = np.flatnonzero(taken & np.isfinite(self.travel(taken)))
             order.append(within_reach[lateness[within_reach].argmax()])
@@ -120,9 +123,11 @@ def routes_of(today: Evaluation, accesses: Sequence[Access]) -> list[Routes]:
     ids = dict.fromkeys(mine.pillars.ids[mine.placed].tolist())
     named = [each for each in accesses if isinstance(each, str) and each in ids]
     points = {str(each): _point(each, ids, mine.frame) for each in accesses if each not in named}
-    found, unused = [], set(points)
+    found = []
+    unused = set(points)
     for placement, cascade in zip(mine.placements, today.cascades, strict=True):
-        plan, rooms = placement.standing, _Rooms.of(placement.standing)
+        plan = placement.standing
+        rooms = _Rooms.of(placement.standing)
         beside = np.isin(mine.pillars.ids[placement.rows], named)
         starts = rooms.beside(beside) if accesses else rooms.on_the_edge(plan)
         entries = list(shapely.centroid(plan.outlines[beside]))

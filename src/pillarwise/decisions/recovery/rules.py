@@ -105,7 +105,8 @@ def _in_doubt(today: Evaluation) -> Flags:
 
 def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_assets: Flags) -> Words:
     """For each pillar the first reason that applies, or "" if it may be taken."""
-    pillars, weak = today.mine.pillars, weak_pillars(today, rules)
+    pillars = today.mine.pillars
+    weak = weak_pillars(today, rules)
     beside = np.zeros(len(pillars), dtype=bool)
     for placement in today.mine.placements:
         beside[placement.rows] = placement.plan.tributary.beside(weak[placement.rows])

@@ -21,8 +21,11 @@ _GROUND_RESERVE = (0, 600), (0.03, 0.2)
 _FORCE_RESERVE = DOUBT + 0.02
 """On a larger one, shares of the shed load are kept back, so that there is little to repair. That of the
 ground is by the count of steps, since a full evaluation samples it more coarsely as pillars go."""
-_MOVES_A_PILLAR, _FEWEST_MOVES, _RESTARTS = 400, 4000, 3
-_RETREATS, _BETTER = 8, 1.005
+_MOVES_A_PILLAR = 400
+_FEWEST_MOVES = 4000
+_RESTARTS = 3
+_RETREATS = 8
+_BETTER = 1.005
 _TELLING = 0.02  # of a pillar's load: less that is shed on it says little of the model's error
 
 
@@ -35,10 +38,12 @@ class Search:
     def reordered(self, routes: Routes) -> "Search":
         """A pillar must stand until its turn, so another retreat may allow more than the furthest first.
         On a small plan some are tried, in which weak pillars tend to go early."""
-        best, district = self.packing, self.district
+        best = self.packing
+        district = self.district
         if len(best.free) > _FEW_FREE:
             return self
-        free, most = best.layout.worth > 0, 0.0
+        free = best.layout.worth > 0
+        most = 0.0
         headroom = district.headroom * (1 + _HOPES[4])
         margins = np.log(district.ratings.fos)
         for doubt in (None, *np.linspace(0, 0.5, _RETREATS)):
@@ -53,7 +58,8 @@ class Search:
 
     def best(self) -> Audit | None:
         """The plain rule is audited too where it might do better, since the model could misjudge it."""
-        found, packing = self.repair.repaired(self._proposed()), self.packing
+        found = self.repair.repaired(self._proposed())
+        packing = self.packing
         hopeful = self.district.headroom * (1 + _HOPES[0])
         plain = (
             packing.in_turn(packing.order(each), hopeful)
@@ -75,7 +81,8 @@ class Search:
 
     def _proposed(self) -> Flags:
         """Each proposal's full evaluation corrects the model for the next."""
-        district, packing = self.district, self.packing
+        district = self.district
+        packing = self.packing
         small = len(packing.free) <= _FEW_FREE
         true, quick = np.zeros((2, *district.loads.shape))
         taken = np.zeros(len(district.rows), dtype=bool)

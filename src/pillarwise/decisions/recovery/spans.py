@@ -53,7 +53,8 @@ def groups_too_wide(plan: Plan, stands: Flags, free: Flags, limits: Floats) -> l
     walls, owners = shapely.get_coordinates(
         shapely.segmentize(shapely.simplify(rock, fineness / 100), fineness), return_index=True
     )
-    tree, fixed = KDTree(walls), np.append(~free, True)
+    tree = KDTree(walls)
+    fixed = np.append(~free, True)
     sizes = shapely.hausdorff_distance(plan.outlines, shapely.points(plan.centres))
     shapely.prepare(plan.boundary)
     groups: dict[Group, None] = {}
@@ -90,7 +91,9 @@ def _least(rows: Flags) -> Flags:
 def widest_by_step(plan: Plan, stands: Flags, widest: float, order: Indices) -> Floats:
     """The widest circle on the plan after each step, from the `widest` before them. A wider one must take
     in the pillar that has just gone, so only the ground near that is searched."""
-    stands, tree, spans = stands.copy(), shapely.STRtree(plan.outlines), []
+    stands = stands.copy()
+    tree = shapely.STRtree(plan.outlines)
+    spans = []
     for j in listener().track(order.tolist(), len(order), "Measuring the steps"):
         stands[j] = False
         reach = widest + 2 * shapely.minimum_bounding_radius(plan.outlines[j])

@@ -21,9 +21,12 @@ def steps_of(
     widest: float,
 ) -> pd.DataFrame:
     """The worst pillar and the `widest` circle may be on another plan, and the pillar on none."""
-    pillars, tonnes = today.mine.pillars, tonnes_of(today)
-    met, ids = meeting(today.ratings, rules), np.append(pillars.ids, np.array(None))
-    fos, steps = np.where(met, today.ratings.fos, np.inf), {}
+    pillars = today.mine.pillars
+    tonnes = tonnes_of(today)
+    met = meeting(today.ratings, rules)
+    ids = np.append(pillars.ids, np.array(None))
+    fos = np.where(met, today.ratings.fos, np.inf)
+    steps = {}
     for district, audit in audits:
         fos[district.rows] = np.inf
         elsewhere = int(fos.argmin())

@@ -26,7 +26,8 @@ def risks_table(recovery: Recovery) -> pd.DataFrame:
     """The count at each risk, and the chance of a large collapse."""
     rows = []
     for when, evaluation in {"before": recovery.today, "after": recovery.after}.items():
-        ratings, chances = evaluation.ratings, _collapse(evaluation)
+        ratings = evaluation.ratings
+        chances = _collapse(evaluation)
         counts = np.bincount(ratings.levels[ratings.rated], minlength=len(RISKS)).tolist()
         rows.append(
             {"when": when, **dict(zip(RISKS, counts, strict=True))}
@@ -83,7 +84,9 @@ def _taken(recovery: Recovery) -> str:
 
 
 def _none_taken(recovery: Recovery) -> str:
-    rules, reasons, spans = recovery.rules, recovery.reasons, recovery.spans
+    rules = recovery.rules
+    reasons = recovery.reasons
+    spans = recovery.spans
     circle = "A span is the widest open circle, so even an intact crossing counts by its diagonal."
     if spans.max() > rules.max_span:
         return (
@@ -216,7 +219,9 @@ def _staying(recovery: Recovery) -> list[str]:
 
 def assumptions(recovery: Recovery) -> list[str]:
     """Those of the recovery itself."""
-    rules, steps, mine = recovery.rules, recovery.steps, recovery.today.mine
+    rules = recovery.rules
+    steps = recovery.steps
+    mine = recovery.today.mine
     limit = f" No span passes {rules.max_span:g} m." if np.isfinite(rules.max_span) else ""
     return those_that_apply(
         (

@@ -124,7 +124,8 @@ class Planner:
 
         A pillar that fails whatever is done gets none, but for loose fill under assets.
         """
-        effects, ratings = self.risk.effects, self.today.ratings
+        effects = self.risk.effects
+        ratings = self.today.ratings
         chances = np.where(offered, np.nan_to_num(self._chances), np.inf)
         least = chances.min(axis=1, keepdims=True)
         enough = chances <= np.where(least <= target, target, least * _NEARLY_AS_GOOD)
@@ -135,10 +136,12 @@ class Planner:
 
     def _to_target(self, target: float, offered: Flags) -> tuple[Indices, Evaluation]:
         """A pillar that the confirmation finds short of what was foreseen must have more."""
-        enough, effects = self.enough(target, offered), self.risk.effects
+        enough = self.enough(target, offered)
+        effects = self.risk.effects
         for left in reversed(range(_CONFIRMATIONS)):
             choice = cheapest(self.costs, enough)
-            after, chosen = self.confirmed(choice), (np.arange(len(choice)), choice)
+            after = self.confirmed(choice)
+            chosen = (np.arange(len(choice)), choice)
             found = after.ratings.computed.failure
             short = (found > target) & (found > effects.computed[chosen]) & ~effects.doomed
             stronger = offered & (effects.strength > effects.strength[chosen][:, None])
@@ -153,7 +156,8 @@ class Planner:
 
     def _in_order(self, choice: Indices) -> tuple[Indices, Floats]:
         """What lowers the risk most for its cost comes first. With it is what has then been spent."""
-        rows, nothing = np.flatnonzero(choice), np.zeros_like(choice)
+        rows = np.flatnonzero(choice)
+        nothing = np.zeros_like(choice)
         worth = gains_of(self.risk, self.risk.at_stake_beyond(nothing))[rows, choice[rows]]
         gains = np.full(self.costs.heights.shape, -np.inf)
         gains[:, 0], gains[rows, choice[rows]] = 0, worth.clip(1e-12)

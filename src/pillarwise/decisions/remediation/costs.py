@@ -35,7 +35,8 @@ class Costs:
 
     @staticmethod
     def of(evaluation: Evaluation, catalogue: Catalogue) -> "Costs":
-        pillars, remedies = evaluation.ratings.pillars, catalogue.remedies
+        pillars = evaluation.ratings.pillars
+        remedies = catalogue.remedies
         height = np.nan_to_num(pillars.layout.height)
         usual = remedies.highest_fill * float(np.median(height[evaluation.ratings.rated]))
         edge = Edge.cheaper(remedies, usual)
@@ -63,7 +64,8 @@ class Costs:
 
     def round_each(self, by_patch: Floats) -> Floats:
         """The mean of a value over the rooms round each pillar."""
-        rooms, count = self.rooms, len(self.heights)
+        rooms = self.rooms
+        count = len(self.heights)
         areas = rooms.areas[rooms.patches] * rooms.within
         sums = np.bincount(rooms.owners, by_patch[rooms.patches] * areas, count)
         return np.asarray(sums / np.bincount(rooms.owners, areas, count).clip(1e-9))
@@ -105,7 +107,8 @@ class Costs:
 
     def extra(self, levels: Floats, choice: Indices, pillars: Indices) -> Floats:
         """What each measure would add for each of some pillars, with a `choice` at its `levels` made."""
-        rooms, found = self.rooms, np.zeros((len(pillars), len(self.fills)))
+        rooms = self.rooms
+        found = np.zeros((len(pillars), len(self.fills)))
         _add_fill(
             found,
             pillars,
@@ -126,13 +129,17 @@ class Costs:
 
         Each fill in a patch is shared among the pillars that have it, by the heights that they need there.
         """
-        rooms, count, fills = self.rooms, len(choice), self.fills[choice]
-        owners, patches = rooms.owners, rooms.patches
+        rooms = self.rooms
+        count = len(choice)
+        fills = self.fills[choice]
+        owners = rooms.owners
+        patches = rooms.patches
         heights = self.heights[np.arange(count), choice]
         needed = (heights[owners] * rooms.scale - rooms.drop).clip(0)
         added = self.levels(choice) - self.today
         layers = -np.diff(added, axis=0, append=0)
-        fill_of, placed = fills[owners], np.zeros(len(owners))
+        fill_of = fills[owners]
+        placed = np.zeros(len(owners))
         for fill, layer in enumerate(layers):
             theirs = needed * (fill_of == fill)
             in_all = np.bincount(patches, theirs, len(layer)).clip(1e-12)

@@ -20,7 +20,8 @@ def beside_danger(evaluation: Evaluation) -> Flags:
     )
     beside = danger.copy()
     for placement in evaluation.mine.placements:
-        rows, plan = placement.rows, placement.plan
+        rows = placement.rows
+        plan = placement.plan
         own = danger[rows]
         own = own | (pillars.removed[rows] & plan.tributary.beside(own))
         reach = _ACROSS_A_CROSSING * np.nan_to_num(ratings.resistance.rock.rooms[rows])

@@ -36,7 +36,8 @@ class Effects:
 
     @staticmethod
     def of(today: Evaluation, catalogue: Catalogue, ruled_out: Flags) -> "Effects":
-        site, count = today.mine.site, len(catalogue.measures)
+        site = today.mine.site
+        count = len(catalogue.measures)
         measures = listener().track(range(count), count, "Trying each measure")
         resistances = [_with_measure(today, catalogue, measure) for measure in measures]
         strength = np.column_stack([each.strengths(site).governing for each in resistances])
@@ -76,7 +77,8 @@ def _possible(today: Evaluation, catalogue: Catalogue, strength: Floats) -> Flag
 
     Nothing holds up a pillar that has failed, and fill beside a sill or a crown is no support to it.
     """
-    pillars, fill = today.ratings.pillars, catalogue.column("fill").astype(np.intp)
+    pillars = today.ratings.pillars
+    fill = catalogue.column("fill").astype(np.intp)
     height, ucs = (
         filled(pillars.numbers[name], 0.0)[:, None] for name in ("fill_height", "fill_ucs")
     )

@@ -84,7 +84,8 @@ class Catalogue:
 
     def applied(self, pillars: Pillars, choice: Indices) -> Pillars:
         """A new fill takes the place of any that is there, and new confinement adds to the old."""
-        given, fill = pillars.numbers, self.column("fill").astype(np.intp)[choice]
+        given = pillars.numbers
+        fill = self.column("fill").astype(np.intp)[choice]
         heights = self.heights(pillars)[np.arange(len(choice)), choice]
         pressure = filled(given["confinement"], 0.0) + self.remedies.confinement
         edited = pillars.edited(

@@ -24,8 +24,11 @@ class Outcome:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
-        plan, before, after = self.plan, self.today.evaluation.ratings, self.plan.after.ratings
-        catalogue, given = plan.costs.catalogue, after.pillars.numbers
+        plan = self.plan
+        before = self.today.evaluation.ratings
+        after = self.plan.after.ratings
+        catalogue = plan.costs.catalogue
+        given = after.pillars.numbers
         volumes, walls, costs = plan.costs.shares(plan.choice)
         replaces = plan.costs.replaces(plan.choice)
         columns = {
@@ -59,7 +62,8 @@ class Outcome:
         left = pillars[
             (pillars["risk"] == "critical") | (pillars["p_failure"] > (self.goal.p_failure or 1))
         ]
-        flags, mode = left["flags"], left.get("mode", "pillar")
+        flags = left["flags"]
+        mode = left.get("mode", "pillar")
         causes = {
             "It has failed.": left["observed"] == "failed",
             "It is seen to be unstable: only a later inspection can clear that.": left["observed"]
@@ -113,7 +117,8 @@ class Outcome:
 
 
 def _summary(register: Register, risk: float) -> dict[str, Any]:
-    pillars, collapses = register.pillars, register.evaluation.collapses
+    pillars = register.pillars
+    collapses = register.evaluation.collapses
     standing = pillars["p_failure"][pillars["observed"] != "failed"]
     summary = {"risk": float(risk), "p_failure": float(standing.max()) if len(standing) else 1.0}
     if collapses is not None:

@@ -12,7 +12,8 @@ from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
 from pillarwise.decisions.remediation.effects import Effects
 from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 
-_FEW_PILLARS, _FEWER_SAMPLES = 150, 200
+_FEW_PILLARS = 150
+_FEWER_SAMPLES = 200
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class QuickRisk:
     @staticmethod
     def of(today: Evaluation, effects: Effects, stakes: Floats) -> "QuickRisk":
         count = SAMPLES if today.mine.placed.sum() <= _FEW_PILLARS else _FEWER_SAMPLES
-        samples, several_mines = [], bool(today.mine.pillars.mines.any())
+        samples = []
+        several_mines = bool(today.mine.pillars.mines.any())
         for plan in today.plans:
             rows = plan.placement.rows
             errors = Errors.of(plan.pillars, plan.site, today.methods.seed, several_mines)
@@ -94,7 +96,8 @@ class QuickRisk:
         )
 
     def __call__(self, choice: Indices) -> float:
-        effects, chosen = self.effects, (np.arange(len(choice)), choice)
+        effects = self.effects
+        chosen = (np.arange(len(choice)), choice)
         chances = effects.p_failure[chosen]
         medians = effects.medians[chosen]
         spread = effects.spread[chosen]
@@ -132,7 +135,8 @@ class QuickRisk:
 
         A collapse is put down to the pillars that failed first, in equal shares.
         """
-        effects, chosen = self.effects, (np.arange(len(choice)), choice)
+        effects = self.effects
+        chosen = (np.arange(len(choice)), choice)
         blame = np.zeros(len(choice))
         for samples in self.samples:
             rows = samples.plan.placement.rows

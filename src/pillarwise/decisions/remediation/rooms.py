@@ -13,7 +13,9 @@ from pillarwise.panel.plan import Shapes
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 
-_PATCHES, _FEWEST_A_PILLAR, _MOST_A_PILLAR = 40_000, 60, 1500
+_PATCHES = 40_000
+_FEWEST_A_PILLAR = 60
+_MOST_A_PILLAR = 1500
 _PILLARS_AT_ONCE = 100
 _STRIPS = 24  # of the toe of a lone pillar's fill
 RIB_LENGTH = 100.0
@@ -41,7 +43,8 @@ class Rooms:
 
     @staticmethod
     def of(evaluation: Evaluation, edge: Edge) -> "Rooms":
-        mine, ratings = evaluation.mine, evaluation.ratings
+        mine = evaluation.mine
+        ratings = evaluation.ratings
         sizes = ratings.pillars.layout
         rooms = np.nan_to_num(filled(ratings.resistance.rock.rooms, sizes.width))
         toes = edge.reach(np.nan_to_num(sizes.height))
@@ -79,7 +82,8 @@ class Rooms:
 
     def sharing(self) -> list[Indices]:
         """For each pillar, those whose fill may meet its own."""
-        count, owners = len(self.walls), self.owners
+        count = len(self.walls)
+        owners = self.owners
         reach = coo_array(
             (np.ones(len(owners), bool), (owners, self.patches)), (count, len(self.areas))
         )
@@ -106,7 +110,8 @@ def _on_plan(placement: Placement, removed: Flags, rooms: Floats, toes: Floats) 
     plan = placement.standing
     each = np.clip(_PATCHES // len(plan), _FEWEST_A_PILLAR, _MOST_A_PILLAR)
     side = float(np.sqrt(plan.boundary.area / len(plan) / each))
-    outlines, turn = plan.outlines, side * np.exp(1j * np.arctan((5**0.5 - 1) / 2))
+    outlines = plan.outlines
+    turn = side * np.exp(1j * np.arctan((5**0.5 - 1) / 2))
     shapely.prepare(plan.boundary)
     rock = shapely.STRtree(outlines[~removed])
     found = []
@@ -134,7 +139,8 @@ def _lattice_round(
     """For each outline, the nodes of the lattice in the box within its reach, as complex whole numbers."""
     points, outline = shapely.get_coordinates(outlines, return_index=True)
     on_lattice = (points @ [1, 1j] - origin) / turn
-    owners, nodes = [], []
+    owners = []
+    nodes = []
     for i, margin in enumerate(reach / abs(turn)):
         own = on_lattice[outline == i]
         across, along = (

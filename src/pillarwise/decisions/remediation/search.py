@@ -36,12 +36,14 @@ def cheapest(costs: Costs, enough: Flags) -> Indices:
 
 
 def _improved(costs: Costs, enough: Flags, choice: Indices) -> Indices:
-    levels, changed = costs.levels(choice), True
+    levels = costs.levels(choice)
+    changed = True
     while changed:
         changed = False
         for i in np.flatnonzero(choice).tolist():
             listener().pulse("Sharing the fill")
-            had, choice[i] = choice[i], 0
+            had = choice[i]
+            choice[i] = 0
             patches = costs.rooms.patches[costs.rooms.entries(i)]
             levels[:, patches] = costs.today[:, patches]
             for j in costs.sharing[i][choice[costs.sharing[i]] > 0].tolist():
@@ -64,7 +66,8 @@ def purchases(
     levels = costs.levels(choice)
     spent = costs.total(choice)
     everyone = np.arange(len(choice))
-    prices, worth = np.full(gains.shape, np.inf), np.full(gains.shape, -np.inf)
+    prices = np.full(gains.shape, np.inf)
+    worth = np.full(gains.shape, -np.inf)
     best = np.full(len(choice), -np.inf)
 
     def price(rows: Indices) -> None:
@@ -83,7 +86,8 @@ def purchases(
             worth[prices > budget - spent] = -np.inf
             best[:] = worth.max(axis=1)
             continue
-        choice[i], spent = measure, spent + prices[i, measure]
+        choice[i] = measure
+        spent = spent + prices[i, measure]
         costs.apply(levels, i, measure)
         price(np.union1d(costs.sharing[i], [i]))
         yield i, measure, spent
@@ -113,7 +117,8 @@ class Shopping:
         tried += self._of_one_kind(gains_of(self.risk, beyond))
         risks = {choice.tobytes(): self.risk(choice) for choice in tried}
         best = min(tried, key=lambda choice: risks[choice.tobytes()])
-        random, gains = np.random.default_rng(seed), gains_of(self.risk, beyond)
+        random = np.random.default_rng(seed)
+        gains = gains_of(self.risk, beyond)
         allowed = _WORK + _WORK_A_PILLAR * len(best)
         tries = int(min(allowed / (self.risk.work + 2000 + 60 * len(best)), _MOST_TRIES))
         for _ in listener().track(range(tries), tries, "Improving the plan"):

@@ -12,7 +12,8 @@ from pillarwise.simulation.model import model_of
 from pillarwise.solver.body import Body, residual_goal
 from pillarwise.solver.mesh import Box, Mesh
 
-_HALF_WIDTH, _HALF_HEIGHT = 80.0, 40.0
+_HALF_WIDTH = 80.0
+_HALF_HEIGHT = 40.0
 
 
 def finite_section(case: Case) -> tuple[float, Fields]:
@@ -25,11 +26,13 @@ def finite_section(case: Case) -> tuple[float, Fields]:
     initial = case.stages.initial_stress
     pillar, host = cell.materials.pillar, cell.materials.host
     x, y, z = cell.mesh.lines
-    across, layers = int(np.searchsorted(x, geometry.width / 2)), cell.seam[1]
+    across = int(np.searchsorted(x, geometry.width / 2))
+    layers = cell.seam[1]
     x = np.append(
         x, geometry.width + geometry.room_width - x[across:-1][::-1]
     )  # the room's far half
-    wall, size = len(x) - 1, x[-1] - x[-2]
+    wall = len(x) - 1
+    size = x[-1] - x[-2]
     x = np.append(x, x[-1] + graded(_HALF_WIDTH - x[-1], size, 0, 4 * size)[1:])
     z = np.append(z[:layers], z[layers] + graded(_HALF_HEIGHT - z[layers], size / 2, 0, 2 * size))
     boxes = [
@@ -41,7 +44,8 @@ def finite_section(case: Case) -> tuple[float, Fields]:
     body = Body(mesh, initial)
     body.fix(mesh.node_lines[0] % (len(x) - 1) == 0, 0)
     body.fix(mesh.node_lines[2] == 0, 2)
-    support, top = body.holding_forces(), mesh.node_lines[2] == len(z) - 1
+    support = body.holding_forces()
+    top = mesh.node_lines[2] == len(z) - 1
     goal = residual_goal(
         2e-4 * initial[2], float(mesh.volumes[mesh.within("pillar")].sum()), pillar
     )

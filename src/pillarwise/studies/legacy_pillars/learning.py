@@ -38,10 +38,8 @@ def learning(quick: bool) -> list[Section]:
     model, models, sections = regress(cases, list(TABLE_3), budgets, seed=0)
     rows: list[dict[str, Any]] = []
     for entry in models:
-        name, ours = (
-            entry["name"],
-            [entry["metrics"][measure] for measure in _MEASURES] * np.array([1, 100, 100, 1, 1]),
-        )
+        name = entry["name"]
+        ours = [entry["metrics"][measure] for measure in _MEASURES] * np.array([1, 100, 100, 1, 1])
         for source, values, settings in [
             ("ours", ours, entry["settings"]),
             ("paper", TABLE_3[name], REGRESSORS[name].printed),

@@ -81,7 +81,10 @@ def _sections(name: str, solution: Solution) -> dict[str, Figure]:
 
 
 def parameter_series() -> list[Section]:
-    rows, trends, curves, cuts = [], [], {}, dict[str, Figure]()
+    rows = []
+    trends = []
+    curves = {}
+    cuts = dict[str, Figure]()
     for held, varied, printed in _SERIES:
         name = f"{varied} at " + ", ".join(f"{key} {value}" for key, value in held.items())
         solutions = {value: solved(SETTING | held | {varied: value}) for value in printed}
@@ -106,9 +109,15 @@ def parameter_series() -> list[Section]:
     by_fos = spearmanr(distinct["paper_%"], -distinct["fos"]).statistic
     error = (distinct["ours_%"] - distinct["paper_%"]).abs().mean()
     agreement = pd.DataFrame(
-        [{"cases": len(distinct), "rank_correlation": correlation, "rank_correlation_by_fos": by_fos,
-          "mean_difference_points": error}]
-    )  # fmt: skip
+        [
+            {
+                "cases": len(distinct),
+                "rank_correlation": correlation,
+                "rank_correlation_by_fos": by_fos,
+                "mean_difference_points": error,
+            }
+        ]
+    )
     tables = {
         "series": points.drop(columns="case"),
         "trends": pd.DataFrame(trends),
@@ -121,17 +130,23 @@ def parameter_series() -> list[Section]:
 
 
 def _label(case: Case) -> str:
-    rock, geometry = case.rock, case.geometry
+    rock = case.rock
+    geometry = case.geometry
     shape = geometry.width / geometry.height
     return f"GSI {rock.gsi:g}, UCS {rock.ucs:g}, w/h {shape:g}, {case.stages.stress:.0f} MPa"
 
 
 def _trend(table: pd.DataFrame, varied: str) -> Figure:
     traces = [
-        {"x": table["value"].tolist(), "y": table[f"{who}_%"].to_numpy(), "name": who,
-         "mode": "lines+markers", "line": {"color": colour, "dash": dash}}
+        {
+            "x": table["value"].tolist(),
+            "y": table[f"{who}_%"].to_numpy(),
+            "name": who,
+            "mode": "lines+markers",
+            "line": {"color": colour, "dash": dash},
+        }
         for who, colour, dash in [("paper", INK, "dash"), ("ours", RISK_COLOURS["low"], "solid")]
-    ]  # fmt: skip
+    ]
     return figure(traces, varied, {"title": "Yielded, %", "range": [0, 105]}, height=300)
 
 

@@ -21,7 +21,8 @@ from pillarwise.simulation.surrogate import (
 from pillarwise.studies.surrogate.trials import TRAINING_RATIOS, loads_of, random_pillars
 
 _STEP = 0.04  # by which the pillars of a pair differ
-_PAIRS, _ROUNDS = 100_000, 24
+_PAIRS = 100_000
+_ROUNDS = 24
 _MEMBERS = 4  # networks of yield, whose mean is taken
 
 
@@ -38,15 +39,14 @@ def pillars_of(runs: pd.DataFrame, load: int | None = None) -> Columns:
 def fit(runs: pd.DataFrame, rounds: int = _ROUNDS) -> Surrogate:
     monotone = partial(_monotone, rounds=rounds)
     runs = runs.dropna(subset="strength")
-    inputs, logs = (
-        strength_inputs(pillars_of(runs)),
-        np.log(runs["strength"] / runs["ucs"]).to_numpy(),
-    )
+    inputs = strength_inputs(pillars_of(runs))
+    logs = np.log(runs["strength"] / runs["ucs"]).to_numpy()
     held = np.arange(len(runs)) % 7 == 0
     jobs = [(inputs[rows], logs[rows], _strength_order, False, 0) for rows in (~held, slice(None))]
     trial, strength = in_parallel(monotone, jobs)
     error_sd = float(np.sqrt(np.mean((trial(inputs[held]) - logs[held]) ** 2)))
-    parts, shares = [], []
+    parts = []
+    shares = []
     for load in loads_of(runs.columns):
         standing = runs[runs[f"status_{load}"] == "equilibrium"]
         pillars = pillars_of(standing, load)
@@ -77,7 +77,8 @@ def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:
     random = np.random.default_rng(seed)
     shares = (random.random((8, _PAIRS)) * 1.2 - 0.1).clip(0, 1)  # crowds the domain's edges
     better = random_pillars(iter(shares))
-    way, less = random.integers(4 if loaded else 3, size=_PAIRS), 1 - _STEP
+    way = random.integers(4 if loaded else 3, size=_PAIRS)
+    less = 1 - _STEP
     worse = better | {
         name: better[name] * np.where(way == i, less, 1) for i, name in [(0, "gsi"), (3, "ucs")]
     }

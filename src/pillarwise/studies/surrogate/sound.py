@@ -58,12 +58,12 @@ def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Docu
     ratios = Span(*DOMAIN["stress_ratio"], log=True)
     table = _simulated(trials("lhs", count, seed, CHECKING_LOADS, ratios=ratios), runs, "check")
     table = table[table["status_0"].isin(ANSWERS)]
-    pillars, surrogate = pillars_of(table, 0), default_surrogate()
-    strength, collapsed = surrogate.strength(pillars), (table["status_0"] == "collapse").to_numpy()
-    errors, calls_collapse = (
-        strength / table["strength"].to_numpy() - 1,
-        pillars["stress"] > strength,
-    )
+    pillars = pillars_of(table, 0)
+    surrogate = default_surrogate()
+    strength = surrogate.strength(pillars)
+    collapsed = (table["status_0"] == "collapse").to_numpy()
+    errors = strength / table["strength"].to_numpy() - 1
+    calls_collapse = pillars["stress"] > strength
     standing = ~collapsed & ~calls_collapse
     yielded = surrogate.yielded_fraction(pillars, strength)[standing]
     scores = regression_scores(table["yielded_0"].to_numpy()[standing], yielded)

@@ -61,9 +61,12 @@ WAYS = {
 
 _MORE_IS_WORSE = ("shear_share", "band_thickness", "floor_thickness")
 _BY_GSI = 0.025  # about the least that ln(strength) gains for a point of GSI
-_TAUGHT, _PAIRS, _ROUNDS = 18_000, 80_000, 20
+_TAUGHT = 18_000
+_PAIRS = 80_000
+_ROUNDS = 20
 _TUNED_ON = 1500  # runs, which is enough to set the process's scales
-_HIDDEN, _PENALTY = (40, 24), 4.0
+_HIDDEN = (40, 24)
+_PENALTY = 4.0
 _NOTHING = {"dip": ("shear_share",), "support": ("fill_height", "fill_ucs", "confinement")}
 
 
@@ -106,8 +109,10 @@ class _Family:
 
 
 def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Network:
-    family, runs = _Family(name, so_far), runs.sample(frac=1, random_state=0)
-    proportions, answers = proportions_in(runs), answers_in(name, runs)
+    family = _Family(name, so_far)
+    runs = runs.sample(frac=1, random_state=0)
+    proportions = proportions_in(runs)
+    answers = answers_in(name, runs)
     if (
         name in _NOTHING
     ):  # with no shear a pillar loses nothing, and with no support it gains nothing
@@ -119,7 +124,8 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
     guess, inputs = family.inputs(proportions)
     teacher = _process(inputs, scored(answers) - guess, _usual_error(answers))
     more_guess, more = family.inputs(_random(name, np.random.default_rng(0), _TAUGHT))
-    guess, inputs = np.append(guess, more_guess), np.concatenate([inputs, more])
+    guess = np.append(guess, more_guess)
+    inputs = np.concatenate([inputs, more])
     taught = teacher(inputs)
 
     def pairs(round_: int) -> Order:
@@ -152,8 +158,12 @@ def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Float
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import Matern
 
-    centre, scale, mean = inputs.mean(0), inputs.std(0), outputs.mean()
-    x, y, few = (inputs - centre) / scale, outputs - mean, slice(_TUNED_ON)
+    centre = inputs.mean(0)
+    scale = inputs.std(0)
+    mean = outputs.mean()
+    x = (inputs - centre) / scale
+    y = outputs - mean
+    few = slice(_TUNED_ON)
     kernel = 0.1 * Matern(np.full(x.shape[1], 8.0), (1.0, 60.0), nu=1.5)
     with warnings.catch_warnings(
         action="ignore"
@@ -180,7 +190,8 @@ def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Colu
     """Pillars; the same, each changed in one of the WAYS; and the share of sound strength left."""
     random = np.random.default_rng(seed)
     better = _random(family, random, count)
-    way, less = random.choice(WAYS[family], count), 1 - STEP
+    way = random.choice(WAYS[family], count)
+    less = 1 - STEP
     worse = {
         name: column * np.where(way != name, 1, 1 / less if name in _MORE_IS_WORSE else less)
         for name, column in better.items()

@@ -58,7 +58,9 @@ _SQUARES = 0.55  # of the others
 _SLOW = ("band", "fabric")  # more of these are ribs, and fewer of the others dip
 _FLAT = 0.6  # the share of pillars with no shear, but in the family of dip
 _STRAIGHT = 0.35  # the share of planes that dip along the width, besides those in ribs
-_USUAL_RIBS, _USUAL_SQUARES, _USUAL_FLAT = 0.2, 0.7, 0.75
+_USUAL_RIBS = 0.2
+_USUAL_SQUARES = 0.7
+_USUAL_FLAT = 0.75
 _GOOD_ROCK = 0.45  # the share of usual pillars at the reference GSI
 _DEFAULT_MI = 0.7  # and with an mi of 15
 
@@ -76,8 +78,12 @@ def _draw(name: str, shares: Floats, population: str, log: bool = True) -> Float
 def _sound(family: str, shares: Iterator[Floats], population: str) -> tuple[Columns, Flags]:
     """The pillars without their feature, and which are ribs."""
     usual = population != "whole"
-    breadth, plan, shear = next(shares) ** 1.25, next(shares), next(shares)
-    gsi, mi, rooms = next(shares), next(shares), next(shares)
+    breadth = next(shares) ** 1.25
+    plan = next(shares)
+    shear = next(shares)
+    gsi = next(shares)
+    mi = next(shares)
+    rooms = next(shares)
     ribs, squares = np.interp(breadth, [0.5, 1], _RIBS), _SQUARES
     if usual:
         ribs, squares = np.full(len(plan), _USUAL_RIBS), _USUAL_SQUARES

@@ -23,7 +23,9 @@ CHECKING_LOADS = (Span(0.1, 2.0, log=True),)
 TRAINING_RATIOS = Span(0.5, 3.0, log=True)
 """Stress ratios. The domain stops at 2: past it yield is erratic, and some wide ribs collapse early."""
 
-_RIBS, _SQUARES, _LONGEST = 0.38, 0.24, 12.0
+_RIBS = 0.38
+_SQUARES = 0.24
+_LONGEST = 12.0
 _PILLAR = ("width", "length", "shape", "height", "room_width", "ucs", "gsi", "mi")
 
 
@@ -33,19 +35,26 @@ def _draw(name: str, shares: Floats) -> Floats:
 
 def random_pillars(shares: Iterator[Floats]) -> Columns:
     """Pillars over the domain, from seven arrays of numbers between 0 and 1."""
-    ratio, gsi, plan = (
-        _draw("width_to_height", next(shares)),
-        _draw("gsi", next(shares)),
-        next(shares),
-    )
-    mi, rooms = _draw("mi", next(shares)), _draw("room_to_width", next(shares))
-    height, ucs = Span(3, 10).at(next(shares)), Span(30, 300).at(next(shares))
+    ratio = _draw("width_to_height", next(shares))
+    gsi = _draw("gsi", next(shares))
+    plan = next(shares)
+    mi = _draw("mi", next(shares))
+    rooms = _draw("room_to_width", next(shares))
+    height = Span(3, 10).at(next(shares))
+    ucs = Span(30, 300).at(next(shares))
     width = ratio * height
     length = np.where(
         plan < _RIBS, np.inf, width / np.interp(plan, [_RIBS, 1 - _SQUARES], [1 / _LONGEST, 1])
     )
-    return {"width": width, "length": length, "height": height, "room_width": rooms * width,
-            "ucs": ucs, "gsi": gsi, "mi": mi}  # fmt: skip
+    return {
+        "width": width,
+        "length": length,
+        "height": height,
+        "room_width": rooms * width,
+        "ucs": ucs,
+        "gsi": gsi,
+        "mi": mi,
+    }
 
 
 def trials(

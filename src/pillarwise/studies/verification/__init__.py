@@ -23,11 +23,27 @@ from pillarwise.studies.verification import (
 from pillarwise.workflows.documents import publish
 
 SUITES = (
-    one_zone.checks, plasticity.checks, pillars.statics, pillars.other_programs, pillars.calibration,
-    pillars.knobs, structure.joints, structure.fabric, structure.bands, structure.dipping,
-    structure.outlines, structure.finer_zones, random_cases.checks, panels.closed_forms, panels.layouts,
-    panels.cascades, panel_in_3d.checks, ground.roofs_and_troughs, ground.floors, ground.collapses,
-)  # fmt: skip
+    one_zone.checks,
+    plasticity.checks,
+    pillars.statics,
+    pillars.other_programs,
+    pillars.calibration,
+    pillars.knobs,
+    structure.joints,
+    structure.fabric,
+    structure.bands,
+    structure.dipping,
+    structure.outlines,
+    structure.finer_zones,
+    random_cases.checks,
+    panels.closed_forms,
+    panels.layouts,
+    panels.cascades,
+    panel_in_3d.checks,
+    ground.roofs_and_troughs,
+    ground.floors,
+    ground.collapses,
+)
 
 
 def verify(quick: bool = False, out: PathLike | None = None, only: Sequence[str] = ()) -> Document:

@@ -18,11 +18,22 @@ from pillarwise.studies.verification.pillars import run
 from pillarwise.studies.verification.plasticity import footing_pressure
 
 # Span [m], stress [MPa] and deflection [mm] of a bed 1 m thick, of 3,333 MPa and 3,000 kg/m3.
-_BEAMS = np.array([(5, 0.4912, 0.669), (10, 2.004, 10.40), (15, 4.937, 51.93), (18, 8.186, 109.1),
-                   (20, 12.22, 174.3)])  # fmt: skip
+_BEAMS = np.array(
+    [
+        (5, 0.4912, 0.669),
+        (10, 2.004, 10.40),
+        (15, 4.937, 51.93),
+        (18, 8.186, 109.1),
+        (20, 12.22, 174.3),
+    ]
+)
 # By depth [m]: subsidence at 0, 50 and 100 m from the centre of a 100 m square that closes by 1.
-_TROUGHS = {25: (0.92987, 0.47824, 0.01448), 50: (0.70089, 0.39988, 0.05637),
-            100: (0.33611, 0.24035, 0.09466), 200: (0.10808, 0.09507, 0.06647)}  # fmt: skip
+_TROUGHS = {
+    25: (0.92987, 0.47824, 0.01448),
+    50: (0.70089, 0.39988, 0.05637),
+    100: (0.33611, 0.24035, 0.09466),
+    200: (0.10808, 0.09507, 0.06647),
+}
 
 
 def roofs_and_troughs(quick: bool) -> Iterator[Check]:

@@ -11,7 +11,9 @@ from pillarwise.solver.material import Material, Strength
 from pillarwise.solver.mesh import Box, Mesh
 from pillarwise.studies.verification.check import Check
 
-_E, _COHESION, _TENSION = 20_000.0, 5.0, 2.0
+_E = 20_000.0
+_COHESION = 5.0
+_TENSION = 2.0
 _SLOPE, _FLOW = 3.0, math.tan(math.radians(50)) ** 2  # friction 30, dilation 10
 _UNIAXIAL = 2 * _COHESION * math.sqrt(_SLOPE)
 _ROCK = Material(_E, 0.25, Strength(_COHESION, 30, _TENSION), dilation=10)

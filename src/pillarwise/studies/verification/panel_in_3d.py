@@ -13,7 +13,11 @@ from pillarwise.solver.mesh import Box, Mesh
 from pillarwise.studies.verification.check import Check
 from pillarwise.studies.verification.panels import regular_panel
 
-_PITCH, _WIDTH, _HALF_HEIGHT, _EDGE, _FAR = 14.0, 6.0, 2.0, 39.0, 300.0
+_PITCH = 14.0
+_WIDTH = 6.0
+_HALF_HEIGHT = 2.0
+_EDGE = 39.0
+_FAR = 300.0
 _MISSING = (3, 2)  # beside the middle, so that its two sides differ
 
 
@@ -29,7 +33,8 @@ def stresses_in_3d(size: float) -> Floats:
     in_pillar = (np.abs(middles - _PITCH * (places - 2)) < _WIDTH / 2).all(0)
     in_pillar &= (places[0] != _MISSING[0]) | (places[1] != _MISSING[1])
     solid = in_pillar | (np.abs(middles) > _EDGE).any(0)
-    rock, layers = Material(20_000, 0.25), len(seam) - 1
+    rock = Material(20_000, 0.25)
+    layers = len(seam) - 1
     boxes = [
         Box(
             (0, 0, 0),
@@ -57,7 +62,8 @@ def stresses_in_3d(size: float) -> Floats:
 
 
 def checks(quick: bool) -> Iterator[Check]:
-    panel, missing = regular_panel(5, 5, depth=5000), np.zeros((5, 5), dtype=bool)
+    panel = regular_panel(5, 5, depth=5000)
+    missing = np.zeros((5, 5), dtype=bool)
     missing[_MISSING] = True
     ours = Seam(panel, panel.usual_cell).stresses(missing.ravel()).reshape(5, 5)
     errors = (ours / stresses_in_3d(1.0 if quick else 0.5) - 1)[~missing]

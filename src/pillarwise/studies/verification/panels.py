@@ -102,7 +102,8 @@ def layouts(quick: bool) -> Iterator[Check]:
 def cascades(quick: bool) -> Iterator[Check]:
     """A quick solve must put no less on a survivor than the full one does, and not much more."""
     count = 9 if quick else 20
-    nobody, none = np.zeros(count**2, dtype=bool), np.zeros(count**2)
+    nobody = np.zeros(count**2, dtype=bool)
+    none = np.zeros(count**2)
     distance = np.abs(np.indices((count, count)) - count // 2).max(0).ravel()
     losses = [distance <= reach for reach in (0, 1, count // 4, count // 2 - 2)]
     for ratio in (4.0,) if quick else (1.0, 4.0):

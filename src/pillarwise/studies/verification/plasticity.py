@@ -22,9 +22,12 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
 
     Zones that the wall cuts count by their solid share.
     """
-    far, cohesion, slope = 30.0, 3.45, 3.0
+    far = 30.0
+    cohesion = 3.45
+    slope = 3.0
     lines = graded(40, size, 2, 10 * size)
-    count, middles = len(lines) - 1, (lines[1:] + lines[:-1]) / 2
+    count = len(lines) - 1
+    middles = (lines[1:] + lines[:-1]) / 2
     solid = np.clip((np.hypot(middles[:, None, None], middles) - 1) / size + 0.5, 0, 1)
     rock = _material(3900, 2800, Strength(cohesion, 30, 1e3), dilation)
     mesh = Mesh(
@@ -43,7 +46,8 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
     at_reach = shift * (reach ** (slope - 1) - 1)
     x, _, z = mesh.centres
     r = np.hypot(x, z)
-    inner, relief = shift * (r ** (slope - 1) - 1), (far - at_reach) * (reach / r) ** 2
+    inner = shift * (r ** (slope - 1) - 1)
+    relief = (far - at_reach) * (reach / r) ** 2
     radial = np.where(r < reach, inner, far - relief)
     hoop = np.where(r < reach, slope * inner + shift * (slope - 1), far + relief)
     xx, _, zz, _, _, xz = body.zones.stress

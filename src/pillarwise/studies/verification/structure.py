@@ -30,7 +30,8 @@ _OPENGEOSYS = {0.004: 16.04, 0.008: 24.88, 0.012: 33.72}  # 6.5.9, B-bar, zones 
 
 def _jaeger(dip: float, cohesion: float, friction: float) -> float:
     """As printed for a uniaxial test, and apart from the general form that the ratings use."""
-    dip, friction = math.radians(dip), math.radians(friction)
+    dip = math.radians(dip)
+    friction = math.radians(friction)
     spare = (1 - math.tan(friction) / math.tan(dip)) * math.sin(2 * dip) if dip > friction else 0
     return 2 * cohesion / spare if spare > 1e-9 else math.inf
 
@@ -142,7 +143,8 @@ def dipping(quick: bool) -> Iterator[Check]:
             carried = np.average(
                 fields.stress, axis=1, weights=fields.mesh.volumes * fields.in_pillar
             )
-        vertical, twice = 2700 * 9.81e-6 * 60 * (18 / 8) ** 2, math.radians(2 * dip)
+        vertical = 2700 * 9.81e-6 * 60 * (18 / 8) ** 2
+        twice = math.radians(2 * dip)
         normal = vertical * (1 + ratio + (1 - ratio) * math.cos(twice)) / 2
         shear = vertical * (ratio - 1) * math.sin(twice) / 2
         title = f"Dip {dip}, stress ratio {ratio:g}"

@@ -19,8 +19,16 @@ from pillarwise.learning.model import BLEND, ORIGINS, Cases, Model
 from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.report.document import Document, Section
 
-_ALIASES = {"randomforest": "rf", "xgb": "xgboost", "lgbm": "lightgbm", "gaussianprocess": "gp",
-            "mlpnn": "mlp", "mlr": "lr", "logistic": "lr", "default": BLEND}  # fmt: skip
+_ALIASES = {
+    "randomforest": "rf",
+    "xgb": "xgboost",
+    "lgbm": "lightgbm",
+    "gaussianprocess": "gp",
+    "mlpnn": "mlp",
+    "mlr": "lr",
+    "logistic": "lr",
+    "default": BLEND,
+}
 _TWINS = {"svm": "svr", "svr": "svm", "ann": "mlp", "mlp": "ann"}  # each paper has its own name
 
 
@@ -62,7 +70,8 @@ def train(
     paths = [] if out is None else [Path(out), Path(out).with_suffix(".report.html")]
     refuse_overwrite(paths, [table, site])
     reading = read_cases(table, read_site(site), target, _listed(features), _listed(levels), group)
-    cases, name = reading.cases, _learner_name(learner, reading.cases)
+    cases = reading.cases
+    name = _learner_name(learner, reading.cases)
     sizes = [population] if isinstance(population, int) else list(population)
     asked = {"search": search, "generations": generations}
     given: dict[str, Any] = {key: value for key, value in asked.items() if value is not None}
