@@ -177,6 +177,15 @@ def test_the_field_sheet_is_by_due_date_and_marks_where_not_to_go():
     } - {"3-3"}
 
 
+def test_an_unrated_pillar_beside_closed_rooms_is_not_passed_as_safe_from_its_far_side():
+    mine = panel(5, 5, ucs=150.0, depth=60.0, observed="stable").astype({"ucs": object})
+    mine.loc[mine["id"] == "3-3", "observed"] = "failed"
+    mine.loc[mine["id"] == "2-3", "ucs"] = "?!"
+    sheet = fieldsheet(mine).pillars.set_index("id")
+    assert sheet["risk"]["2-3"] == "not assessed"
+    assert sheet["access"]["2-3"] == "far side only; ask first"
+
+
 def test_the_field_sheet_comes_back(tmp_path):
     mine = table(4, observed=["stable", "stable", "unstable", "stable"], inspected="2020-01-01")
     mine.loc[0, "id"] = "=1+1"

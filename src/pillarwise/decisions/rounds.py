@@ -8,7 +8,7 @@ import pandas as pd
 
 from pillarwise.assessment.evaluation import rooms_of
 from pillarwise.assessment.register import NOT_ASSESSED, REMOVED, Register
-from pillarwise.rock.arrays import Flags, filled
+from pillarwise.rock.arrays import Flags, Words, filled
 from pillarwise.rock.quantities import DAMAGED
 
 KEEP_OUT = "KEEP OUT"
@@ -22,6 +22,7 @@ ACCESS = {
     UNRATED: "It could not be rated, so it is not known to be safe.",
 }
 _STANDING_ROOM = 1.0  # m from a wall
+_LEAST_OPEN = 0.15  # of the ground beside a pillar's walls: with less, it is shut in
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Round:
 
     pillars: pd.DataFrame
     closed: list[Any]
+
+
+@dataclass(frozen=True)
+class _Closure:
+    """The closed `ground` of each mine, and the ids of the pillars that it has `shut_in` or borders."""
+
+    ground: list[Any]
+    shut_in: list[str]
+    bordering: list[str]
 
 
 def round_of(register: Register) -> Round:
@@ -46,37 +56,35 @@ def round_of(register: Register) -> Round:
     dangerous = (rows["risk"] == "critical") | (
         (rows["risk"] == NOT_ASSESSED) & rows["observed"].isin(DAMAGED)
     )
-    closed, shut_in, bordering = _closed_ground(
-        register, rows["id"][dangerous | (rows["risk"] == REMOVED)]
-    )
-    rules = {
-        KEEP_OUT: dangerous | rows["id"].isin(shut_in),
-        FAR_SIDE: rows["id"].isin(bordering),
-        CAUTION: (rows["risk"] == "high") | _flagged(rows, "damage_noted"),
-        UNRATED: rows["risk"] == NOT_ASSESSED,
-    }
-    access = np.select(list(rules.values()), list(rules), "")
-    access = np.where((access == FAR_SIDE) & rules[CAUTION], f"{FAR_SIDE}; {CAUTION}", access)
+    closure = _closure_round(register, rows["id"][dangerous | (rows["risk"] == REMOVED)])
+    access = _access(rows, dangerous, closure)
     is_old = rows["due"].isna() & _flagged(rows, "inspection_old")
     now = (rows["inspected"].isna() | is_old) & (rows["observed"] != "failed")
     due = rows["due"].astype(object).mask(now, register.site.date.isoformat())
     table = rows.assign(access=access, due=due)[rows["risk"] != REMOVED]
     table = table.sort_values("due", kind="stable", na_position="last", ignore_index=True)
     table.insert(0, "line", np.arange(1, len(table) + 1))
-    return Round(
-        table[["line", "id", "access", "risk", "due", "inspected", "observed", "width"]], closed
-    )
+    columns = ["line", "id", "access", "risk", "due", "inspected", "observed", "width"]
+    return Round(table[columns], closure.ground)
+
+
+def _access(rows: pd.DataFrame, dangerous: pd.Series, closure: _Closure) -> Words:
+    """Each pillar's keys of ACCESS, if any. A way in from the far side makes no pillar itself safe."""
+    cautious = (rows["risk"] == "high") | _flagged(rows, "damage_noted")
+    own = np.select([cautious, rows["risk"] == NOT_ASSESSED], [CAUTION, UNRATED], "").astype(object)
+    from_far_side = np.where(own == "", FAR_SIDE, f"{FAR_SIDE}; " + own)
+    access = np.where(rows["id"].isin(closure.bordering), from_far_side, own)
+    return np.where(dangerous | rows["id"].isin(closure.shut_in), KEEP_OUT, access)
 
 
 def _flagged(rows: pd.DataFrame, flag: str) -> Flags:
     return np.array([isinstance(flags, tuple) and flag in flags for flags in rows["flags"]])
 
 
-def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], list[str], list[str]]:
-    """The rooms round some pillars, and round any that have vanished from the input; the ids of those that
-    they shut in, and of those that they border."""
+def _closure_round(register: Register, names: pd.Series) -> _Closure:
+    """Close the rooms round these pillars, and round any that have vanished from the input."""
     if (drawn := register.map) is None:
-        return [], [], []
+        return _Closure(ground=[], shut_in=[], bordering=[])
     import shapely
 
     mine = register.evaluation.mine
@@ -106,8 +114,8 @@ def _closed_ground(register: Register, names: pd.Series) -> tuple[list[Any], lis
             shapely.buffer(drawn.outlines[near], _STANDING_ROOM), drawn.outlines[near]
         )
         open_ground = shapely.difference(shapely.intersection(beside, boundary), ground)
-        no_way = shapely.area(open_ground) < 0.15 * shapely.area(beside)
+        no_way = shapely.area(open_ground) < _LEAST_OPEN * shapely.area(beside)
         closed.append(ground)
         shut_in += ids[near][no_way].tolist()
         bordering += ids[near].tolist()
-    return closed, shut_in, bordering
+    return _Closure(closed, shut_in, bordering)
