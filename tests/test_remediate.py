@@ -257,3 +257,12 @@ def test_loose_fill_that_is_there_saves_no_cemented_fill():
     assert second["replaces_fill"][0]
     assert second["volume"][0] == pytest.approx(first["volume"][0])
     assert second["cost"][0] == pytest.approx(60 * second["volume"][0])
+
+
+def test_the_drawings_of_an_earlier_plan_do_not_outlast_it(tmp_path):
+    table = with_weak(panel(3, 3, ucs=40.0), a1_1=14)
+    drawings = {"remediation.geojson", "remediation.dxf"}
+    pillarwise.remediate(table, **TARGET, out=tmp_path)
+    assert drawings < {path.name for path in tmp_path.iterdir()}
+    pillarwise.remediate(table.drop(columns=["x", "y"]), **TARGET, out=tmp_path)
+    assert drawings.isdisjoint(path.name for path in tmp_path.iterdir())

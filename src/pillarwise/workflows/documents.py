@@ -1,7 +1,7 @@
 """Writing a study's report."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,11 +20,18 @@ def protect(out: PathLike | None, inputs: Collection[object], more: Iterable[str
 
 
 def publish(
-    document: Result, out: PathLike | None, more: dict[str, Writer] | None = None
+    document: Result,
+    out: PathLike | None,
+    more: Mapping[str, Writer] | None = None,
+    replaces: Mapping[str, bytes] | None = None,
 ) -> Result:
-    """Write the page, its JSON and any `more` files into the folder `out`, if there is one."""
+    """Write the page, its JSON and any `more` files into the folder `out`, if there is one.
+
+    `replaces` has the files that only some runs write, each with a mark by which it is known to be ours.
+    One that this run does not write is deleted, so that it cannot pass for this run's.
+    """
     if out is not None:
-        texts = (document.page(), json.dumps(document.to_dict(), indent=1, allow_nan=False))
-        writers = dict(zip(OUTPUTS, map(text_writer, texts), strict=True)) | (more or {})
-        write_folder(Path(out), writers)
+        as_json = json.dumps(document.to_dict(), indent=1, allow_nan=False)
+        writers = {"report.html": text_writer(document.page()), "result.json": text_writer(as_json)}
+        write_folder(Path(out), {**writers, **(more or {})}, replaces=replaces)
     return document

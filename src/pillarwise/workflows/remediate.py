@@ -27,7 +27,9 @@ from pillarwise.workflows.reading import read_mine
 
 _TARGET = Quantity("target_p_failure", "", "fraction", 1e-9, 0.5)
 _BUDGET = Quantity("budget", "", "", 0, 1e15)
-_OUTPUTS = ("treated.csv", "steps.csv", "remediation.geojson", "remediation.dxf")
+_DRAWINGS = {"remediation.geojson": b'"pillarwise"', "remediation.dxf": b"TREAT_REMOTELY"}
+"""Only a mine with a plan has these. Each has a mark by which one from an earlier run is known."""
+_OUTPUTS = ("treated.csv", "steps.csv", *_DRAWINGS)
 
 
 def remediate(
@@ -76,7 +78,8 @@ def remediate(
     if today.map is not None:
         writers["remediation.geojson"] = partial(remediation_layers.write_geojson, outcome)
         writers["remediation.dxf"] = partial(remediation_layers.write_dxf, outcome)
-    return publish(remediation_page(outcome, with_figures=out is not None), out, writers)
+    page = remediation_page(outcome, with_figures=out is not None)
+    return publish(page, out, writers, replaces=_DRAWINGS)
 
 
 def _stakes(register: Register) -> Stakes:
