@@ -75,6 +75,17 @@ def test_it_resumes_from_any_byte_and_refuses_another_study(tmp_path):
         assert out.read_bytes() == text
 
 
+def test_a_finished_sweep_does_not_claim_to_be_written_again(saved, tmp_path, cli):
+    fixed = "\n".join(f"{name} = {value!r}" for name, value in FIXED.items())
+    study = saved(f"[fixed]\nwidth = 6\n{fixed}\n[vary]\nucs = [100]", "s.toml")
+    out = tmp_path / "runs.csv"
+    assert f"Wrote {out}" in cli("sweep", study, "--out", out).stdout
+    again = cli("sweep", study, "--out", out)
+    assert f"{out} had them all already" in again.stdout
+    assert "Wrote" not in again.stdout
+    assert "Resuming" not in again.stderr
+
+
 def test_a_killed_sweep_loses_and_doubles_nothing(saved, tmp_path, cli):
     fixed = "\n".join(f"{name} = {value!r}" for name, value in FIXED.items())
     study = saved(

@@ -8,6 +8,7 @@ import click
 
 from pillarwise.cli import options
 from pillarwise.cli.terminal import print_document, say
+from pillarwise.wording import counted
 
 
 @click.command()
@@ -27,17 +28,20 @@ def sweep(study: Path, out: Path | None, as_json: bool, **choices: Any) -> None:
     """Simulate a grid, a Latin hypercube or a Sobol design of pillars."""
     from pillarwise.report.document import Document, Section
     from pillarwise.simulation.study import ANSWERS
-    from pillarwise.workflows.sweep import sweep
+    from pillarwise.workflows.sweep import run_study
 
-    runs = sweep(study, out, **choices).drop(columns=["format", "study"])
+    done = run_study(study, out, **choices)
+    runs = done.table.drop(columns=["format", "study"])
     if as_json or out is None:
         shown = runs if as_json else runs.loc[:, runs.nunique() > 1]
         print_document(Document("", [Section("Runs", tables={"runs": shown})]), as_json)
     counts = ", ".join(
         f"{count:,} {status}" for status, count in runs["status"].value_counts().items()
     )
-    written = f" Wrote {out}" if out else ""
-    say(f"{len(runs):,} runs: {counts}.{written}", stderr=as_json)
+    summary = f"{counted(len(runs), 'run')}: {counts}."
+    if out is not None:
+        summary += f" Wrote {out}" if done.simulated else f" {out} had them all already."
+    say(summary, stderr=as_json)
     for message in runs["message"].dropna().unique()[:5]:
         say(f"- {message}", stderr=True)
     sys.exit(0 if runs["status"].isin(ANSWERS).all() else options.INCOMPLETE)
@@ -55,7 +59,8 @@ def montecarlo(case: Path, as_json: bool, **choices: Any) -> None:
     """Yield and p_failure of one pillar, with the distributions under the case's [uncertain]."""
     from pillarwise.workflows.montecarlo import montecarlo
 
-    print_document(document := montecarlo(case, **choices), as_json, choices["out"])
+    document = montecarlo(case, **choices)
+    print_document(document, as_json, choices["out"])
     sys.exit(options.INCOMPLETE if document.unanswered else 0)
 
 
@@ -91,12 +96,17 @@ _structure = click.option(
 )
 def build(out: Path, structure: bool, runs: Path | None, quick: bool) -> None:
     """Simulate the training pillars and fit the surrogate."""
+    from pillarwise.studies.surrogate import sound
+    from pillarwise.studies.surrogate import structure as of_structure
+
     if quick and structure:
         raise click.UsageError("--quick cannot be used with --structure")
     if quick:
-        _study(of_structure=False).try_out(out, runs)
+        sound.try_out(out, runs)
+    elif structure:
+        of_structure.build(out, runs)
     else:
-        _study(structure).build(out, runs)
+        sound.build(out, runs)
     say(f"Wrote {out}", stderr=True)
 
 
@@ -110,10 +120,8 @@ def build(out: Path, structure: bool, runs: Path | None, quick: bool) -> None:
 @options.as_json
 def check(structure: bool, as_json: bool, **choices: Any) -> None:
     """Compare the installed surrogate with fresh simulations."""
-    print_document(_study(structure).check(**choices), as_json)
+    from pillarwise.studies.surrogate import sound
+    from pillarwise.studies.surrogate import structure as of_structure
 
-
-def _study(of_structure: bool) -> Any:
-    from pillarwise.studies.surrogate import sound, structure
-
-    return structure if of_structure else sound
+    document = of_structure.check(**choices) if structure else sound.check(**choices)
+    print_document(document, as_json)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +28,14 @@ OtherSolvers = Literal["never", "if_finished", "mixed"]
 _KILLED = {"status": "error", "message": "the run killed its workers"}
 
 
+@dataclass(frozen=True)
+class Runs:
+    """The `table` has a row for each case. So many of them were `simulated` now, and the rest were stored."""
+
+    table: pd.DataFrame
+    simulated: int
+
+
 def sweep(
     study: PathLike | Mapping[str, Any],
     out: PathLike | None = None,
@@ -41,13 +50,29 @@ def sweep(
     the address of a Dask cluster. The column `solver` has the revision that gave each run. A sweep that
     another revision finished is returned as it is; one that it began is resumed only with `mix_solvers`.
     """
+    return run_study(
+        study, out, workers=workers, scheduler=scheduler, mix_solvers=mix_solvers
+    ).table
+
+
+def run_study(
+    study: PathLike | Mapping[str, Any],
+    out: PathLike | None,
+    *,
+    workers: int | None,
+    scheduler: str | None,
+    mix_solvers: bool,
+) -> Runs:
+    """As `sweep`, for a caller that must also know whether anything was left to simulate."""
     if out is not None and Path(out).suffix.lower() != ".csv":
         raise InputError(f"a sweep is written as CSV, so {out} must end in .csv")
     refuse_overwrite([] if out is None else [Path(out)], [study])
     plan = read_study(study)
     cases = [point | dict(plan.fixed) for point in plan.points()]
     others: OtherSolvers = "mixed" if mix_solvers else "if_finished"
-    return run_all(cases, run, RESULTS, out, workers, scheduler, other_solvers=others)
+    return run_all(
+        cases, run, RESULTS, out, workers=workers, scheduler=scheduler, other_solvers=others
+    )
 
 
 def run_all(
@@ -55,30 +80,33 @@ def run_all(
     work: Work,
     results: Sequence[str],
     out: PathLike | None = None,
+    *,
     workers: int | None = None,
     scheduler: str | None = None,
     other_solvers: OtherSolvers = "never",
-) -> pd.DataFrame:
-    """Do `work` on each case that `out` does not hold yet."""
+) -> Runs:
+    """Do `work` on each case that `out` does not hold yet. `results` are the columns that it gives."""
     study = "s" + hashlib.sha256(json.dumps(cases, sort_keys=True).encode()).hexdigest()[:15]
     log = RunLog(None if out is None else Path(out), [*sorted(cases[0]), *results], study)
-    left = [job for job in enumerate(cases, 1) if job[0] not in log.lines]
+    left = [(number, case) for number, case in enumerate(cases, 1) if number not in log.lines]
     _check_solvers(log, out, len(left), other_solvers)
-    if not left and log.stored_format < FORMAT:
-        return log.table()  # the file stays as the release that wrote it can read it
+    if log.stored_format < FORMAT and not left:
+        return Runs(log.table(), simulated=0)  # so the release that wrote it can still read it
     log.save()
+    if not left:
+        return Runs(log.table(), simulated=0)
+
     if log.lines:
         listener().notice(f"Resuming: {len(log.lines):,} of {len(cases):,} runs are done.")
     numbered = partial(_without_number, work)
-    finished = (
-        as_finished_on(scheduler, numbered, left)
-        if scheduler and left
-        else as_finished(numbered, left, min(workers or thread_count(), thread_count()))
-    )
+    if scheduler:
+        finished = as_finished_on(scheduler, numbered, left)
+    else:
+        finished = as_finished(numbered, left, min(workers or thread_count(), thread_count()))
     for (number, case), result in listener().track(finished, len(left), "Simulating"):
         log.add(number, {**case, **(result or _KILLED)})
     log.save()
-    return log.table()
+    return Runs(log.table(), simulated=len(left))
 
 
 def _check_solvers(log: RunLog, out: PathLike | None, left: int, kept: OtherSolvers) -> None:

@@ -28,7 +28,8 @@ from pillarwise.workflows.sweep import run_all
 
 
 def _simulated(pillars: list[dict[str, Any]], folder: PathLike | None, name: str) -> pd.DataFrame:
-    return run_all(pillars, run_trial, results(pillars[0]), folder and Path(folder, f"{name}.csv"))
+    log = None if folder is None else Path(folder, f"{name}.csv")
+    return run_all(pillars, run_trial, results(pillars[0]), log).table
 
 
 def build(out: PathLike, runs: PathLike | None = None) -> None:

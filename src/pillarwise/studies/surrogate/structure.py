@@ -29,9 +29,8 @@ def _simulated(
     family: str, population: str, design: str, count: int, seed: int, folder: PathLike | None
 ) -> pd.DataFrame:
     log = None if folder is None else Path(folder, f"{family}-{population}-{design}.csv")
-    return run_all(
-        structure_trials(family, design, count, seed, population), simulated_ratios, RESULTS, log
-    )
+    trials = structure_trials(family, design, count, seed, population)
+    return run_all(trials, simulated_ratios, RESULTS, log).table
 
 
 def build(out: PathLike, runs: PathLike | None = None) -> None:
