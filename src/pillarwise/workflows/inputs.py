@@ -22,12 +22,15 @@ from pillarwise.project.contents import Contents, read_contents, read_places, re
 from pillarwise.project.corrections import corrected_site, keys_of, merged, overruled
 from pillarwise.project.database import has_contents, is_project
 from pillarwise.project.sources import Role, Source
+from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import listed, option
 
 if TYPE_CHECKING:
     from pillarwise.learning.model import Model
 
 _UNSAVED = 0  # in place of the number of a file that the project does not hold yet
+
+SEED = Quantity("seed", "", "", 0, 2**31, kind="whole")
 
 Tables: TypeAlias = TableLike | Sequence[TableLike] | None
 
@@ -138,7 +141,13 @@ def _of_files(given: Given) -> Inputs:
         entry for each in given.each_inspection for entry in read_inspections(each, site.reading)
     ]
     return Inputs(
-        given.table, site, given.properties, given.terrain, given.assets, given.model, log
+        table=given.table,
+        site=site,
+        properties=given.properties,
+        terrain=given.terrain,
+        assets=given.assets,
+        model=given.model,
+        log=log,
     )
 
 
@@ -161,13 +170,15 @@ def _of_project(given: Given, path: Path, contents: Contents, folder: Path) -> I
         inspections.append((source, read_inspections(source.unpack(folder), site.reading)))
     # The table in use speaks for itself; the log has what it said only for when it is replaced.
     in_use = contents.observations_in
-    holder = new.get("table") or (None if "table" in files else new.get("plan"))
-    if in_use is not None and holder is not None and holder.sha256 != in_use.sha256:
+    newer = new.get("table") or (None if "table" in files else new.get("plan"))
+    if in_use is not None and newer is not None and newer.sha256 != in_use.sha256:
         in_use = None
     log = [each.entry for each in contents.log if in_use is None or each.source != in_use.number]
     for source, entries in inspections:
         log += contents.new_among(entries, contents.number_of(source) or _UNSAVED)
-    names = overruled(keys_of(files["site"]), corrections) if "site" in new else []
+    warnings = []
+    if "site" in new and (names := overruled(keys_of(files["site"]), corrections)):
+        warnings.append(f"The project's corrections outrank the site file's {listed(names)}.")
     return Inputs(
         table=table,
         site=site,
@@ -179,9 +190,7 @@ def _of_project(given: Given, path: Path, contents: Contents, folder: Path) -> I
         recorded="" if in_use is None else in_use.added,
         calibrate=contents.calibrate,
         places=read_places(path) if contents.sources else (),
-        warnings=[f"The project's corrections outrank the site file's {listed(names)}."]
-        if names
-        else [],
+        warnings=warnings,
         additions=Additions(contents, list(new.values()), inspections, corrections),
     )
 

@@ -22,10 +22,12 @@ from pillarwise.report.document import Document, Section
 from pillarwise.rock import layout
 from pillarwise.rock.arrays import Columns, Floats
 from pillarwise.rock.quantities import COLUMNS
+from pillarwise.rock.quantity import Quantity
 from pillarwise.simulation.case_keys import overridden
 from pillarwise.workflows.documents import protect, publish
+from pillarwise.workflows.inputs import SEED
 
-MAX_SAMPLES = 1_000_000
+_SAMPLES = Quantity("samples", "", "", 50, 1_000_000, kind="whole")
 
 
 @dataclass(kw_only=True)
@@ -66,8 +68,8 @@ def montecarlo(
         raise InputError(
             f"a Monte Carlo run rates pillars as assess does, so it takes no {', '.join(foreign)}"
         )
-    if not 50 <= samples <= MAX_SAMPLES:
-        raise InputError(f"samples must be 50 to {MAX_SAMPLES:,}")
+    samples = _SAMPLES.check(samples)
+    seed = SEED.check(seed)
     random = np.random.default_rng(seed)
     drawn = {name: law.quantiles(random.random(samples)) for name, law in sorted(laws.items())}
     rules = read_site(site)
@@ -82,57 +84,61 @@ def montecarlo(
             "collapse": unanswered | (ratings.fos < 1),
         }
     )
-    known = {
-        str(name): values.astype(float)
-        for name, values in outputs.dropna(axis=1, how="all").items()
-    }
-    summary = pd.DataFrame(_summary(name, values) for name, values in known.items())
-    shares = pd.DataFrame(
-        {"input": name}
-        | {
-            output: _explained(values, known[output])
-            for output in ("fos", "yielded_fraction")
-            if output in known
-        }
-        for name, values in drawn.items()
-    ).sort_values("fos", ascending=False)
+    known = outputs.dropna(axis=1, how="all").astype(float)
+    return publish(_result(drawn, known, int(unanswered.sum()), seed, rules), out)
+
+
+def _result(
+    drawn: Columns, outputs: pd.DataFrame, unanswered: int, seed: int, site: Site
+) -> MonteCarlo:
+    """`outputs` has a row for each sample, and a column for each output that any sample gave."""
+    summaries = {name: _summary(name, outputs[name]) for name in outputs.columns}
+    summary = pd.DataFrame(summaries.values())
+    sensitivity = _sensitivity(drawn, outputs)
     text = [
-        f"{samples:,} samples of independent inputs, with random seed {seed}. The mean p_failure includes a "
-        f"model error of sd {rules.model_sd:g}; collapse is the share that fail by their inputs alone. The "
-        "yielded fraction is 1 for a collapse, and is no probability.",
+        f"{len(outputs):,} samples of independent inputs, with random seed {seed}. The mean p_failure "
+        f"includes a model error of sd {site.model_sd:g}; collapse is the share that fail by their inputs "
+        "alone. The yielded fraction is 1 for a collapse, and is no probability.",
     ]
-    if unanswered.any():
-        text.append(f"{unanswered.sum()} samples gave no answer, and count as failures.")
-    figures: dict[str, Any] = {
-        name: plots.histogram(np.asarray(known[name].dropna()), name)
+    if unanswered:
+        text.append(f"{unanswered} samples gave no answer, and count as failures.")
+    figures = {
+        name: plots.histogram(np.asarray(outputs[name].dropna()), name)
         for name in ("yielded_fraction", "fos")
-        if name in known
+        if name in outputs
     }
     most = (
-        f"The share of the variance that each input explains alone. {shares['input'].iloc[0]} "
-        "matters most."
+        "The share of the variance that each input explains alone. "
+        f"{sensitivity['input'].iloc[0]} matters most."
     )
-    means = summary.set_index("quantity")
-    estimates: dict[str, Any] = {
-        name + end: means.at[name, column] if name in known else None
-        for name in ("p_failure", "yielded_fraction")
-        for end, column in [("", "mean"), ("_error", "sampling_error")]
-    }
     sections = [
         Section("Monte Carlo", text, {"summary": summary}, figures),
-        Section("What matters", [most], {"sensitivity": shares}),
+        Section("What matters", [most], {"sensitivity": sensitivity}),
     ]
-    result = MonteCarlo(
+    of_yield = summaries.get("yielded_fraction", {})
+    return MonteCarlo(
         "An uncertain pillar",
         sections,
+        p_failure=summaries["p_failure"]["mean"],
+        p_failure_error=summaries["p_failure"]["sampling_error"],
+        yielded_fraction=of_yield.get("mean"),
+        yielded_fraction_error=of_yield.get("sampling_error"),
         summary=summary,
-        sensitivity=shares,
-        samples=samples,
-        unanswered=int(unanswered.sum()),
+        sensitivity=sensitivity,
+        samples=len(outputs),
+        unanswered=unanswered,
         seed=seed,
-        **estimates,
     )
-    return publish(result, out)
+
+
+def _sensitivity(drawn: Columns, outputs: pd.DataFrame) -> pd.DataFrame:
+    """The share of the variance of the FoS, and of yield, that each input explains; the greatest first."""
+    explained = [output for output in ("fos", "yielded_fraction") if output in outputs]
+    rows = [
+        {"input": name} | {output: _explained(values, outputs[output]) for output in explained}
+        for name, values in drawn.items()
+    ]
+    return pd.DataFrame(rows).sort_values("fos", ascending=False)
 
 
 def _sampled(keys: Mapping[str, Any], drawn: Columns, site: Site) -> Mine:
@@ -149,20 +155,21 @@ def _sampled(keys: Mapping[str, Any], drawn: Columns, site: Site) -> Mine:
 
 
 def _summary(name: str, values: pd.Series) -> dict[str, Any]:
-    """With no collapse in the samples, its error is that of one: none seen is not never."""
-    error = max(
-        float(values.std() / values.count() ** 0.5), 1 / len(values) if name == "collapse" else 0
-    )
-    spread = {} if name == "collapse" else {f"p{k}": values.quantile(k / 100) for k in (5, 50, 95)}
-    return {"quantity": name, "mean": values.mean(), "sampling_error": error, **spread}
+    """An output's mean, its sampling error, and its percentiles unless it is a share of the samples."""
+    error = float(values.std() / values.count() ** 0.5)
+    row = {"quantity": name, "mean": values.mean()}
+    if name == "collapse":  # none seen is not never, so the error is at least that of one
+        return row | {"sampling_error": max(error, 1 / len(values))}
+    percentiles = {f"p{k}": values.quantile(k / 100) for k in (5, 50, 95)}
+    return row | {"sampling_error": error} | percentiles
 
 
 def _explained(drawn: Floats, output: pd.Series) -> float:
     """The first-order sensitivity index, from the output's means in bins of the input."""
+    if not output.var() > 0:
+        return 0.0
     bins = int(len(drawn) ** (1 / 3))
-    means = output.groupby(drawn.argsort().argsort() * bins // len(drawn)).transform("mean")
-    return (
-        max(0.0, float(means.var() / output.var()) - (bins - 1) / len(drawn))
-        if output.var() > 0
-        else 0.0
-    )
+    ranks = drawn.argsort().argsort()
+    means = output.groupby(ranks * bins // len(drawn)).transform("mean")
+    by_chance = (bins - 1) / len(drawn)
+    return max(0.0, float(means.var() / output.var()) - by_chance)

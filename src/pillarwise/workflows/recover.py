@@ -25,12 +25,11 @@ from pillarwise.report.pages import RISK_COLOURS, Figure
 from pillarwise.report.step_plan import Step, step_plan
 from pillarwise.rock.quantity import Quantity
 from pillarwise.workflows.documents import protect, publish
-from pillarwise.workflows.inputs import Given, Tables, opened, without_model
+from pillarwise.workflows.inputs import SEED, Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _MIN_FOS = Quantity("min_fos", "", "", 1, 100)
 _MAX_SPAN = Quantity("max_span", "", "m", 0.1, 2000)
-_SEED = Quantity("seed", "", "", 0, 2**31, kind="whole")
 _FILES = ("steps.csv", "recovery.geojson", "recovery.dxf")
 _LAYER_COLOURS = {"PILLARS_TAKEN": 30, "PILLARS_STAYING": 8, "ACCESS": 3}
 
@@ -79,9 +78,10 @@ def recover(
     rules = Rules(
         _MIN_FOS.check(min_fos), np.inf if max_span is None else _MAX_SPAN.check(max_span)
     )
+    seed = SEED.check(seed)
     with opened(given) as inputs:
         mine = read_mine(without_model(inputs)).mine
-    recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed), inputs.calibrate)
+    recovery = recovery_of(mine, rules, _accesses(access), seed, inputs.calibrate)
     register = register_of(recovery.after)
     findings = writeup.findings(recovery)
     steps = recovery.steps.reset_index(drop=True)

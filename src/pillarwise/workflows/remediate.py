@@ -22,7 +22,7 @@ from pillarwise.report.remediation_page import RemediationPlan, remediation_page
 from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import option
 from pillarwise.workflows.documents import protect, publish
-from pillarwise.workflows.inputs import Given, Tables, opened, without_model
+from pillarwise.workflows.inputs import SEED, Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _TARGET = Quantity("target_p_failure", "", "fraction", 1e-9, 0.5)
@@ -58,6 +58,7 @@ def remediate(
         None if target_p_failure is None else _TARGET.check(target_p_failure),
         None if budget is None else _BUDGET.check(budget),
     )
+    seed = SEED.check(seed)
     with opened(given) as inputs:
         mine = read_mine(without_model(inputs)).mine
     calibrate = inputs.calibrate if calibrate is None else calibrate

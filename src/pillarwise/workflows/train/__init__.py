@@ -18,6 +18,7 @@ from pillarwise.learning.learner import Budget
 from pillarwise.learning.model import BLEND, ORIGINS, Cases, Model
 from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.report.document import Document, Section
+from pillarwise.workflows.inputs import SEED
 
 _ALIASES = {
     "randomforest": "rf",
@@ -69,6 +70,7 @@ def train(
     """
     paths = [] if out is None else [Path(out), Path(out).with_suffix(".report.html")]
     refuse_overwrite(paths, [table, site])
+    seed = SEED.check(seed)
     reading = read_cases(table, read_site(site), target, _listed(features), _listed(levels), group)
     cases = reading.cases
     name = _learner_name(learner, reading.cases)
