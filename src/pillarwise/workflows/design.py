@@ -1,8 +1,8 @@
 """`design`: the pillars, rooms and barriers that meet a target, and a plan of them."""
 
+import math
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.sizing import Sizes, sized
 from pillarwise.decisions.years import TODAY
 from pillarwise.files.disk import PathLike
-from pillarwise.files.outputs import write_folder
 from pillarwise.files.settings.sites import SiteLike
 from pillarwise.report.design_chart import design_chart
 from pillarwise.report.document import Document, Section
@@ -23,12 +22,10 @@ from pillarwise.report.pages import Figure
 from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.workflows import design_findings as findings
-from pillarwise.workflows.design_request import request_of
+from pillarwise.workflows.design_figures import BarrierFigures, Drawing, LayoutFigures, governing
+from pillarwise.workflows.design_request import Request, request_of
 from pillarwise.workflows.documents import protect, publish
 from pillarwise.workflows.inputs import site_of
-
-if TYPE_CHECKING:
-    from pillarwise.workflows.design_layout import Drawing
 
 LAYOUT_FILES = {
     "layout.geojson": b'"pillarwise"',
@@ -62,11 +59,11 @@ class Design(Document):
     governing_scenario: str | None
     governing_year: float | None
     room_governed_by: str | None
-    barrier: dict[str, Any] | None
-    layout: dict[str, Any] | None
+    barrier: BarrierFigures | None
+    layout: LayoutFigures | None
     warnings: list[str]
     inputs: dict[str, Any]
-    target: dict[str, Any]
+    target: dict[str, float]
     assumptions: list[str]
     not_checked: str
 
@@ -108,51 +105,86 @@ def design(
         "panel_width": panel_width,
         "panel_length": panel_length,
     }
-    methods = Methods(Simulator(direct=simulate))
-    request = request_of(quantities, options, site_of(site), methods, allow_slender, no_scenarios)
+    request = request_of(
+        quantities,
+        options,
+        site_of(site),
+        Methods(Simulator(direct=simulate)),
+        allow_slender=allow_slender,
+        no_scenarios=no_scenarios,
+    )
     brief, sizes = sized(request.brief, request.width, request.room_width, request.max_span)
-    drawing: Drawing | None = None
+    drawing = Drawing(sizes)
     if out is not None or request.panel_width is not None:
         from pillarwise.workflows.design_layout import drawing_of
 
         drawing = drawing_of(request, brief, sizes, written=out is not None)
-        sizes = drawing.sizes
+    document = _document(request, brief, drawing, with_chart=out is not None)
+    return publish(document, out, drawing.writers, replaces=LAYOUT_FILES)
 
+
+def _document(request: Request, brief: Brief, drawing: Drawing, with_chart: bool) -> Design:
+    """The design in figures and words, from what `assess` gives for one of its pillars."""
+    sizes = drawing.sizes
     mine = brief.pillars([sizes.width], room_width=sizes.room_width)
-    register = register_of(evaluate(mine, methods))
+    register = register_of(evaluate(mine, brief.methods))
     (pillar,) = pillar_records(register.pillars)
-    charts = {} if out is None else {"FoS over depth and width": _chart(brief, sizes)}
-    sections = [
-        findings.design_section(request, sizes, register, pillar, charts),
-        findings.years_section(brief, mine),
+    length = findings.length_of(register)
+    warnings = findings.warnings_of(request, register)
+    registers = [register] if drawing.register is None else [register, drawing.register]
+    assumptions = [
+        *findings.own_assumptions(brief, sizes),
+        *drawing.assumptions,
+        *findings.register_assumptions(registers),
     ]
-    facts = findings.facts_of(request, sizes, register, pillar)
-    registers = [register]
-    assumptions = findings.own_assumptions(brief, sizes)
-    if drawing is not None:
-        sections += drawing.sections
-        facts |= drawing.facts
-        registers += drawing.registers
-        assumptions += drawing.assumptions
-    assumptions += findings.register_assumptions(registers)
     not_checked = findings.not_checked(registers[-1])
-    sections.append(Section("Assumptions", assumptions, detail=True))
-    sections.append(Section("Not checked", [not_checked]))
-    facts |= {"assumptions": assumptions, "not_checked": not_checked}
-    document = Design("Pillar design", sections, to_sign=True, **facts)
-    if out is not None and drawing is not None and not drawing.writers:
-        write_folder(Path(out), {}, [site], replaces=LAYOUT_FILES)
-    return publish(document, out, None if drawing is None else drawing.writers)
+    charts = {"FoS over depth and width": _chart(brief, sizes)} if with_chart else {}
+    sections = [
+        findings.design_section(sizes, register, pillar, warnings, charts),
+        findings.years_section(brief, mine),
+        *drawing.sections,
+        Section("Assumptions", assumptions, detail=True),
+        Section("Not checked", [not_checked]),
+    ]
+    return Design(
+        "Pillar design",
+        sections,
+        to_sign=True,
+        width=pillar["width"],
+        room_width=sizes.room_width,
+        length=length if math.isfinite(length) else None,
+        extraction=pillar["extraction"],
+        fos=pillar["fos"],
+        p_failure=pillar["p_failure"],
+        risk=pillar["risk"],
+        method=pillar["method"],
+        stress=pillar["stress"],
+        yielded_fraction=pillar["yielded_fraction"],
+        flags=pillar["flags"],
+        reason=pillar["reason"],
+        checks=pillar["checks"],
+        **governing(sizes.limit),
+        room_governed_by=None if sizes.room_limit is None else sizes.room_limit.name,
+        barrier=drawing.barrier,
+        layout=drawing.layout,
+        warnings=warnings,
+        inputs=request.inputs,
+        target=request.goals,
+        assumptions=assumptions,
+        not_checked=not_checked,
+    )
 
 
 def _chart(brief: Brief, sizes: Sizes) -> Figure:
-    """By the surrogate wherever it can answer. Depth does not move strength, so solves are few."""
+    """Today's FoS over depth and width, with the lines on which the target is just met.
+
+    It is by the surrogate wherever that can answer. Depth does not move strength, so solves are few.
+    """
     given = brief.given
     target = brief.target
-    limits = COLUMNS["depth"]
     widest = max(min(2 * sizes.width, brief.widest), sizes.width)
     widths = np.linspace(max(0.4 * sizes.width, 0.1), widest, 25)
-    depths = np.linspace(max(0.2 * given["depth"], limits.low), 2 * given["depth"], 30)
+    depths = np.linspace(max(0.2 * given["depth"], COLUMNS["depth"].low), 2 * given["depth"], 30)
     each_depth = np.repeat(depths, len(widths))
     cover = each_depth * given.get("least_cover", np.nan) / given["depth"]
     mine = brief.pillars(

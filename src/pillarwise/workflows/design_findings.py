@@ -9,7 +9,6 @@ import pandas as pd
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.register import Register
 from pillarwise.decisions.design.brief import Brief
-from pillarwise.decisions.design.limits import Limit
 from pillarwise.decisions.design.search import WIDENING
 from pillarwise.decisions.design.sizing import Sizes
 from pillarwise.decisions.scenarios import described
@@ -22,54 +21,27 @@ from pillarwise.rock.quantities import COLUMNS, ROOF
 from pillarwise.wording import chance, listed, option, those_that_apply
 from pillarwise.workflows.design_request import Request
 
-_SHOWN = (
-    *("width", "extraction", "fos", "p_failure", "risk", "method", "stress", "yielded_fraction"),
-    *("flags", "reason", "checks"),
-)
 _NOT_GIVEN = ("between inspections", "inspection intervals", "to make next", "Hazard zones")
 """Words of those of a register's assumptions that are about what a design does not give."""
 
 
-def facts_of(
-    request: Request, sizes: Sizes, register: Register, pillar: Mapping[str, Any]
-) -> dict[str, Any]:
-    limit = sizes.width_limit or sizes.room_limit
-    assert limit is not None
-    length = _length(register)
-    return {name: pillar[name] for name in _SHOWN} | {
-        "room_width": sizes.room_width,
-        "length": length if math.isfinite(length) else None,
-        **governing(limit),
-        "room_governed_by": sizes.room_limit and sizes.room_limit.name,
-        "barrier": None,
-        "layout": None,
-        "warnings": _warnings(request, register),
-        "inputs": request.inputs,
-        "target": request.goals,
-    }
-
-
-def governing(limit: Limit) -> dict[str, Any]:
-    scenario = limit.year.scenario
-    return {
-        "governed_by": limit.name,
-        "governing_scenario": scenario and scenario.name,
-        "governing_year": scenario and limit.year.number,
-    }
-
-
 def design_section(
-    request: Request,
     sizes: Sizes,
     register: Register,
     pillar: Mapping[str, Any],
+    warnings: Sequence[str],
     charts: dict[str, Figure],
 ) -> Section:
-    length = _length(register)
+    length = length_of(register)
     site = register.site
-    shape = f"pillars {length:.2f} m long" if length > sizes.width else "square pillars"
+    if math.isinf(length):
+        shape = "ribs"
+    elif length > sizes.width:
+        shape = f"pillars {length:.2f} m long"
+    else:
+        shape = "square pillars"
     text = [
-        f"A width of {sizes.width:.2f} m, for {'ribs' if math.isinf(length) else shape} between rooms of "
+        f"A width of {sizes.width:.2f} m, for {shape} between rooms of "
         f"{sizes.room_width:.2f} m, allows an extraction of {pillar['extraction']:.1%}, with FoS "
         f"{pillar['fos']:.2f} and p_failure {chance(pillar['p_failure'])}. Its risk is {pillar['risk']}.",
         " ".join(
@@ -77,7 +49,7 @@ def design_section(
             for size, limit in [("width", sizes.width_limit), ("room", sizes.room_limit)]
             if limit is not None
         ),
-        *(f"Warning: {warning}" for warning in _warnings(request, register)),
+        *(f"Warning: {warning}" for warning in warnings),
         pillar["reason"],
         f"These are today's figures. The load is tributary, and the model error has sd {site.model_sd:g}.",
     ]
@@ -125,28 +97,22 @@ def own_assumptions(brief: Brief, sizes: Sizes) -> list[str]:
         else f"{name} {value}"
         for name, value in brief.values.items()
     ]
-    return [
-        *those_that_apply(
-            (inputs, f"Given: {'; '.join(inputs)}."),
-            (True, f"The pillar must have {listed(goals)}, {when}."),
-            (
-                True,
-                "Each check that has its inputs must have a FoS of at least 1, and a p_failure under "
-                f"{target.for_checks(site):g}.",
-            ),
-            (
-                sizes.width_limit and sizes.width_limit.name != "layout",
-                f"The width is the least, in whole centimetres, that passes together with pillars up to "
-                f"{WIDENING - 1:.0%} wider.",
-            ),
-            (
-                True,
-                "Sizes are those of the rock that is left, with no allowance for overbreak or for "
-                "error in setting out.",
-            ),
-        ),
-        *map(described, site.scenarios),
-    ]
+    texts = [f"Given: {'; '.join(inputs)}."] if inputs else []
+    texts.append(f"The pillar must have {listed(goals)}, {when}.")
+    texts.append(
+        "Each check that has its inputs must have a FoS of at least 1, and a p_failure under "
+        f"{target.for_checks(site):g}."
+    )
+    if sizes.width_limit is not None and sizes.width_limit.name != "layout":
+        texts.append(
+            "The width is the least, in whole centimetres, that passes together with pillars up to "
+            f"{WIDENING - 1:.0%} wider."
+        )
+    texts.append(
+        "Sizes are those of the rock that is left, with no allowance for overbreak or for "
+        "error in setting out."
+    )
+    return [*texts, *map(described, site.scenarios)]
 
 
 def register_assumptions(registers: Sequence[Register]) -> list[str]:
@@ -168,11 +134,13 @@ def not_checked(register: Register) -> str:
     return f"{register.not_checked} A design also leaves out ventilation, access and legal limits."
 
 
-def _length(register: Register) -> float:
+def length_of(register: Register) -> float:
+    """The designed pillar's length [m], which is infinite for a rib."""
     return float(register.evaluation.mine.pillars.layout.length[0])
 
 
-def _warnings(request: Request, register: Register) -> list[str]:
+def warnings_of(request: Request, register: Register) -> list[str]:
+    """Of thin cover and of slenderness, each in its first year; then of what the design leaves out."""
     brief = request.brief
     mine = register.evaluation.mine
     quick = brief.without_solves(estimates=True)
@@ -180,7 +148,8 @@ def _warnings(request: Request, register: Register) -> list[str]:
     shallow = [year for year, ratings in rated.items() if ratings.flagged("shallow_cover")[0]]
     slender = [year for year, ratings in rated.items() if ratings.pillars.slender[0]]
     texts = []
-    for year in shallow[:1]:
+    if shallow:
+        year = shallow[0]
         pillars = rated[year].pillars
         texts.append(
             f"Rooms of {pillars.layout.room_width[0]:.2f} m lie under {pillars.cover[0]:g} m of cover "
@@ -188,11 +157,14 @@ def _warnings(request: Request, register: Register) -> list[str]:
             f"pillar mends that. Give {listed(ROOF)}, or keep the rooms to "
             f"{brief.site.wide_room_share:.0%} of their cover."
         )
-    texts += [
-        f"The pillars are slender {year.in_words}, with w/h {SLENDER} or less. Such pillars have "
-        "collapsed together, whatever their FoS."
-        for year in slender[:1]
-    ]
-    ignored = f"As {option('no_scenarios')} asks, the site's scenarios are ignored"
-    texts += those_that_apply((request.ignored, f"{ignored}: {listed(request.ignored)}."))
+    if slender:
+        texts.append(
+            f"The pillars are slender {slender[0].in_words}, with w/h {SLENDER} or less. Such pillars "
+            "have collapsed together, whatever their FoS."
+        )
+    if request.ignored:
+        texts.append(
+            f"As {option('no_scenarios')} asks, the site's scenarios are ignored: "
+            f"{listed(request.ignored)}."
+        )
     return [*texts, *left_out(brief.site), *register.warnings]

@@ -1,8 +1,7 @@
 """A design's layout: what `assess` gives for it, and its barriers, in words."""
 
 import math
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import replace
 
 from pillarwise.assessment.evaluation import evaluate
 from pillarwise.assessment.register import Register
@@ -13,32 +12,20 @@ from pillarwise.decisions.design.layout import Layout, Panel, laid_out
 from pillarwise.decisions.design.panels import Panels, in_panels
 from pillarwise.decisions.design.sizing import Sizes
 from pillarwise.decisions.years import TODAY
-from pillarwise.files.disk import Writer
 from pillarwise.report.design_chart import layout_plan
 from pillarwise.report.document import Section
 from pillarwise.wording import chance, counted, option, those_that_apply
+from pillarwise.workflows.design_figures import BarrierFigures, Drawing, LayoutFigures, governing
 from pillarwise.workflows.design_files import layout_writers, unreadable
-from pillarwise.workflows.design_findings import governing
 from pillarwise.workflows.design_request import Request
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """What a layout adds to a design. Its `sizes` are those that hold on the plan."""
-
-    sizes: Sizes
-    sections: list[Section]
-    facts: dict[str, Any] = field(default_factory=dict)
-    assumptions: list[str] = field(default_factory=list)
-    registers: list[Register] = field(default_factory=list)
-    writers: dict[str, Writer] = field(default_factory=dict)
-
-
 def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> Drawing:
+    """Three panels with barriers if a panel_width is asked for, and otherwise one modest panel."""
     lone = brief.pillars([sizes.width], room_width=sizes.room_width).pillars
+    panels = None
     if request.panel_width is not None:
         panels = in_panels(brief, sizes, Panel(request.panel_width, request.panel_length))
-        sizes = panels.sizes
         layout = panels.layout
     elif lone.is_kind("sill", "crown")[0]:
         text = (
@@ -46,34 +33,38 @@ def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> D
         )
         return Drawing(sizes, [Section("Layout", [text])])
     else:
-        panels = None
         layout = laid_out(brief, sizes)
     register = register_of(evaluate(layout.mine, brief.methods))
+    figures = _layout_figures(layout, register)
+    section = _layout_section(brief, layout, register, figures, panels)
     writers = layout_writers(layout) if written else {}
-    facts = {"layout": _facts(layout, register)}
-    section = _section(brief, layout, register, panels)
     section.text += [f"Warning: {text}" for text in unreadable(writers, layout.site)]
+    drawing = Drawing(sizes, [section], layout=figures, register=register, writers=writers)
     if panels is None:
-        return Drawing(sizes, [section], facts, [], [register], writers)
-    facts["barrier"] = _barrier_facts(panels)
-    sections = [_barrier_section(brief, panels), section]
-    return Drawing(sizes, sections, facts, _assumptions(brief), [register], writers)
+        return drawing
+    return replace(
+        drawing,
+        sizes=panels.sizes,
+        sections=[_barrier_section(brief, panels), section],
+        barrier=_barrier_figures(panels),
+        assumptions=_assumptions(brief),
+    )
 
 
-def _facts(layout: Layout, register: Register) -> dict[str, Any]:
-    """Today's figures, of its worst pillars."""
+def _layout_figures(layout: Layout, register: Register) -> LayoutFigures:
     pillars = register.pillars
-    return {
-        "pillars": len(layout.plan),
-        "extraction": layout.extraction,
-        "fos": float(pillars["fos"].min()),
-        "p_failure": float(pillars["p_failure"].max()),
-        "risk": pillars["risk"].iloc[0],
-    }
+    return LayoutFigures(
+        pillars=len(layout.plan),
+        extraction=layout.extraction,
+        fos=float(pillars["fos"].min()),
+        p_failure=float(pillars["p_failure"].max()),
+        risk=pillars["risk"].iloc[0],
+    )
 
 
-def _section(brief: Brief, layout: Layout, register: Register, panels: Panels | None) -> Section:
-    facts = _facts(layout, register)
+def _layout_section(
+    brief: Brief, layout: Layout, register: Register, figures: LayoutFigures, panels: Panels | None
+) -> Section:
     barriers = (layout.table["kind"] == "barrier").to_numpy()
     what = "one modest panel"
     if panels is not None:
@@ -82,9 +73,9 @@ def _section(brief: Brief, layout: Layout, register: Register, panels: Panels | 
     short = missed["target_fos"] | missed["target_p_failure"]
     text = [
         f"The layout is made-up geometry for planning, and no survey: {what}. It has "
-        f"{counted(facts['pillars'], 'pillar')}, and an extraction of {facts['extraction']:.1%}.",
-        f"For it, assess gives today a least FoS of {facts['fos']:.2f} and a greatest p_failure of "
-        f"{chance(facts['p_failure'])}. The worst risk is {facts['risk']}. {register.finding}",
+        f"{counted(figures['pillars'], 'pillar')}, and an extraction of {figures['extraction']:.1%}.",
+        f"For it, assess gives today a least FoS of {figures['fos']:.2f} and a greatest p_failure of "
+        f"{chance(figures['p_failure'])}. The worst risk is {figures['risk']}. {register.finding}",
         *(f"Warning: {warning}" for warning in register.warnings),
         *those_that_apply(
             (
@@ -101,10 +92,20 @@ def _section(brief: Brief, layout: Layout, register: Register, panels: Panels | 
     return Section("Layout", text, figures={"Plan": plan})
 
 
-def _barrier_facts(panels: Panels) -> dict[str, Any]:
-    figures = {name: value for name, value in asdict(panels.barrier).items() if name != "limit"}
-    sizes = {f"panel_{name}": size for name, size in asdict(panels.layout.panel).items()}
-    return figures | governing(panels.barrier.limit) | sizes
+def _barrier_figures(panels: Panels) -> BarrierFigures:
+    barrier = panels.barrier
+    return {
+        "width": barrier.width,
+        "width_to_height": barrier.width_to_height,
+        "fos": barrier.fos,
+        "p_failure": barrier.p_failure,
+        "next_panel_fos": barrier.next_panel_fos,
+        "fos_both_sides": barrier.fos_both_sides,
+        "width_for_both_sides": barrier.width_for_both_sides,
+        **governing(barrier.limit),
+        "panel_width": panels.layout.panel.width,
+        "panel_length": panels.layout.panel.length,
+    }
 
 
 def _barrier_section(brief: Brief, panels: Panels) -> Section:

@@ -46,6 +46,7 @@ def request_of(
     options: Mapping[str, Any],
     site: Site,
     methods: Methods,
+    *,
     allow_slender: bool,
     no_scenarios: bool,
 ) -> Request:
@@ -60,8 +61,9 @@ def request_of(
     given = checked(quantities, DESIGN_KEYS)
     # A default width is that of the pillars that stand, and so is a default room if one is sought.
     unused = {"width", "room_width"} if "width" in given or "max_span" in asked else {"width"}
+    usable = DESIGN_KEYS.keys() - unused
     inputs: dict[str, Any] = {
-        n: value for n, value in site.defaults.items() if n in DESIGN_KEYS.keys() - unused
+        name: value for name, value in site.defaults.items() if name in usable
     }
     inputs |= given
     if missing := [name for name in ("height", "depth", "ucs") if name not in inputs]:
@@ -70,10 +72,16 @@ def request_of(
     rules = replace(site, scenarios=()) if no_scenarios else site
     values = {name: value for name, value in given.items() if name not in ("width", "room_width")}
     target = Target(goals.get("fos", 0.0), goals.get("p_failure", 1.0), allow_slender)
+    brief = Brief(
+        values=values,
+        site=rules,
+        methods=methods,
+        target=target,
+        years=last_years(rules),
+        length_to_width=asked.get("length_to_width"),
+    )
     return Request(
-        brief=Brief(
-            values, rules, methods, target, last_years(rules), asked.get("length_to_width")
-        ),
+        brief=brief,
         width=inputs.get("width"),
         room_width=inputs.get("room_width"),
         max_span=asked.get("max_span"),

@@ -21,12 +21,22 @@ class Sizes:
     width_limit: Limit | None
     room_limit: Limit | None
 
+    @property
+    def limit(self) -> Limit:
+        """What settles the width; or the rooms, if the width was given."""
+        limit = self.width_limit or self.room_limit
+        assert limit is not None
+        return limit
+
 
 def sized(
     brief: Brief, width: float | None, room_width: float | None, max_span: float | None
 ) -> tuple[Brief, Sizes]:
-    """Searched in the brief's own years, and confirmed in every year. If that fails, it is searched in
-    them all, and so the brief that is returned has them all. Raises InputError if nothing will do."""
+    """The sizes that pass, and the brief that they were found for. Raises InputError if none will do.
+
+    They are sought in the brief's own years, and confirmed in every year. If that fails, they are sought
+    in every year, and the brief that is returned has them all.
+    """
     sizes = _solved(brief, width, room_width, max_span)
     in_full = every_year(brief.site)
     thorough = replace(brief, years=in_full)
@@ -69,6 +79,7 @@ def _has_roof_check(brief: Brief) -> bool:
 
 
 def _between(brief: Brief, room_width: float, room_limit: Limit | None) -> Sizes:
+    """The sizes with the least pillar between rooms of this width."""
     if limit := rooms.roof_missed(brief, room_width):
         raise InputError(
             f"the target is impossible: rooms of {room_width:g} m fail {limit.in_words}, whatever the "
