@@ -32,8 +32,10 @@ def carry_damage(inventory: Inventory, earlier: pd.DataFrame) -> None:
 
 
 def changes_addendum(now: pd.DataFrame, earlier: pd.DataFrame) -> Addendum:
-    """Both have every row of their register. Each change of risk or observation is listed, and each
-    fall in FoS."""
+    """A table of each change of risk or observation and each fall in FoS, with its likely causes.
+
+    `now` and `earlier` have every row of their register.
+    """
     old, new = (rows.drop_duplicates("id").set_index("id") for rows in (earlier, now))
     was_rated, is_rated = (rows.index[rows["risk"].isin(RISKS)] for rows in (old, new))
     both = is_rated.intersection(was_rated, sort=False)
@@ -44,8 +46,9 @@ def changes_addendum(now: pd.DataFrame, earlier: pd.DataFrame) -> Addendum:
     differs = worse | (rise < 0) | (_words(before, "observed") != _words(after, "observed"))
     gone = was_rated.difference(is_rated).difference(new.index[new["risk"] == REMOVED])
     added = new.loc[is_rated.difference(was_rated)]
+    worse_first = np.argsort(~worse[differs], kind="stable")
     parts = [
-        _both(before[differs], after[differs]).iloc[np.argsort(~worse[differs], kind="stable")],
+        _changed(before[differs], after[differs]).iloc[worse_first],
         _gone(old.loc[gone], still_listed=gone.isin(new.index)),
         added.loc[added["risk"] != "low", ["risk", "fos"]].assign(why="It was not rated before."),
     ]
@@ -72,7 +75,7 @@ def changes_addendum(now: pd.DataFrame, earlier: pd.DataFrame) -> Addendum:
     )
 
 
-def _both(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+def _changed(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
     columns = {
         "risk_before": before["risk"],
         "risk": after["risk"],
@@ -102,6 +105,7 @@ def _words(rows: pd.DataFrame, name: str) -> Words:
 
 
 def _causes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    """For each pillar, the inputs that differ and the flags that are new, in words."""
     causes: list[list[str]] = [[] for _ in range(len(after))]
     for name in NUMBERS:
         old, new = (rows.reindex(columns=[name])[name].to_numpy(float) for rows in (before, after))

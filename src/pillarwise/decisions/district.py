@@ -42,18 +42,16 @@ class District:
         chosen = whole.placement.rows == row
         neighbours = plan.tributary.beside(chosen)
         further = np.flatnonzero(plan.tributary.beside(chosen | neighbours))
-        further = further[
-            np.argsort(shapely.distance(plan.outlines[chosen], plan.outlines[further]))
-        ]
+        distances = shapely.distance(plan.outlines[chosen], plan.outlines[further])
+        further = further[np.argsort(distances)]
         outlines = np.concatenate(
             [np.flatnonzero(chosen), np.flatnonzero(neighbours), further[:_BEYOND_NEIGHBOURS]]
         )
         pillars = whole.pillars.take(outlines)
         mine = Mine(pillars, whole.site, (whole.placement.district(outlines, pillars),))
         strength = evaluation.ratings.strengths.governing[whole.placement.rows]
-        return District(
-            whole, strength, evaluation.ratings.loads.take(whole.placement.rows), outlines, mine
-        )
+        loads = evaluation.ratings.loads.take(whole.placement.rows)
+        return District(whole=whole, strength=strength, today=loads, outlines=outlines, mine=mine)
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
         """The pillar's loads in the `edited` district. A cascade is followed only until it fails."""
@@ -97,6 +95,7 @@ class District:
         return Bearing(**columns)
 
     def _areas(self, after: PlanLoading) -> Areas:
+        """The whole plan's tributary areas, each scaled by what the change does to it in the district."""
         whole = self.whole.roof.areas
         if after.placement.plan is self._before.placement.plan:
             return whole
@@ -135,7 +134,8 @@ class District:
 
     @cached_property
     def _missing(self) -> Flags:
-        """The pillar itself stands, since even a failed one is rated on the load that it had."""
+        """The district's missing pillars. The changed one stands, since even a failed pillar is rated
+        on the load that it had."""
         return np.append(False, self._before.missing[1:])
 
     @cached_property
@@ -143,7 +143,7 @@ class District:
         return self._elastic(self._before)
 
     def _elastic(self, loading: PlanLoading) -> Floats:
-        """Only a ratio of two of these is used, so a rough grid without ride will do."""
+        """The district's elastic stresses [MPa]. Only a ratio of two is used, so a rough grid will do."""
         assert loading.workings is not None
         assert self._before.workings is not None
         width = min(self._before.pillars.layout.width[0], self._before.workings.usual_width)

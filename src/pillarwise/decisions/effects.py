@@ -19,9 +19,8 @@ class Effects:
     @property
     def in_words(self) -> str:
         """The end of a sentence."""
-        failing, rising = (
-            self.table["id"][self.table["fails"] == fails].tolist() for fails in (True, False)
-        )
+        failing = self.table["id"][self.table["fails"]].tolist()
+        rising = self.table["id"][~self.table["fails"]].tolist()
         if not failing and not rising:
             return "no other pillar fails or rises in risk."
         fails = "no other pillar fails"
@@ -36,6 +35,7 @@ class Effects:
 
 
 def effects_of(before: Ratings, after: Ratings, edited: Flags) -> Effects:
+    """On the pillars that are rated both times, but for those that the what-if itself `edited`."""
     fails = (after.fos < 1) & (before.fos >= 1) & ~after.pillars.seen("failed")
     affected = (fails | (after.levels > before.levels)) & before.rated & after.rated & ~edited
     table = pd.DataFrame(

@@ -35,10 +35,12 @@ class Scaling:
     unknown: Flags
 
     def width_loss(self, year: float) -> Floats:
+        """What both walls will have lost between the survey and that year [m]."""
         return 2 * self.rate * (self.years + year)
 
 
 def aged(mine: Mine, scenario: Scenario, scaling: Scaling, year: float) -> Mine:
+    """The mine as it would be in that year of the scenario."""
     strength_left = (1 - scenario.strength_loss_rate) ** year
     if year >= scenario.flooding_year:
         strength_left *= 1 - scenario.flooding_loss
@@ -52,6 +54,7 @@ def aged(mine: Mine, scenario: Scenario, scaling: Scaling, year: float) -> Mine:
 
 
 def scaling_of(pillars: Pillars, scenario: Scenario, today: date) -> Scaling:
+    """The scenario's own rate; or that between a pillar's two surveys, if it is asked for and faster."""
     rate = np.full(len(pillars), scenario.scaling_rate)
     if not (scenario.scaling_rate or scenario.surveyed_scaling):
         return Scaling(rate, np.zeros(len(pillars)), np.zeros(len(pillars), dtype=bool))
@@ -87,14 +90,23 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
         scaling = scaling_of(mine.pillars, scenario, today)
         unknown = scaling.unknown | _cannot_bear_surcharge(mine.pillars, scenario)
         if 0 not in scenario.years:
-            parts.append(_rows(scenario, 0.0, evaluation.ratings, rated, np.zeros_like(rated)))
+            nobody = np.zeros_like(rated)
+            parts.append(_rows(scenario, 0.0, evaluation.ratings, rated, unknown=nobody))
         label = f"Scenario '{scenario.name}'"
         for year in listener().track(scenario.years, len(scenario.years), label):
             then = evaluation.what_if(aged(mine, scenario, scaling, year)).ratings
             parts.append(_rows(scenario, year, then, rated, unknown))
-        warnings += _warnings(mine.pillars, scenario, scaling, unknown & rated, rated & ~unknown)
+        warnings += _warnings(
+            mine.pillars, scenario, scaling, unknown=rated & unknown, known=rated & ~unknown
+        )
     summary = pd.DataFrame(counts for counts, _ in parts)
-    dated = mine.pillars.given("surveyed").any()
+    basis = [
+        *map(described, site.scenarios),
+        "Scenarios use the site's own rates and predict no date. Each year is a whole assessment of "
+        "the mine as it would then be, with today's calibration.",
+    ]
+    if mine.pillars.given("surveyed").any():
+        basis.append(f"Years count from {today}, and a pillar scales from the date of its survey.")
     return Addendum(
         tables={
             "scenarios": summary,
@@ -102,25 +114,14 @@ def scenarios_addendum(evaluation: Evaluation) -> Addendum:
         },
         findings=_findings(summary, int((evaluation.ratings.fos[rated] < 1).sum())),
         warnings=warnings,
-        basis=[
-            *map(described, site.scenarios),
-            "Scenarios use the site's own rates and predict no date. Each year is a whole assessment of "
-            "the mine as it would then be, with today's calibration.",
-            *those_that_apply(
-                (
-                    dated,
-                    f"Years count from {today}, and a pillar scales from the date of its survey.",
-                )
-            ),
-        ],
+        basis=basis,
     )
 
 
 def _findings(summary: pd.DataFrame, failing_today: int) -> list[str]:
     """The worst year of each scenario in which more pillars fail than do today."""
-    worst = summary.sort_values("under_fos_1", ascending=False, kind="stable").drop_duplicates(
-        "scenario"
-    )
+    worst_first = summary.sort_values("under_fos_1", ascending=False, kind="stable")
+    worst = worst_first.drop_duplicates("scenario")
     return [
         f"In scenario '{name}', {count:,} {agreeing(count, 'is', 'are')} under a FoS of 1 by year {year:g}."
         for name, year, count in worst[["scenario", "year", "under_fos_1"]].to_numpy()
@@ -177,9 +178,10 @@ def _warnings(
 
 
 def described(scenario: Scenario) -> str:
-    keys = {
-        name: value
+    """A sentence with each rate and event that the scenario sets."""
+    keys = [
+        f"{name} {value:g}"
         for name, value in vars(scenario).items()
         if value and name not in ("name", "years")
-    }
-    return f"Scenario '{scenario.name}': {', '.join(f'{name} {value:g}' for name, value in keys.items())}."
+    ]
+    return f"Scenario '{scenario.name}': {', '.join(keys)}."

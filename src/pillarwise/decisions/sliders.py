@@ -40,10 +40,12 @@ def slid(mine: Mine, row: int, changes: Mapping[str, float]) -> Mine:
     values = checked(changes, SLIDERS)
     chosen = np.arange(len(mine.pillars)) == row
     sizes = mine.pillars.layout
+    width_loss = sizes.width[row] - values.get("width", sizes.width[row])
+    height_gain = values.get("height", sizes.height[row]) - sizes.height[row]
     mine = changed(
         mine,
-        width_loss=chosen * (sizes.width[row] - values.get("width", sizes.width[row])),
-        height_gain=chosen * (values.get("height", sizes.height[row]) - sizes.height[row]),
+        width_loss=np.where(chosen, width_loss, 0.0),
+        height_gain=np.where(chosen, height_gain, 0.0),
         load_factor=np.where(chosen, values.get("load", 1.0), 1.0),
     )
     given = mine.pillars.numbers
@@ -123,6 +125,7 @@ class Sliders:
         return self._district.loads(local, strength[0])
 
     def _clustered(self, slender: Flags) -> Flags:
+        """Whether the pillar, if it is now `slender`, is one of a group that could collapse together."""
         if not slender[0]:
             return slender
         everyone = self.evaluation.ratings.pillars.slender.copy()

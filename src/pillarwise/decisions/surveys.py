@@ -24,7 +24,9 @@ def fill_blank_widths(inventory: Inventory, surveys: Mapping[int, Sequence[Entry
 
 
 def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recorded: str) -> Mine:
-    """`surveys` has each pillar's entries, oldest first. The last two become its surveys.
+    """The mine with its measured widths.
+
+    `surveys` has each pillar's entries, oldest first. The last two become its surveys.
 
     Pillars do not grow, so a much greater width is listed and not used. Nor is any greater width, unless
     it is known to be the later.
@@ -50,9 +52,8 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
             if day and last:
                 is_later = day > last
             on_record = min(widths[i], before[i])
-            if doubt := _doubt(
-                entry.width, on_record, is_later, is_same_day=bool(day and day == last)
-            ):
+            is_same_day = bool(day and day == last)
+            if doubt := _doubt(entry.width, on_record, is_later, is_same_day):
                 problems.append((pillars.ids[i], entry.place, doubt))
             if entry.width <= widths[i] or (is_later and entry.width <= on_record * _GROWTH):
                 if day and last and day > last:
@@ -62,7 +63,9 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
     mine = changed(mine, width_loss=np.nan_to_num(before - widths))
     words = {**pillars.words, "surveyed": dates, "earlier_surveyed": earlier_dates}
     surveyed = replace(mine.pillars.edited({"earlier_width": earlier}), words=words)
-    stated = {"surveyed", *(("earlier_width", "earlier_surveyed") if any(earlier_dates) else ())}
+    stated = {"surveyed"}
+    if any(earlier_dates):
+        stated |= {"earlier_width", "earlier_surveyed"}
     account = replace(
         mine.account,
         stated=mine.account.stated | stated,
@@ -72,7 +75,7 @@ def with_surveys(mine: Mine, surveys: Mapping[int, Sequence[Entry]], table_recor
 
 
 def _as_drawn(mine: Mine) -> list[float]:
-    """No pillar is wider than its outline."""
+    """The width of each outline [m], which no survey may pass; infinite for a pillar that is not drawn."""
     widest = np.full(len(mine.pillars), np.inf)
     for placement in mine.placements:
         if placement.drawn:

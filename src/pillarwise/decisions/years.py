@@ -41,7 +41,7 @@ def every_year(site: Site) -> tuple[Year, ...]:
 
 
 def last_years(site: Site) -> tuple[Year, ...]:
-    """Nothing in a scenario mends, so these are as a rule the worst."""
+    """Today, and the last year of each scenario. Nothing in one mends, so that is as a rule its worst."""
     return TODAY, *(Year(each, max(each.years)) for each in _usable(site))
 
 

@@ -83,24 +83,32 @@ def recover(
         mine = read_mine(without_model(inputs)).mine
     recovery = recovery_of(mine, rules, _accesses(access), seed, inputs.calibrate)
     register = register_of(recovery.after)
+    assert register.map is not None
+    figures = {} if out is None else {"The steps": _figure(recovery, register.map)}
+    document = _document(recovery, register, figures)
+    writers = None if out is None else _writers(recovery, register.map, document.staying)
+    return publish(document, out, writers)
+
+
+def _document(recovery: Recovery, register: Register, figures: dict[str, Figure]) -> RecoveryPlan:
+    """The `register` is that of the mine after the last step."""
+    rules = recovery.rules
     findings = writeup.findings(recovery)
     steps = recovery.steps.reset_index(drop=True)
     staying = writeup.staying_table(recovery)
     risks = writeup.risks_table(recovery)
-    assumptions = [*writeup.assumptions(recovery), *register.assumptions]
-    assert register.map is not None
-    figures = {} if out is None else {"The steps": _figure(recovery, register.map)}
+    assumptions = writeup.assumptions(recovery)
     sections = [
-        Section("Finding", [*findings, *mine.account.warnings]),
+        Section("Finding", [*findings, *recovery.today.mine.account.warnings]),
         Section("Plan", figures=figures, detail=True),
         Section("Steps", tables={"steps": steps}, detail=steps.empty),
         Section("Risks", tables={"risks": risks}, detail=True),
         *_assets(register),
         Section("Pillars that are not taken", tables={"staying": staying}, detail=True),
-        Section("Assumptions", writeup.assumptions(recovery)),
+        Section("Assumptions", assumptions),
         Section("Basis of the ratings", [*register.understood, *register.assumptions], detail=True),
     ]
-    document = RecoveryPlan(
+    return RecoveryPlan(
         "Pillar recovery",
         sections,
         to_sign=True,
@@ -110,17 +118,15 @@ def recover(
         staying=staying,
         tonnes=float(steps["tonnes"].sum()),
         min_fos=rules.min_fos,
-        max_span=None if max_span is None else rules.max_span,
-        seed=seed,
+        max_span=rules.max_span if np.isfinite(rules.max_span) else None,
+        seed=recovery.today.methods.seed,
         not_assessed=records(register.not_assessed[["id", "reason"]]),
-        assumptions=assumptions,
-    )
-    return publish(
-        document, out, None if out is None else _writers(recovery, register.map, staying)
+        assumptions=[*assumptions, *register.assumptions],
     )
 
 
 def _accesses(access: Any) -> list[Access]:
+    """As a list, whether one or several were given. Two numbers are one point."""
     if access is None:
         return []
     if isinstance(access, str | Real):
@@ -139,7 +145,7 @@ def _assets(register: Register) -> list[Section]:
 
 
 def _figure(recovery: Recovery, plan: Map) -> Figure:
-    """Pillars that are taken are drawn over as open ground."""
+    """The plan, step by step. Pillars that are taken are drawn over as open ground."""
     ids = recovery.today.mine.pillars.ids
     outlines = dict(zip(plan.ids, plan.outlines, strict=True))
     weak = weak_pillars(recovery.today, recovery.rules)

@@ -65,7 +65,8 @@ class Barriers:
         This needs no plan, and holds for panels that are longer than any plan.
         """
         drawn = as_drawn(self.brief, self.sizes, self.panel)
-        across, along = drawn.width, max(drawn.length, self.panel.length)
+        across = drawn.width
+        along = max(drawn.length, self.panel.length)
         # At mid-length it has the ground that is nearer to it than to the next barrier or the panel's ends.
         lost = min(across, along) / 2
         ground = sides * lost + (2 - sides) * self.sizes.room_width / 2
@@ -74,7 +75,7 @@ class Barriers:
         return rib.pillars([width / 100], extraction=ground / (ground + width / 100))
 
     def first_guess(self) -> tuple[int, Limit]:
-        """The least that passes alone, and is no narrower than the pillars."""
+        """The least width that passes as a lone rib and is no less than the pillars', and its limit."""
 
         def missed(width: int) -> Limit | None:
             return self.brief.first_missed(self.alone(width), but=_OVER_THE_LOSS)
@@ -84,7 +85,10 @@ class Barriers:
         return width, (missed(width - 1) if width > start else None) or Limit("pillar_width")
 
     def least_width(self, width: int, limit: Limit) -> tuple[int, Limit]:
-        """From a first guess. Only the case that fails is searched, and then all are tried again."""
+        """The least width, from a first guess, that stops the loss of any one panel; and its limit.
+
+        Only the case that fails is searched, and then all are tried again.
+        """
         cases = [(lost, year) for year in reversed(self.brief.years) for lost in LOSSES]
         while failing := next((case for case in cases if self._missed(width, *case)), None):
             width, limit = self._widened(width, *failing)
@@ -108,11 +112,14 @@ class Barriers:
                 limits[width] = limit
             return limit is None
 
-        found = self._found(least(passes, width, _WIDEST, _STEP, WITHIN))
+        found = self._found(least(passes, width, _WIDEST, step=_STEP, within=WITHIN))
         return found, limits[max(limits)]
 
     def _missed(self, width: int, lost: str, year: Year) -> Limit | None:
-        """A squat barrier that fails keeps its load, and so may seem to hold. None may fail."""
+        """The first limit that a barrier or another panel misses once the panel is `lost`.
+
+        No barrier may fail, though a squat one keeps its load and so may seem to hold.
+        """
         ratings = self.rated(width, lost, year)
         barrier = ratings.pillars.is_kind("barrier")
         fails = ratings.loads.step > 0

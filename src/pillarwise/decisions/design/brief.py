@@ -46,6 +46,7 @@ class Brief:
 
     @property
     def widest(self) -> float:
+        """The greatest width that is tried [m]."""
         benching = max((each.bench_height for each in self.site.scenarios), default=0.0)
         length = math.inf if self.length_to_width else self.given.get("length", math.inf)
         return float(min(WIDEST * (self.given["height"] + benching), length, COLUMNS["width"].high))
@@ -79,10 +80,14 @@ class Brief:
         return None
 
     def trial(self, width: float, room_width: float) -> Limit | None:
+        """The first limit that a pillar of these sizes misses; None if it passes."""
         return self.first_missed(self.pillars([width], room_width=room_width))
 
     def without_solves(self, estimates: bool = False) -> "Brief":
-        """Quick for any number of candidates. One that the surrogates cannot answer for is unrated."""
+        """The same brief, rated by the surrogates alone, which is quick for any number of candidates.
+
+        One that they cannot answer for is unrated, unless `estimates` will do.
+        """
         simulator = Simulator(may_solve=False, estimates=estimates)
         return replace(self, methods=Methods(simulator))
 

@@ -74,7 +74,8 @@ def as_drawn(brief: Brief, sizes: Sizes, panel: Panel | None) -> Panel:
             f"a panel {panel.width:g} m wide has no place for a pillar and its two rooms, which take "
             f"{width + 2 * room:.2f} m"
         )
-    across, along = _rounded_up(panel.width, width, room), panel.length
+    across = _rounded_up(panel.width, width, room)
+    along = panel.length
     if math.isinf(along):
         along = float(np.clip(_DEPTHS * brief.given["depth"], *np.multiply(_LONG, across)))
     if math.isinf(length):
@@ -127,6 +128,7 @@ def laid_out(
 
 
 def _rounded_up(span: float, side: float, room: float) -> float:
+    """The least span [m], from this one, that holds a whole number of pillars between rooms."""
     count = max(math.ceil((span - room) / (side + room) - 1e-9), 1)
     return round(count * (side + room) + room, 6)
 
@@ -138,11 +140,12 @@ def _stretches(span: float, side: float, room: float) -> list[tuple[float, float
 
 
 def _inputs(brief: Brief, lone: Mine) -> dict[str, Any]:
-    """As the designed pillar took them, so the site's defaults are among them where they apply."""
+    """The designed pillar's inputs but for its outline, with the site's defaults where they apply."""
+    wanted = {*brief.given, "room_width"} - {*_OF_THE_OUTLINE}
     pillars = lone.pillars
     columns = {**pillars.numbers, **pillars.words}
     return {
         name: columns[name].tolist()[0]
         for name in DESIGN_KEYS
-        if name in {*brief.given, "room_width"} - {*_OF_THE_OUTLINE} and pillars.given(name)[0]
+        if name in wanted and pillars.given(name)[0]
     }

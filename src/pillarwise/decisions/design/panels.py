@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from pillarwise.assessment.rating import Ratings
 from pillarwise.decisions.design.barriers import BOTH_SIDES, LOSSES, Barriers
 from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.layout import Layout, Panel
@@ -13,7 +14,8 @@ from pillarwise.decisions.design.search import centimetres, least
 from pillarwise.decisions.design.sizing import Sizes
 from pillarwise.errors import InputError
 
-_FIRST_EASED, _MOST_EASED = 0.005, 0.3  # of a size
+_FIRST_EASED = 0.005  # of a size
+_MOST_EASED = 0.3
 _NEAR_ENOUGH = 0.3  # of the change, since each trial evaluates the plan
 
 
@@ -102,19 +104,16 @@ def _eased(barriers: Barriers, width: int) -> Barriers:
 def _figures(barriers: Barriers, width: int, limit: Limit) -> Barrier:
     brief = barriers.brief
     one_side = []
-    alone = {}
+    alone = {}  # by year, with both its panels lost
     for year in brief.years:
         one_side += [barriers.rated(width, lost, year) for lost in LOSSES]
         one_side.append(brief.evaluated(barriers.alone(width), year).ratings)
         alone[year] = brief.evaluated(barriers.alone(width, sides=2), year).ratings
     worst = min(alone, key=lambda year: alone[year].fos[0])
     both_sides = [alone[worst], barriers.rated(width, BOTH_SIDES, worst)]
-    of_barriers, of_both = (
-        [each.take(np.flatnonzero(each.pillars.is_kind("barrier"))) for each in cases]
-        for cases in (one_side, both_sides)
-    )
+    of_barriers = [_barriers_among(each) for each in one_side]
     of_pillars = [each.fos[each.rated & ~each.pillars.is_kind("barrier")] for each in one_side]
-    fos_both_sides = min(float(each.fos.min()) for each in of_both)
+    fos_both_sides = min(float(_barriers_among(each).fos.min()) for each in both_sides)
     standing = barriers.standing_on_both_sides(width) if fos_both_sides < 1 else None
     return Barrier(
         width=width / 100,
@@ -130,3 +129,7 @@ def _figures(barriers: Barriers, width: int, limit: Limit) -> Barrier:
         fos_both_sides=fos_both_sides,
         width_for_both_sides=standing / 100 if standing and standing > width else None,
     )
+
+
+def _barriers_among(ratings: Ratings) -> Ratings:
+    return ratings.take(np.flatnonzero(ratings.pillars.is_kind("barrier")))

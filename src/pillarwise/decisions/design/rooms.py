@@ -40,19 +40,19 @@ def roof_missed(brief: Brief, room_width: float, cover: bool = False) -> Limit |
 
 
 def widest_span(brief: Brief, max_span: float | None) -> Room:
-    """Whatever the pillars."""
+    """The widest room that the roof and `max_span` allow, whatever the pillars."""
     top = centimetres(max_span or COLUMNS["room_width"].high)
     room = Room(top / 100, Limit("max_span" if max_span else "range"))
     return _narrowed(room, lambda width: roof_missed(brief, width, cover=True))
 
 
 def widest_room(brief: Brief, width: float, span: Room) -> Room:
-    """Between pillars of this `width`, and no wider than the `span`."""
+    """The widest room between pillars of this `width` [m], up to the `span`."""
     return _narrowed(span, lambda room_width: brief.trial(width, room_width))
 
 
 def richest_room(brief: Brief, widest: float, limit: Limit) -> tuple[float, Limit]:
-    """That whose least pillar leaves most extraction, up to the `widest` that the `limit` allows.
+    """The room [m] whose least pillar leaves most extraction, up to the `widest`; and what settles it.
 
     As a rule it is the widest, since a wider pillar is a stronger one. A fixed length, a weak floor or
     the limit of a formula can undo that, so narrower rooms are scanned, by the surrogates.

@@ -33,8 +33,10 @@ def least_width(brief: Brief, room_width: float) -> float | None:
 
 
 def _start(brief: Brief, room_width: float) -> int | None:
-    """What the formulas alone need. So a pillar outside the surrogate's domain is only simulated near
-    the answer."""
+    """The width [cm] at which the search begins: what the formulas alone need, or None if none will do.
+
+    So a pillar outside the surrogate's domain is only simulated near the answer.
+    """
     if (in_good_rock := brief.in_good_rock()) is not None:
         alone = least_width(in_good_rock, room_width)
         return None if alone is None else centimetres(alone)
@@ -45,6 +47,7 @@ def _start(brief: Brief, room_width: float) -> int | None:
 
 
 def _wider_that_fails(brief: Brief, width: int, room_width: float) -> int | None:
+    """The greatest width [cm], up to WIDENING times this one, that is found to miss a limit."""
     top = min(int(WIDENING * width), centimetres(brief.widest))
     wider = np.unique(np.linspace(width, top, _SCANNED).round())
     quick = brief.without_solves()

@@ -52,28 +52,43 @@ def recovery_of(
     today = evaluate(mine, Methods(calibrate=calibrate, seed=seed))
     rules = replace(rules, kept=share_kept(today))
     routes = routes_of(today, accesses)
-    exposure = exposure_of(today)
-    under_assets = np.zeros(len(mine.pillars), dtype=bool) if exposure is None else exposure[1]
+    exposed = exposure_of(today)
+    count = len(mine.pillars)
+    under_assets = np.zeros(count, dtype=bool) if exposed is None else exposed.pillars
     districts = [District(today, number, rules) for number in range(len(today.plans))]
-    spans, travel = np.zeros((2, len(mine.pillars)))
+    spans = np.zeros(count)
+    travel = np.zeros(count)
     for district, ways in zip(districts, routes, strict=True):
         spans[district.rows] = district.spans
         travel[district.rows] = ways.travel()
     reasons = reasons_to_stay(today, rules, np.isfinite(travel), under_assets)
     if spans.max() > rules.max_span:
         reasons[reasons == ""] = TOO_WIDE
-    searches = [each for d in districts if (each := _search(d, reasons, routes[d.number], seed))]
-    audits = [search.best() for search in searches]
-    after = _without(today, _rows(searches, audits))
-    found = len(_rows(searches, audits))
-    while exposure is not None and _harms_assets(exposure[0], after):
-        allowed = _harmless(today, exposure[0], _rows(searches, audits))
+
+    searches = [
+        search
+        for district, ways in zip(districts, routes, strict=True)
+        if (search := _search(district, reasons, ways, seed)) is not None
+    ]
+    audited = _audited(searches, [search.best() for search in searches])
+    most = len(_taken(audited))
+    after = _without(today, _taken(audited))
+    while exposed is not None and _harms_assets(exposed.assets, after):
+        allowed = _harmless(today, exposed.assets, _taken(audited))
         audits = [search.repair.repaired(allowed[search.district.rows]) for search in searches]
-        after = _without(today, _rows(searches, audits))
-    done = [(s.district, each) for s, each in zip(searches, audits, strict=True) if each]
-    steps = steps_of(today, after, rules, done, float(spans.max()))
-    entries = [entry for ways in routes for entry in ways.entries]
-    return Recovery(rules, today, after, steps, reasons, spans, entries, found - len(steps))
+        audited = _audited(searches, audits)
+        after = _without(today, _taken(audited))
+    steps = steps_of(today, after, rules, audited, float(spans.max()))
+    return Recovery(
+        rules=rules,
+        today=today,
+        after=after,
+        steps=steps,
+        reasons=reasons,
+        spans=spans,
+        entries=[entry for ways in routes for entry in ways.entries],
+        spared=most - len(steps),
+    )
 
 
 def _check(mine: Mine) -> None:
@@ -88,7 +103,10 @@ def _check(mine: Mine) -> None:
 
 
 def _search(district: District, reasons: Words, routes: Routes, seed: int) -> Search | None:
-    """None if no pillar there may be taken. Those that would alone open too wide a span gain that reason."""
+    """The search of one district; None if no pillar there may be taken.
+
+    A pillar whose loss alone would open too wide a span has that written into `reasons`.
+    """
     free = reasons[district.rows] == ""
     if not free.any():
         return None
@@ -98,16 +116,23 @@ def _search(district: District, reasons: Words, routes: Routes, seed: int) -> Se
     reasons[district.rows[alone]] = TOO_WIDE
     if not free.any():
         return None
-    worth = worth_of(district.today)[district.rows] * free
+    worth = np.where(free, worth_of(district.today)[district.rows], 0.0)
     packing = Packing.of(district, worth, groups, routes.retreat(free))
     return Search(district, packing, np.random.default_rng(seed)).reordered(routes)
 
 
-def _rows(searches: Sequence[Search], audits: Sequence[Audit | None]) -> Indices:
+def _audited(
+    searches: Sequence[Search], audits: Sequence[Audit | None]
+) -> list[tuple[District, Audit]]:
+    """Each district in which any pillar is taken, with its audit."""
     pairs = zip(searches, audits, strict=True)
-    return np.array(
-        [row for s, each in pairs if each for row in s.district.rows[each.order]], np.intp
-    )
+    return [(search.district, audit) for search, audit in pairs if audit is not None]
+
+
+def _taken(audited: Sequence[tuple[District, Audit]]) -> Indices:
+    """The mine's rows of the pillars that are taken, in order."""
+    rows = [row for district, audit in audited for row in district.rows[audit.order]]
+    return np.array(rows, np.intp)
 
 
 def _without(today: Evaluation, rows: Indices) -> Evaluation:
@@ -118,11 +143,11 @@ def _without(today: Evaluation, rows: Indices) -> Evaluation:
 
 def _harms_assets(before: Exposure, after: Evaluation) -> bool:
     """Whether any asset's chance of being affected is in a worse risk class."""
-    exposure = exposure_of(after)
-    assert exposure is not None
+    exposed = exposure_of(after)
+    assert exposed is not None
     was, becomes = (
         np.searchsorted(after.mine.site.risk_limits, each.chances[GOVERNING], side="right")
-        for each in (before, exposure[0])
+        for each in (before, exposed.assets)
     )
     return bool((becomes > was).any())
 

@@ -74,12 +74,14 @@ def tributary_by_step(district: District, order: Indices, steps: Sequence[int]) 
 
 
 def steps_by_pillar(district: District, order: Indices) -> Indices:
+    """The step at which each pillar goes; one past the last for those that stay."""
     step_of = np.full(len(district.rows), len(order))
     step_of[order] = np.arange(len(order))
     return step_of
 
 
 def audit(district: District, packing: Packing, order: Indices) -> Audit:
+    """Take the pillars in this order, and hold every step to the limits on load and span."""
     count = len(district.rows)
     loads = district.loads
     step_of = steps_by_pillar(district, order)
@@ -103,7 +105,7 @@ def audit(district: District, packing: Packing, order: Indices) -> Audit:
             stress = at_most = outcome.stress
             breached |= outcome.spoilt
         else:
-            own = np.maximum(tributary[step], least) * district.by_tributary
+            own = np.where(district.by_tributary, np.maximum(tributary[step], least), 0.0)
             own = np.where(by_ground > _TRACE, own, np.minimum(own, today))
             stress = np.maximum(own, loads[FORCE] + by_force)
             by_force = by_force + DOUBT * by_force.clip(0)
@@ -113,12 +115,21 @@ def audit(district: District, packing: Packing, order: Indices) -> Audit:
         if len(counted := np.flatnonzero(district.met & ~taken)):
             fos = district.strength[counted] / stress[counted]
             worst[step], worst_fos[step] = counted[fos.argmin()], fos.min()
-    breached[order[spans > district.rules.max_span][:1]] = True
-    return Audit(order, worst, worst_fos, spans, confirmed, peaks, breached)
+    first_too_wide = order[spans > district.rules.max_span][:1]
+    breached[first_too_wide] = True
+    return Audit(
+        order=order,
+        worst=worst,
+        worst_fos=worst_fos,
+        spans=spans,
+        confirmed=confirmed,
+        peaks=peaks,
+        breached=breached,
+    )
 
 
 def _checkpoints(district: District, steps: int) -> Flags:
-    """They are closer at first, where one step changes the worst pillar most."""
+    """The steps to evaluate in full. They are closer at first, where a step changes the worst FoS most."""
     usual = SMALL_PLAN < len(district.rows) < _LARGE_PLAN
     shares = np.array([*(_CHECKPOINTS if usual else _MORE_CHECKPOINTS), 1])
     confirmed = np.full(steps, all_confirmed(district, steps))
@@ -129,7 +140,10 @@ def _checkpoints(district: District, steps: int) -> Flags:
 def _elastic_rises(
     district: District, step_of: Indices, confirmed: Flags, quick: Floats
 ) -> Iterator[Floats]:
-    """Between two checkpoints, a pillar's error moves from the one to the other as its load does."""
+    """The rise in each elastic stress [MPa] at each step: the `quick` model's, corrected at checkpoints.
+
+    Between two of those, a pillar's error moves from the one to the other as its load does.
+    """
     first = 0
     start = np.zeros(len(step_of))
     error = np.zeros(len(step_of))

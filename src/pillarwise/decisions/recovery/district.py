@@ -91,7 +91,7 @@ class District:
 
     @cached_property
     def span_limits(self) -> Floats:
-        """A roof that is too wide already may not be widened."""
+        """The widest circle allowed beside each pillar [m]. One that is too wide already may not grow."""
         by_roof = np.maximum(spans.roof_spans(self.ratings, self.loading.site), self.spans)
         return np.minimum(by_roof, self.rules.max_span)
 
@@ -114,7 +114,7 @@ class District:
 
     @cached_property
     def headroom(self) -> Floats:
-        """What may be added to each of those."""
+        """The stress (2, pillars) that may be added to each of the `loads` [MPa]."""
         counts = [self.by_tributary, np.ones(len(self.rows), dtype=bool)]
         return np.where(counts, (self.limits - self.loads).clip(0), np.inf)
 
@@ -132,13 +132,14 @@ class District:
         if (key := np.packbits(taken).tobytes()) not in self._tributaries:
             bearing = self.loading.bearing
             areas = Shedding(self._ground)
-            bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin) * ~taken
+            bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin)
+            bearable[taken] = 0.0
             lines = self.loading.roof.lines(areas(self.down | taken, bearable))
             self._tributaries[key] = np.nan_to_num(lines.tributary)
         return self._tributaries[key]
 
     def outcome(self, taken: Flags) -> Outcome:
-        """By a full evaluation, which is made once."""
+        """What a full evaluation says once these have gone. It is made once for each set."""
         if taken.tobytes() not in self._outcomes:
             self._outcomes[taken.tobytes()] = self._evaluated(taken)
         return self._outcomes[taken.tobytes()]

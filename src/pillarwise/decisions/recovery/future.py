@@ -24,6 +24,6 @@ def share_kept(today: Evaluation) -> Floats:
     """The share of its FoS that each pillar keeps in its worst scenario; none, if that is not known."""
     kept = np.ones(len(today.mine.pillars))
     for year, ratings in in_last_years(today).items():
-        later = np.nan_to_num(ratings.fos) * ~year.scaling(today.mine).unknown
+        later = np.where(year.scaling(today.mine).unknown, 0.0, np.nan_to_num(ratings.fos))
         kept = np.fmin(kept, later / np.where(today.ratings.fos > 0, today.ratings.fos, np.nan))
     return kept

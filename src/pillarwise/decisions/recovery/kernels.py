@@ -110,7 +110,10 @@ def _move_ground(layout: Layout, state: State, j: int) -> bool:
 
 @routine
 def _move_force(layout: Layout, state: State, j: int, wary: bool) -> bool:
-    """The same for its force, which other gaps pass on in turn. If `wary`, it stops at an overload."""
+    """Shed the force of a pillar that has gone, or take back that of one that is put back.
+
+    Other gaps pass it on in turn. If `wary`, it stops at the first overload and returns False.
+    """
     borne = True
     size = len(state.queue)
     head = 0
@@ -144,7 +147,7 @@ def _move_force(layout: Layout, state: State, j: int, wary: bool) -> bool:
 
 @routine
 def _flip(layout: Layout, state: State, j: int, wary: bool) -> bool:
-    """Take a pillar or put it back. If `wary`, it is left half done at an overload; whether it was not."""
+    """Take a pillar or put it back. If `wary`, it stops half done at an overload and returns False."""
     for entry in range(layout.first_group[j], layout.first_group[j + 1]):
         state.left[layout.groups[entry]] += 1 if state.gone[j] else -1
     if not _move_ground(layout, state, j) and wary:
@@ -154,7 +157,7 @@ def _flip(layout: Layout, state: State, j: int, wary: bool) -> bool:
 
 @routine
 def _change(layout: Layout, state: State, j: int) -> bool:
-    """The same if the limits allow it. Whether they did."""
+    """Take a pillar or put it back, if the limits allow it. Returns whether they did."""
     if not state.gone[j]:
         if _plainly_too_much(layout, state, j):
             return False

@@ -14,10 +14,11 @@ from pillarwise.panel.quick.kernels import NOBODY
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
+# Temperatures, in the mean worth of a pillar.
 HOT = 0.4
 COOL = 0.15
 _COLD = 0.05
-"""Temperatures, in the mean worth of a pillar."""
+
 _PARTNERS = 9
 _MOVES_AT_ONCE = 5000
 _FEWEST_STAGES = 20
@@ -76,6 +77,7 @@ class Packing:
         return Packing(layout, free, slopes, holders).forbidding(groups).retreating(retreat)
 
     def retreating(self, retreat: Indices) -> "Packing":
+        """The same, with pillars going in this order."""
         turns = np.append(np.where(self.layout.down, -1, len(retreat)), len(retreat))
         turns[retreat] = np.arange(len(retreat))
         return replace(self, layout=self.layout._replace(turns=turns))
@@ -86,6 +88,7 @@ class Packing:
         return chosen[np.argsort(self.layout.turns[chosen])]
 
     def forbidding(self, more: Sequence[Group]) -> "Packing":
+        """The same, with more groups of which one pillar must stay."""
         groups = [*self.groups, *more]
         sizes = np.array(list(map(len, groups)), np.intp)
         first, by_pillar = _listed(np.fromiter(chain(*groups), np.intp), len(self.layout.worth))

@@ -15,9 +15,8 @@ def rows_and_columns(plan: Plan) -> tuple[Indices, Indices]:
     links = links[np.abs(links) > 0]
     if not len(links):
         return np.arange(len(plan)), np.zeros(len(plan), np.intp)
-    turn = np.exp(
-        -1j * np.angle((links**4 / np.abs(links) ** 10).sum()) / 4
-    )  # short links count most
+    bearing = np.angle((links**4 / np.abs(links) ** 10).sum()) / 4  # short links count most
+    turn = np.exp(-1j * bearing)
     return _along(centres * turn, links * turn), _along(centres * turn * 1j, links * turn * 1j)
 
 

@@ -20,9 +20,8 @@ from pillarwise.rock.arrays import Flags, Floats
 
 _SLACK = 0.01  # of the load that is shed: a repair goes so much further than it must
 _LATE_STEPS = 8
-_PATIENCE = (
-    3  # repairs that the model cannot guide, before each takes back twice as much as the last
-)
+_PATIENCE = 3
+"""Repairs that the model cannot guide, before each takes back twice as much as the last."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,9 @@ class Repair:
     packing: Packing
 
     def repaired(self, taken: Flags) -> Audit | None:
-        """None if no pillar is left. The cheaper checks come first, since any breach starts them all again.
+        """The audit of as many of these pillars as pass it; None if no pillar is left.
+
+        The cheaper checks come first, since any breach starts them all again.
 
         Tributary loads are sampled more coarsely as pillars go, so the late steps show most of their scatter.
         """
@@ -63,7 +64,7 @@ class Repair:
         return None
 
     def at_the_end(self, taken: Flags) -> Breach | None:
-        """Once all these have gone, by a full evaluation."""
+        """Any breach that a full evaluation finds once all these have gone."""
         district = self.district
         outcome = self.district.outcome(taken)
         true = self.true_rises(taken)
@@ -89,7 +90,9 @@ class Repair:
         stress = tributary_by_step(district, self.packing.order(taken), steps).max(0)
         peaks[GROUND] = stress - district.loads[GROUND]
         loaded = district.by_tributary & (peaks[GROUND] > 0)
-        over = breaches(district, ~loaded, stress, self.quick_rises(taken) * [[1], [0]])
+        rises = self.quick_rises(taken)
+        rises[FORCE] = 0.0
+        over = breaches(district, ~loaded, stress, rises)
         return Breach(over, peaks) if over.any() else None
 
     def _relieved(self, taken: Flags, breach: Breach) -> Flags:

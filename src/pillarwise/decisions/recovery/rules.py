@@ -33,13 +33,14 @@ class Rules:
 def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
     """The weak pillars, by what is wrong with them."""
     ratings = today.ratings
+    present = ~ratings.pillars.removed
+    under_later = ratings.fos * rules.kept < rules.min_fos
     return {
-        "observed as failed": ratings.pillars.seen("failed") & ~ratings.pillars.removed,
-        "observed as unstable": ratings.pillars.seen("unstable") & ~ratings.pillars.removed,
-        "not assessed": ~ratings.rated & ~ratings.pillars.removed,
+        "observed as failed": present & ratings.pillars.seen("failed"),
+        "observed as unstable": present & ratings.pillars.seen("unstable"),
+        "not assessed": present & ~ratings.rated,
         "under the least FoS": ratings.rated & (ratings.fos < rules.min_fos),
-        "not shown to keep the least FoS in a scenario": ratings.rated
-        & (ratings.fos * rules.kept < rules.min_fos),
+        "not shown to keep the least FoS in a scenario": ratings.rated & under_later,
         "at critical risk": ratings.rated & (ratings.levels == CRITICAL),
     }
 
@@ -54,7 +55,7 @@ def meeting(ratings: Ratings, rules: Rules) -> Flags:
 
 
 def tonnes_of(today: Evaluation) -> Floats:
-    """NaN for a pillar that is on no plan."""
+    """The mass of each pillar as it stands [t]; NaN for one that is on no plan."""
     pillars = today.ratings.pillars
     areas = np.full(len(pillars), np.nan)
     for placement in today.mine.placements:
@@ -69,8 +70,16 @@ def worth_of(today: Evaluation) -> Floats:
     return filled(tonnes_of(today) * grade, 0.0)
 
 
-def exposure_of(evaluation: Evaluation) -> tuple[Exposure, Flags] | None:
-    """That of the assets, if there are any; and the pillars within the angle of draw of one."""
+@dataclass(frozen=True)
+class Exposed:
+    """The exposure of the `assets`, and the `pillars` within the angle of draw of one."""
+
+    assets: Exposure
+    pillars: Flags
+
+
+def exposure_of(evaluation: Evaluation) -> Exposed | None:
+    """None if there are no assets."""
     if (assets := evaluation.mine.assets) is None:
         return None
     if assets.faults:
@@ -81,7 +90,7 @@ def exposure_of(evaluation: Evaluation) -> tuple[Exposure, Flags] | None:
     exposure = surface.exposure(assets.shapes, np.ones(len(assets.ids)))
     under = np.zeros(len(evaluation.mine.pillars), dtype=bool)
     under[surface.rows] = exposure.weight > 0
-    return exposure, under
+    return Exposed(assets=exposure, pillars=under)
 
 
 def _barriers(mine: Mine) -> Flags:

@@ -17,6 +17,7 @@ from pillarwise.rock.arrays import Flags, Floats
 _FEW_FREE = 40  # pillars: with so few, one more is worth many full evaluations
 _HOPES = (0.1, 0.06, 0.04, 0.03, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005, 0.005, 0, 0, -0.01, -0.02)
 """For each proposal on a small plan, the share of the shed load by which the model may be too high."""
+_MIDDLING_HOPE = 0.02
 _GROUND_RESERVE = (0, 600), (0.03, 0.2)
 _FORCE_RESERVE = DOUBT + 0.02
 """On a larger one, shares of the shed load are kept back, so that there is little to repair. That of the
@@ -25,7 +26,7 @@ _MOVES_A_PILLAR = 400
 _FEWEST_MOVES = 4000
 _RESTARTS = 3
 _RETREATS = 8
-_BETTER = 1.005
+_BETTER = 1.005  # times the best worth so far, for another retreat to be preferred
 _TELLING = 0.02  # of a pillar's load: less that is shed on it says little of the model's error
 
 
@@ -36,15 +37,18 @@ class Search:
     random: np.random.Generator
 
     def reordered(self, routes: Routes) -> "Search":
-        """A pillar must stand until its turn, so another retreat may allow more than the furthest first.
-        On a small plan some are tried, in which weak pillars tend to go early."""
+        """The same search, with the order of retreat that allows most worth.
+
+        A pillar must stand until its turn, so another retreat may allow more than the furthest first.
+        On a small plan some are tried, in which weak pillars tend to go early.
+        """
         best = self.packing
         district = self.district
         if len(best.free) > _FEW_FREE:
             return self
         free = best.layout.worth > 0
         most = 0.0
-        headroom = district.headroom * (1 + _HOPES[4])
+        headroom = district.headroom * (1 + _MIDDLING_HOPE)
         margins = np.log(district.ratings.fos)
         for doubt in (None, *np.linspace(0, 0.5, _RETREATS)):
             packing = self.packing
@@ -57,7 +61,10 @@ class Search:
         return replace(self, packing=best)
 
     def best(self) -> Audit | None:
-        """The plain rule is audited too where it might do better, since the model could misjudge it."""
+        """The audit of the best pillars that are found; None if none can be taken.
+
+        The plain patterns are audited too where they might do better, since the model could misjudge them.
+        """
         found = self.repair.repaired(self._proposed())
         packing = self.packing
         hopeful = self.district.headroom * (1 + _HOPES[0])
@@ -80,7 +87,7 @@ class Search:
         )
 
     def _proposed(self) -> Flags:
-        """Each proposal's full evaluation corrects the model for the next."""
+        """The pillars that the quick model would take. Each proposal's full evaluation corrects it."""
         district = self.district
         packing = self.packing
         small = len(packing.free) <= _FEW_FREE
@@ -95,8 +102,8 @@ class Search:
             if not taken.any() or (small and self._passes(taken)):
                 break
             if small or not attempt:
-                true += self.repair.true_rises(taken) * ~district.down
-                quick += self.repair.quick_rises(taken) * ~(taken | district.down)
+                true += np.where(district.down, 0.0, self.repair.true_rises(taken))
+                quick += np.where(taken | district.down, 0.0, self.repair.quick_rises(taken))
             if small:
                 packing = packing.forbidding([tuple(np.flatnonzero(taken).tolist())])
         return taken
@@ -134,11 +141,9 @@ class Search:
         return np.asarray(((true + usual * prior) / (quick + prior)).clip(0.5, 2))
 
     def _passes(self, taken: Flags) -> bool:
-        """At the end; and at every step, if that can be told for sure."""
+        """Whether the limits hold at the end; and at every step, if that can be told for sure."""
         if self.repair.at_the_end(taken):
             return False
-        checked = all_confirmed(self.district, int(taken.sum()))
-        return (
-            not checked
-            or not audit(self.district, self.packing, self.packing.order(taken)).breached.any()
-        )
+        if not all_confirmed(self.district, int(taken.sum())):
+            return True
+        return not audit(self.district, self.packing, self.packing.order(taken)).breached.any()

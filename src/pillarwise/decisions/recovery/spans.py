@@ -22,7 +22,9 @@ WIDEST = 8
 """Pitches: no wider opening is looked for, whatever the roof would bear."""
 _HALVINGS = 24
 _LONGEST_SPAN = 2000.0  # m
-_DISTANCES, _FEWEST_PLACES, _MOST_PLACES = 60_000, 180, 1440  # for each pillar
+_DISTANCES = 60_000  # that are measured round each pillar, about
+_FEWEST_PLACES = 180  # of the circle that is rolled round it
+_MOST_PLACES = 1440
 
 
 def roof_spans(ratings: Ratings, site: Site) -> Floats:
@@ -74,7 +76,8 @@ def groups_too_wide(plan: Plan, stands: Flags, free: Flags, limits: Floats) -> l
         others, firsts = np.unique(owners[near], return_index=True)
         inside = cdist(places, walls[near], "sqeuclidean") < radius**2
         in_the_way = np.logical_or.reduceat(inside, firsts, axis=1)
-        for row in _least(in_the_way[~in_the_way[:, fixed[others]].any(1) & in_the_way.any(1)]):
+        only_free = in_the_way.any(1) & ~in_the_way[:, fixed[others]].any(1)
+        for row in _least(in_the_way[only_free]):
             groups[tuple(others[row].tolist())] = None
     return list(groups)
 

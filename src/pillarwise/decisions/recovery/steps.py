@@ -20,35 +20,35 @@ def steps_of(
     audits: Sequence[tuple[District, Audit]],
     widest: float,
 ) -> pd.DataFrame:
-    """The worst pillar and the `widest` circle may be on another plan, and the pillar on none."""
+    """A row for each pillar that is taken, in order, indexed by its position in the mine.
+
+    `widest` is today's widest circle [m]. A step's worst pillar and widest circle may be on another plan.
+    """
     pillars = today.mine.pillars
     tonnes = tonnes_of(today)
     met = meeting(today.ratings, rules)
-    ids = np.append(pillars.ids, np.array(None))
     fos = np.where(met, today.ratings.fos, np.inf)
+    fos_after = np.where(met & after.ratings.rated, after.ratings.fos, np.inf)
     steps = {}
     for district, audit in audits:
         fos[district.rows] = np.inf
         elsewhere = int(fos.argmin())
         for k, row in enumerate(district.rows[audit.order].tolist()):
-            least, worst = min(
-                (audit.worst_fos[k], district.rows[audit.worst[k]]), (fos[elsewhere], elsewhere)
-            )
-            least, worst = (least, worst) if np.isfinite(least) else (np.nan, -1)
+            here = (audit.worst_fos[k], district.rows[audit.worst[k]])
+            least, worst = min(here, (fos[elsewhere], elsewhere))
+            any_counted = np.isfinite(least)
             widest = max(widest, audit.spans[k])
-            grade = pillars.numbers["grade"][row]
-            steps[row] = (
-                ids[row],
-                tonnes[row],
-                grade,
-                least,
-                ids[worst],
-                widest,
-                audit.confirmed[k],
-            )
-        fos[district.rows] = np.where(met & after.ratings.rated, after.ratings.fos, np.inf)[
-            district.rows
-        ]
-    table = pd.DataFrame(list(steps.values()), np.array(list(steps), np.intp), list(_COLUMNS))
+            steps[row] = {
+                "id": pillars.ids[row],
+                "tonnes": tonnes[row],
+                "grade": pillars.numbers["grade"][row],
+                "worst_fos": least if any_counted else np.nan,
+                "worst_id": pillars.ids[worst] if any_counted else None,
+                "span": widest,
+                "in_full": audit.confirmed[k],
+            }
+        fos[district.rows] = fos_after[district.rows]
+    rows = np.array(list(steps), np.intp)
+    table = pd.DataFrame(list(steps.values()), index=rows, columns=list(_COLUMNS))
     table.insert(0, "step", np.arange(1, len(table) + 1))
     return table if pillars.given("grade").any() else table.drop(columns="grade")

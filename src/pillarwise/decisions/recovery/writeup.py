@@ -6,6 +6,7 @@ import pandas as pd
 from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING
 from pillarwise.assessment.evaluation import Evaluation
+from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.site import HIGH, RISKS
 from pillarwise.assessment.writeup.collapses import reservation
 from pillarwise.assessment.writeup.inspections import inspections_addendum
@@ -152,8 +153,9 @@ def _scenarios(recovery: Recovery) -> list[str]:
             )
         if (known := ratings.rated & ~unknown).any():
             high = int((known & (ratings.levels >= HIGH)).sum())
+            warning = "WARNING: " if high else ""
             texts.append(
-                f"{'WARNING: ' * bool(high)}What is left has a least FoS of "
+                f"{warning}What is left has a least FoS of "
                 f"{ratings.fos[known].min():.2f} {year.in_words}, with "
                 f"{counted(high, 'pillar')} at high or critical risk."
             )
@@ -218,65 +220,81 @@ def _staying(recovery: Recovery) -> list[str]:
 
 
 def assumptions(recovery: Recovery) -> list[str]:
-    """Those of the recovery itself."""
+    """Those of the recovery itself, apart from those of its ratings."""
+    return [
+        *_of_the_limits(recovery),
+        *_of_the_ore(recovery),
+        *_of_the_routes(recovery),
+        _of_the_assets(recovery.today.mine),
+        *_of_the_search(recovery.steps),
+    ]
+
+
+def _of_the_limits(recovery: Recovery) -> list[str]:
     rules = recovery.rules
-    steps = recovery.steps
-    mine = recovery.today.mine
     limit = f" No span passes {rules.max_span:g} m." if np.isfinite(rules.max_span) else ""
-    return those_that_apply(
-        (
-            True,
-            f"At every step, each pillar that has a FoS of {rules.min_fos:g} today keeps it.{limit} No step "
-            f"makes a roof or a floor that is checked fail, or opens over {WIDEST} times the pillars' "
-            "spacing. A span is the diameter of the widest open circle.",
-        ),
-        (
-            mine.site.scenarios,
+    texts = [
+        f"At every step, each pillar that has a FoS of {rules.min_fos:g} today keeps it.{limit} No step "
+        f"makes a roof or a floor that is checked fail, or opens over {WIDEST} times the pillars' "
+        "spacing. A span is the diameter of the widest open circle."
+    ]
+    if recovery.today.mine.site.scenarios:
+        texts.append(
             "Each pillar has in hand the share of its FoS that the site's worst scenario would take from it "
-            "as the mine stands today. What is left is then rated at the end of each scenario.",
-        ),
-        (
-            True,
-            "A pillar is taken whole, and nothing takes its place. Blast damage, air blast, ventilation "
-            "and the support of the working place are left out.",
-        ),
-        (
-            True,
-            "Tonnes are the area of rock times its height and density, with no loss or dilution. The "
-            "density is the one that gives the load.",
-        ),
-        (
-            "grade" in steps,
-            "The search weighs tonnes times grade. A blank grade is no known value, so its pillar stays.",
-        ),
-        (
-            not recovery.entries,
+            "as the mine stands today. What is left is then rated at the end of each scenario."
+        )
+    return texts
+
+
+def _of_the_ore(recovery: Recovery) -> list[str]:
+    texts = [
+        "A pillar is taken whole, and nothing takes its place. Blast damage, air blast, ventilation "
+        "and the support of the working place are left out.",
+        "Tonnes are the area of rock times its height and density, with no loss or dilution. The "
+        "density is the one that gives the load.",
+    ]
+    if "grade" in recovery.steps:
+        texts.append(
+            "The search weighs tonnes times grade. A blank grade is no known value, so its pillar stays."
+        )
+    return texts
+
+
+def _of_the_routes(recovery: Recovery) -> list[str]:
+    texts = []
+    if not recovery.entries:
+        texts.append(
             "No access was given, so the edge of the workings is assumed to be open all round. That is "
-            f"seldom so, and the order depends on it: give the way in with {option('access')}.",
-        ),
-        (
-            True,
-            "The order retreats towards the access. Nobody travels through ground that a step has opened, "
-            f"beside a pillar that is failed or gone, or through a gap of under {NARROWEST:g} m. Every other "
-            "room is assumed to be passable. So is a crossing that has lost a corner pillar, on the side of "
-            "those that stand: it must be supported.",
-        ),
-        (
-            True,
-            "No assets were given, so nothing on the surface is protected."
-            if mine.assets is None
-            else f"Pillars within {mine.site.angle_of_draw:g} degrees of draw of an asset stay, and no "
-            "asset's chance of being affected moves to a worse risk class.",
-        ),
-        (
-            len(steps) and not steps["in_full"].all(),
+            f"seldom so, and the order depends on it: give the way in with {option('access')}."
+        )
+    texts.append(
+        "The order retreats towards the access. Nobody travels through ground that a step has opened, "
+        f"beside a pillar that is failed or gone, or through a gap of under {NARROWEST:g} m. Every other "
+        "room is assumed to be passable. So is a crossing that has lost a corner pillar, on the side of "
+        "those that stand: it must be supported."
+    )
+    return texts
+
+
+def _of_the_assets(mine: Mine) -> str:
+    if mine.assets is None:
+        return "No assets were given, so nothing on the surface is protected."
+    return (
+        f"Pillars within {mine.site.angle_of_draw:g} degrees of draw of an asset stay, and no "
+        "asset's chance of being affected moves to a worse risk class."
+    )
+
+
+def _of_the_search(steps: pd.DataFrame) -> list[str]:
+    texts = []
+    if not steps["in_full"].all():
+        texts.append(
             f"{steps['in_full'].sum():,} of the {len(steps):,} steps, the last among them, are confirmed "
             "by a full evaluation. The others have their own tributary loads and spans, and elastic loads "
-            f"that are corrected by those evaluations, with {DOUBT:.0%} of each rise in hand.",
-        ),
-        (
-            True,
-            f"A large collapse is of {LARGE_COLLAPSE} or more adjoining pillars, or of all that stand on a "
-            "smaller plan. The search finds a good plan, and does not prove that it is the best.",
-        ),
+            f"that are corrected by those evaluations, with {DOUBT:.0%} of each rise in hand."
+        )
+    texts.append(
+        f"A large collapse is of {LARGE_COLLAPSE} or more adjoining pillars, or of all that stand on a "
+        "smaller plan. The search finds a good plan, and does not prove that it is the best."
     )
+    return texts
