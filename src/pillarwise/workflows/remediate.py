@@ -84,12 +84,10 @@ def remediate(
 
 
 def _stakes(register: Register) -> Stakes:
-    """What assets add to a pillar's consequence is on the surface."""
+    """Each pillar's consequence. The part of it that assets add is on the surface."""
     pillars = register.evaluation.mine.pillars
     by_id = weights_of(register.pillars).set_axis(register.pillars["id"])
     consequence = by_id.reindex(pillars.ids).fillna(by_id.min()).to_numpy()
     by_assets = ~pillars.given("consequence") & register.evaluation.mine.placed
-    return Stakes(
-        consequence,
-        np.where(by_assets & ("assets" in register.tables), consequence - by_id.min(), 0),
-    )
+    by_assets &= "assets" in register.tables
+    return Stakes(consequence, surface=np.where(by_assets, consequence - by_id.min(), 0))

@@ -16,7 +16,9 @@ from pillarwise.decisions.remediation.search import Shopping, cheapest, gains_of
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
-_HEIGHTS, _FINE_HEIGHTS, _MOST_FINELY = 10, 40, 3000  # the last is in pillars
+_HEIGHTS = 10  # in which each fill is offered
+_FINE_HEIGHTS = 40
+_MOST_FINELY = 3000  # pillars, up to which a target is met with the finer heights
 _CONFIRMATIONS = 4
 _NEARLY_AS_GOOD = 1.02  # times the least chance that can be had
 _CURVE = 16  # points
@@ -48,12 +50,16 @@ class Remediation:
 
 
 def remediation_of(today: Evaluation, stakes: Stakes, goal: Goal) -> Remediation:
-    """To meet a target is a light search, so it can afford finer steps of height."""
+    """The cheapest plan that meets the target; or if the budget falls short, the best within that.
+
+    To meet a target is a light search, so it can afford finer steps of height.
+    """
     needed = None
     if goal.p_failure is not None:
         heights = _FINE_HEIGHTS if len(today.mine.pillars) <= _MOST_FINELY else _HEIGHTS
         plan = Planner.of(today, stakes, heights).to_target(goal.p_failure)
-        if goal.budget is None or (needed := float(plan.curve[-1, 1])) <= goal.budget:
+        _, needed, _ = plan.curve[-1].tolist()
+        if goal.budget is None or needed <= goal.budget:
             return plan
     assert goal.budget is not None
     return replace(Planner.of(today, stakes).within(goal.budget), needed=needed)
@@ -74,11 +80,13 @@ class Planner:
         height = today.ratings.pillars.layout.height
         ruled_out = costs.blocked(height) | (beside_danger(today)[:, None] & catalogue.confining)
         effects = Effects.of(today, catalogue, ruled_out)
-        left = stakes.left(np.fmax(costs.heights / height[:, None], filled_share(today)[:, None]))
+        filled = np.fmax(costs.heights / height[:, None], filled_share(today)[:, None])
+        left = stakes.left(filled)
         return Planner(today, stakes, costs, QuickRisk.of(today, effects, left))
 
     def to_target(self, target: float) -> Remediation:
-        return self._planned(*self._to_target(target, self.offered(target)))
+        choice, after = self._to_target(target, self.offered(target))
+        return self._planned(choice, after)
 
     def within(self, budget: float) -> Remediation:
         offered = self.offered(self.today.mine.site.risk_limits[0])
@@ -92,14 +100,17 @@ class Planner:
         )
 
     def confirmed(self, choice: Indices) -> Evaluation:
-        return (
-            self.today.what_if(self.costs.catalogue.treated(self.today.mine, choice))
-            if choice.any()
-            else self.today
-        )
+        """The whole evaluation of the mine with that work done."""
+        if not choice.any():
+            return self.today
+        return self.today.what_if(self.costs.catalogue.treated(self.today.mine, choice))
 
     def offered(self, limit: float) -> Flags:
-        """Where cost is volume, concrete would always win. So it is kept for where nothing else will do."""
+        """The measures (pillars, measures) to choose from.
+
+        Where cost is volume, concrete would always win. So it is then kept for the pillars that nothing
+        else brings under the `limit`.
+        """
         possible = self.risk.effects.possible
         concrete = self.costs.fills == CONCRETE
         if self.costs.catalogue.remedies.priced:
@@ -113,9 +124,8 @@ class Planner:
         to be unstable, so it is strengthened as if that were its computed chance."""
         effects = self.risk.effects
         limit = self.today.mine.site.risk_limits[HIGH - 1]
-        by_damage = ndtr(
-            ndtri(limit) - np.log(effects.strength / effects.strength[:, :1]) / effects.spread
-        )
+        gain = np.log(effects.strength / effects.strength[:, :1])
+        by_damage = ndtr(ndtri(limit) - gain / effects.spread)
         unstable = self.today.ratings.pillars.seen("unstable")[:, None]
         return np.where(unstable, np.maximum(effects.computed, by_damage), effects.computed)
 
@@ -135,7 +145,10 @@ class Planner:
         return np.where(lost[:, None], loose, enough)
 
     def _to_target(self, target: float, offered: Flags) -> tuple[Indices, Evaluation]:
-        """A pillar that the confirmation finds short of what was foreseen must have more."""
+        """The cheapest choice that meets the target, and the evaluation that confirms it.
+
+        A pillar that falls short of what was foreseen must have more; at the last try, the most.
+        """
         enough = self.enough(target, offered)
         effects = self.risk.effects
         for left in reversed(range(_CONFIRMATIONS)):
@@ -146,21 +159,25 @@ class Planner:
             short = (found > target) & (found > effects.computed[chosen]) & ~effects.doomed
             stronger = offered & (effects.strength > effects.strength[chosen][:, None])
             if left == 1:
-                stronger &= effects.strength == np.where(offered, effects.strength, 0).max(
-                    1, keepdims=True
-                )
-            if not (short := short & stronger.any(axis=1)).any():
+                strongest = np.where(offered, effects.strength, 0).max(1, keepdims=True)
+                stronger &= effects.strength == strongest
+            short &= stronger.any(axis=1)
+            if not short.any():
                 break
             enough[short] = stronger[short]
         return choice, after
 
     def _in_order(self, choice: Indices) -> tuple[Indices, Floats]:
-        """What lowers the risk most for its cost comes first. With it is what has then been spent."""
+        """The treated pillars in order, and what has been spent after each.
+
+        What lowers the risk most for its cost comes first.
+        """
         rows = np.flatnonzero(choice)
         nothing = np.zeros_like(choice)
         worth = gains_of(self.risk, self.risk.at_stake_beyond(nothing))[rows, choice[rows]]
         gains = np.full(self.costs.heights.shape, -np.inf)
-        gains[:, 0], gains[rows, choice[rows]] = 0, worth.clip(1e-12)
+        gains[:, 0] = 0
+        gains[rows, choice[rows]] = worth.clip(1e-12)
         bought = listener().track(
             purchases(self.costs, gains, nothing), len(rows), "Ordering the work"
         )

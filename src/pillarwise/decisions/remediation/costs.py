@@ -48,17 +48,15 @@ class Costs:
             edge=edge,
             heights=catalogue.heights(pillars),
             strapping=np.outer(walls, catalogue.confining),
-            fills=catalogue.column("fill").astype(np.intp),
+            fills=catalogue.fills,
             sharing=rooms.sharing(),
             today=np.zeros((len(FILLS), len(rooms.areas))),
             old=np.zeros((len(FILLS), len(rooms.areas))),
         )
-        grades = (
-            np.searchsorted(catalogue.strengths, filled(pillars.numbers["fill_ucs"], 0.0), "right")
-            - 1
-        )
+        old_ucs = filled(pillars.numbers["fill_ucs"], 0.0)
+        old_fills = np.searchsorted(catalogue.strengths, old_ucs, "right") - 1
         for i in np.flatnonzero(pillars.has("fill")).tolist():
-            costs.pour(costs.old, i, grades[i], pillars.numbers["fill_height"][i])
+            costs.pour(costs.old, i, old_fills[i], pillars.numbers["fill_height"][i])
         costs.today[:] = np.minimum(costs.old, costs.old[CEMENTED])
         return costs
 
@@ -86,6 +84,7 @@ class Costs:
         return np.asarray(weak & (self.fills[choice] > LOOSE))
 
     def pour(self, levels: Floats, pillar: int, fill: int, height: float) -> None:
+        """Raise the `levels`, in place, for a fill of this height [m] round a pillar."""
         entries = self.rooms.entries(pillar)
         patches = self.rooms.patches[entries]
         surface = height * self.rooms.scale[entries] - self.rooms.drop[entries]
@@ -103,24 +102,24 @@ class Costs:
     def total(self, choice: Indices) -> float:
         volumes = (self.levels(choice) - self.today) @ self.rooms.areas
         strapping = self.strapping[np.arange(len(choice)), choice].sum()
-        return float(volumes @ np.diff(self.catalogue.prices, prepend=0) + strapping)
+        return float(volumes @ self.catalogue.premiums + strapping)
 
     def extra(self, levels: Floats, choice: Indices, pillars: Indices) -> Floats:
         """What each measure would add for each of some pillars, with a `choice` at its `levels` made."""
         rooms = self.rooms
         found = np.zeros((len(pillars), len(self.fills)))
         _add_fill(
-            found,
-            pillars,
-            levels,
-            self.heights,
-            self.fills,
-            np.diff(self.catalogue.prices, prepend=0),
-            rooms.first,
-            rooms.patches,
-            rooms.scale,
-            rooms.drop,
-            rooms.areas,
+            found=found,
+            pillars=pillars,
+            levels=levels,
+            heights=self.heights,
+            fills=self.fills,
+            premiums=self.catalogue.premiums,
+            first=rooms.first,
+            patches=rooms.patches,
+            scale=rooms.scale,
+            drop=rooms.drop,
+            areas=rooms.areas,
         )
         return found + self.strapping[pillars] - self.strapping[pillars, choice[pillars], None]
 
@@ -141,7 +140,7 @@ class Costs:
         fill_of = fills[owners]
         placed = np.zeros(len(owners))
         for fill, layer in enumerate(layers):
-            theirs = needed * (fill_of == fill)
+            theirs = np.where(fill_of == fill, needed, 0.0)
             in_all = np.bincount(patches, theirs, len(layer)).clip(1e-12)
             placed += theirs * (layer * rooms.areas / in_all)[patches]
         volumes = np.bincount(owners, placed, count).astype(float)
@@ -149,7 +148,8 @@ class Costs:
         costs = volumes * self.catalogue.prices[fills] + self.strapping[np.arange(count), choice]
         if self.edge.wall is not None:
             full = np.bincount(patches, (needed > 0) & rooms.within, len(rooms.areas)) > 0
-            walls = np.bincount(owners, placed * ~full[patches], count) / self.edge.wall
+            in_walls = np.where(full[patches], 0.0, placed)
+            walls = np.bincount(owners, in_walls, count) / self.edge.wall
             volumes -= walls * self.edge.wall
         return volumes.clip(0), walls, costs
 
@@ -168,7 +168,7 @@ def _add_fill(
     drop: Floats,
     areas: Floats,
 ) -> None:
-    """`premiums` are what each fill costs over the next weaker."""
+    """Add to `found` (pillars, measures) the cost of the fill that each measure needs over the `levels`."""
     for row in range(len(pillars)):
         i = pillars[row]
         for entry in range(first[i], first[i + 1]):

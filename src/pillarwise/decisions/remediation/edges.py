@@ -24,7 +24,7 @@ class Edge:
 
     @staticmethod
     def cheaper(remedies: Remedies, height: float) -> "Edge":
-        """For a fill of a usual `height`."""
+        """A wall or a slope, whichever costs less for a fill of this `height` [m]."""
         slope = math.tan(math.radians(remedies.repose))
         if remedies.wall_cost is None or remedies.cemented_cost is None:
             return Edge(slope, None)
@@ -33,11 +33,9 @@ class Edge:
 
     def reach(self, heights: Floats) -> Floats:
         """How far it runs past the rooms that must be full [m]."""
-        return (
-            heights / self.slope
-            if self.wall is None
-            else np.full(len(heights), max(self.wall, _BAND))
-        )
+        if self.wall is None:
+            return heights / self.slope
+        return np.full(len(heights), max(self.wall, _BAND))
 
     def profile(self, beyond: Floats) -> tuple[Floats, Floats]:
         """So far `beyond` those rooms, a fill stands at its height times the first, less the second."""

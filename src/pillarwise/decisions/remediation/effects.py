@@ -42,8 +42,9 @@ class Effects:
         resistances = [_with_measure(today, catalogue, measure) for measure in measures]
         strength = np.column_stack([each.strengths(site).governing for each in resistances])
         possible = _possible(today, catalogue, strength) & ~ruled_out
-        loads = _best_loads(today, strength[:, 0], np.where(possible, strength, 0).max(axis=1))
-        doomed = (loads.step > 0) | ~(np.where(possible, strength, 0).max(axis=1) >= loads.stress)
+        best = np.where(possible, strength, 0).max(axis=1)
+        loads = _best_loads(today, strength[:, 0], best)
+        doomed = (loads.step > 0) | ~(best >= loads.stress)
         nowhere = np.zeros(len(doomed), dtype=bool)
         ratings: list[Ratings] = [
             rate(each, loads, Surroundings(nowhere, nowhere), site, today.methods.model)
@@ -63,7 +64,10 @@ class Effects:
 
 
 def _with_measure(today: Evaluation, catalogue: Catalogue, measure: int) -> Resistance:
-    """By the surrogates alone, so support beside a defect is only an estimate until it is confirmed."""
+    """The resistance of every pillar with this one measure.
+
+    It is by the surrogates alone, so support beside a defect is only an estimate until it is confirmed.
+    """
     resistance = today.ratings.resistance
     if measure == 0:
         return resistance
@@ -73,12 +77,13 @@ def _with_measure(today: Evaluation, catalogue: Catalogue, measure: int) -> Resi
 
 
 def _possible(today: Evaluation, catalogue: Catalogue, strength: Floats) -> Flags:
-    """A measure must add strength, or else be loose fill. None lowers or weakens a fill that is there.
+    """The measures (pillars, measures) that can be taken.
 
+    One must add strength, or else be loose fill. None lowers or weakens a fill that is there.
     Nothing holds up a pillar that has failed, and fill beside a sill or a crown is no support to it.
     """
     pillars = today.ratings.pillars
-    fill = catalogue.column("fill").astype(np.intp)
+    fill = catalogue.fills
     height, ucs = (
         filled(pillars.numbers[name], 0.0)[:, None] for name in ("fill_height", "fill_ucs")
     )
@@ -86,14 +91,17 @@ def _possible(today: Evaluation, catalogue: Catalogue, strength: Floats) -> Flag
         (catalogue.heights(pillars) >= height) & (catalogue.strengths[fill] >= ucs)
     )
     helps = (strength > strength[:, :1] * (1 + 1e-6)) & ~pillars.seen("failed")[:, None]
-    possible = keeps & np.where(fill == LOOSE, True, helps)
+    possible = keeps & (helps | (fill == LOOSE))
     possible &= (today.ratings.rated & ~pillars.is_kind("sill", "crown"))[:, None]
     possible[:, 0] = True
     return np.asarray(possible)
 
 
 def _best_loads(today: Evaluation, untreated: Floats, best: Floats) -> Loads:
-    """A pillar that fails at its best is left as it is, which may leave it less to carry afterwards."""
+    """The loads once each pillar has its `best` strength.
+
+    One that fails even so is left as it is, which may leave it less to carry afterwards.
+    """
     strength = filled(best, untreated)
     while True:
         cascades = [plan.cascade(strength[plan.placement.rows]) for plan in today.plans]

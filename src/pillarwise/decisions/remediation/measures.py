@@ -7,7 +7,7 @@ import numpy as np
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.pillars import Pillars
 from pillarwise.assessment.site import Remedies
-from pillarwise.rock.arrays import Flags, Floats, Indices, filled
+from pillarwise.rock.arrays import Flags, Floats, Indices, Words, filled
 
 FILLS = ("loose fill", "cemented fill", "concrete fill")
 """From the weakest. Where two are wanted in one place, the stronger is put there."""
@@ -25,7 +25,9 @@ class Measure:
 
     @property
     def name(self) -> str:
-        parts = [FILLS[self.fill]] * (self.fill != NO_FILL) + ["confinement"] * self.confines
+        parts = [] if self.fill == NO_FILL else [FILLS[self.fill]]
+        if self.confines:
+            parts.append("confinement")
         return " and ".join(parts)
 
 
@@ -47,19 +49,24 @@ class Catalogue:
         fills = [k for k, price in enumerate(prices) if price is not None or not remedies.priced]
         shares = remedies.highest_fill * np.geomspace(_LOWEST, 1, heights)
         measures = [Measure()]
-        measures += [Measure(LOOSE, remedies.highest_fill)] * (LOOSE in fills)
+        if LOOSE in fills:
+            measures.append(Measure(LOOSE, remedies.highest_fill))
         measures += [Measure(k, share) for k in fills if k != LOOSE for share in shares.tolist()]
         if remedies.confinement_cost is not None:
             measures += [replace(each, confines=True) for each in measures if each.fill != LOOSE]
         return Catalogue(remedies, tuple(measures))
 
-    def column(self, name: str) -> Floats:
-        """A field of each measure."""
-        return np.array([getattr(measure, name) for measure in self.measures])
+    @property
+    def names(self) -> Words:
+        return np.array([measure.name for measure in self.measures], dtype=object)
+
+    @property
+    def fills(self) -> Indices:
+        return np.array([measure.fill for measure in self.measures], dtype=np.intp)
 
     @property
     def confining(self) -> Flags:
-        return self.column("confines").astype(bool)
+        return np.array([measure.confines for measure in self.measures], dtype=bool)
 
     @property
     def prices(self) -> Floats:
@@ -71,13 +78,20 @@ class Catalogue:
         return np.maximum.accumulate([price or 0.0 for price in given])
 
     @property
+    def premiums(self) -> Floats:
+        """What a cubic metre of each fill costs over one of the next weaker."""
+        return np.diff(self.prices, prepend=0)
+
+    @property
     def strengths(self) -> Floats:
+        """The UCS of each fill [MPa]."""
         return np.array([0.0, self.remedies.cemented_ucs, self.remedies.concrete_ucs])
 
     def heights(self, pillars: Pillars) -> Floats:
         """Of the fill (pillars, measures), to the next 0.05 m."""
         room = np.nan_to_num(pillars.layout.height)[:, None]
-        return np.minimum((np.ceil((20 * room * self.column("share")).round(6)) / 20), room)
+        shares = np.array([measure.share for measure in self.measures])
+        return np.minimum(np.ceil((20 * room * shares).round(6)) / 20, room)
 
     def treated(self, mine: Mine, choice: Indices) -> Mine:
         return replace(mine, pillars=self.applied(mine.pillars, choice))
@@ -85,7 +99,7 @@ class Catalogue:
     def applied(self, pillars: Pillars, choice: Indices) -> Pillars:
         """A new fill takes the place of any that is there, and new confinement adds to the old."""
         given = pillars.numbers
-        fill = self.column("fill").astype(np.intp)[choice]
+        fill = self.fills[choice]
         heights = self.heights(pillars)[np.arange(len(choice)), choice]
         pressure = filled(given["confinement"], 0.0) + self.remedies.confinement
         edited = pillars.edited(

@@ -33,25 +33,25 @@ class Outcome:
         replaces = plan.costs.replaces(plan.choice)
         columns = {
             "id": before.pillars.ids,
-            "measure": np.array([measure.name for measure in catalogue.measures], object)[
-                plan.choice
-            ],
+            "measure": catalogue.names[plan.choice],
             "fill_height": given["fill_height"],
             "fill_ucs": given["fill_ucs"],
-            **(
-                {"confinement": given["confinement"]}
-                if after.pillars.given("confinement").any()
-                else {}
-            ),
+            "confinement": given["confinement"],
             "volume": volumes,
-            **({"wall_area": walls} if plan.costs.edge.wall else {}),
+            "wall_area": walls,
             "cost": costs,
             "remote": beside_danger(self.today.evaluation),
-            **({"replaces_fill": replaces} if replaces.any() else {}),
+            "replaces_fill": replaces,
             "p_failure_before": before.p_failure,
             "p_failure": after.p_failure,
         }
-        steps = pd.DataFrame(columns).take(plan.order).reset_index(drop=True)
+        applies = {
+            "confinement": after.pillars.given("confinement").any(),
+            "wall_area": plan.costs.edge.wall,
+            "replaces_fill": replaces.any(),
+        }
+        unused = [name for name, used in applies.items() if not used]
+        steps = pd.DataFrame(columns).drop(columns=unused).take(plan.order).reset_index(drop=True)
         steps.insert(0, "step", steps.index + 1)
         return steps
 
@@ -62,31 +62,27 @@ class Outcome:
         left = pillars[
             (pillars["risk"] == "critical") | (pillars["p_failure"] > (self.goal.p_failure or 1))
         ]
-        flags = left["flags"]
         mode = left.get("mode", "pillar")
+        unstable = left["observed"] == "unstable"
+        short_of_money = self.goal.p_failure is None or self.plan.needed is not None
+        in_a_cascade = left["flags"].map(lambda flags: "cascade" in flags)
         causes = {
             "It has failed.": left["observed"] == "failed",
-            "It is seen to be unstable: only a later inspection can clear that.": left["observed"]
-            == "unstable",
+            "It is seen to be unstable: only a later inspection can clear that.": unstable,
             "Its roof may fall, which no measure here prevents.": mode == "roof",
             "Its floor may give way, which no measure here prevents.": mode == "floor",
             "Its crown may cave, which no measure here prevents.": mode == "crown",
-            "The budget does not reach it.": self.goal.p_failure is None
-            or self.plan.needed is not None,
-            "It fails under what others shed, whatever is done.": flags.map(
-                lambda f: "cascade" in f
-            ),
+            "The budget does not reach it.": short_of_money,
+            "It fails under what others shed, whatever is done.": in_a_cascade,
         }
         where = [np.broadcast_to(rows, len(left)).astype(bool) for rows in causes.values()]
         table = left[["id", "risk", "p_failure"]].assign(
             why=np.select(where, list(causes), "No measure on offer is enough for it.")
         )
         unrated = self.after.not_assessed[["id"]].assign(why="It could not be assessed.")
-        return (
-            pd.concat([table, unrated], ignore_index=True)
-            if len(unrated)
-            else table.reset_index(drop=True)
-        )
+        if unrated.empty:
+            return table.reset_index(drop=True)
+        return pd.concat([table, unrated], ignore_index=True)
 
     @property
     def assets(self) -> pd.DataFrame | None:
@@ -110,10 +106,8 @@ class Outcome:
 
     @property
     def before_and_after(self) -> list[dict[str, Any]]:
-        return [
-            _summary(*pair)
-            for pair in zip((self.today, self.after), self.plan.curve[[0, -1], 2], strict=True)
-        ]
+        risk_before, risk_after = self.plan.curve[[0, -1], 2]
+        return [_summary(self.today, risk_before), _summary(self.after, risk_after)]
 
 
 def _summary(register: Register, risk: float) -> dict[str, Any]:

@@ -34,7 +34,10 @@ def filled_share(evaluation: Evaluation) -> Floats:
 
 
 def risk_of(evaluation: Evaluation, stakes: Stakes) -> float:
-    """A pillar's chance is the higher of its p_failure and that of falling in a large collapse."""
+    """The sum of each rated pillar's chance of falling, times what is at stake on it.
+
+    That chance is the higher of its p_failure and that of falling in a large collapse.
+    """
     chances = evaluation.ratings.p_failure
     if evaluation.collapses is not None:
         chances = np.maximum(chances, count_of(evaluation.collapses.in_large[GOVERNING]) / SAMPLES)
@@ -105,12 +108,11 @@ class QuickRisk:
             rows = samples.plan.placement.rows
             shed = self._shed(samples.plan, effects.strength[chosen][rows])
             by_load = ndtr(np.log(effects.loads.stress[rows] * shed / medians[rows]) / spread[rows])
-            sampled = samples.falling(
-                medians[rows] * np.exp(spread[rows] * samples.errors), 0 * shed
-            )[0]
-            chances[rows] = np.fmax.reduce(
-                [chances[rows], by_load * (shed > 1), sampled.sum(0) / samples.count]
-            )
+            strengths = medians[rows] * np.exp(spread[rows] * samples.errors)
+            falling, _ = samples.falling(strengths, weights=np.zeros(len(rows)))
+            by_shedding = np.where(shed > 1, by_load, 0.0)
+            by_collapse = falling.sum(0) / samples.count
+            chances[rows] = np.fmax.reduce([chances[rows], by_shedding, by_collapse])
         return float(np.nansum(chances * self.stakes[chosen]))
 
     def _shed(self, plan: PlanLoading, strength: Floats) -> Floats:
@@ -140,15 +142,15 @@ class QuickRisk:
         blame = np.zeros(len(choice))
         for samples in self.samples:
             rows = samples.plan.placement.rows
-            strengths = effects.medians[chosen][rows] * np.exp(
-                effects.spread[chosen][rows] * samples.errors
-            )
+            scatter = np.exp(effects.spread[chosen][rows] * samples.errors)
+            strengths = effects.medians[chosen][rows] * scatter
             savable = ~effects.doomed[rows]
             large, weights = samples.falling(strengths, self.stakes[chosen][rows] * savable)
             sample, pillar = np.nonzero(large & savable & (strengths < effects.loads.stress[rows]))
-            _, group, firsts = np.unique(
-                sample + 1j * weights[sample, pillar], return_inverse=True, return_counts=True
-            )
+            collapses = (
+                sample + 1j * weights[sample, pillar]
+            )  # each is known by its sample and weight
+            _, group, firsts = np.unique(collapses, return_inverse=True, return_counts=True)
             blamed = np.bincount(pillar, weights[sample, pillar] / firsts[group], len(rows))
             failures = np.nan_to_num(self.giving_way[chosen][rows]) * savable * samples.count
             # One more failure, at the plan's average, steadies the pillars that seldom fail.

@@ -1,6 +1,7 @@
 """The rooms that a pillar's fill takes up, as small patches of floor that neighbours share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -21,7 +22,15 @@ _STRIPS = 24  # of the toe of a lone pillar's fill
 RIB_LENGTH = 100.0
 """Metres of an endless rib that are counted, where no plan gives it a length."""
 
-_Part = tuple[Indices, Indices, Floats, Floats]
+
+class _Part(NamedTuple):
+    """Some entries: the pillar of each, its patch, and how far that is `beyond` the rooms that
+    must be full [m]. `areas` are by patch [m2], and patches are numbered from 0 in each part."""
+
+    owners: Indices
+    patches: Indices
+    beyond: Floats
+    areas: Floats
 
 
 @dataclass(frozen=True)
@@ -54,22 +63,25 @@ class Rooms:
             rows = placement.rows
             walls[rows] = shapely.length(placement.standing.outlines)
             removed = mine.pillars.removed[rows]
-            owners, patches, beyond, areas = _on_plan(placement, removed, rooms[rows], toes[rows])
-            parts.append((rows[owners], patches, beyond, areas))
-        offsets = np.cumsum([0, *(len(part[3]) for part in parts)])
-        owners, _, beyond, areas = map(np.concatenate, zip(*parts, strict=True))
-        patches = np.concatenate(
-            [part[1] + offset for part, offset in zip(parts, offsets, strict=False)]
-        )
+            part = _on_plan(placement, removed, rooms[rows], toes[rows])
+            parts.append(part._replace(owners=rows[part.owners]))
+        offsets = np.cumsum([0, *(len(part.areas) for part in parts[:-1])])
+        renumbered = [
+            part._replace(patches=part.patches + offset)
+            for part, offset in zip(parts, offsets, strict=True)
+        ]
+        owners, patches, beyond, areas = map(np.concatenate, zip(*renumbered, strict=True))
         order = np.argsort(owners, kind="stable")
         first = np.searchsorted(owners[order], np.arange(len(walls) + 1))
+        scale, drop = edge.profile(beyond[order])
         return Rooms(
-            first,
-            patches[order],
-            beyond[order] == 0,
-            *edge.profile(beyond[order]),
-            areas,
-            np.nan_to_num(walls),
+            first=first,
+            patches=patches[order],
+            within=beyond[order] == 0,
+            scale=scale,
+            drop=drop,
+            areas=areas,
+            walls=np.nan_to_num(walls),
         )
 
     @property
@@ -102,7 +114,7 @@ def _lone(evaluation: Evaluation, rooms: Floats, toes: Floats) -> _Part:
     strip = np.where(endless, 4, 8) * room * toe / _STRIPS
     areas = np.column_stack([ring, *[strip] * _STRIPS]).ravel()
     beyond = np.outer(toe, np.append(0, (np.arange(_STRIPS) + 0.5) / _STRIPS)).ravel()
-    return np.repeat(rows, _STRIPS + 1), np.arange(len(areas)), beyond, areas
+    return _Part(np.repeat(rows, _STRIPS + 1), np.arange(len(areas)), beyond, areas)
 
 
 def _on_plan(placement: Placement, removed: Flags, rooms: Floats, toes: Floats) -> _Part:
@@ -114,23 +126,21 @@ def _on_plan(placement: Placement, removed: Flags, rooms: Floats, toes: Floats) 
     turn = side * np.exp(1j * np.arctan((5**0.5 - 1) / 2))
     shapely.prepare(plan.boundary)
     rock = shapely.STRtree(outlines[~removed])
+    origin = plan.centres[0] @ [1, 1j]
     found = []
     batches = np.array_split(np.arange(len(plan)), len(plan) // _PILLARS_AT_ONCE + 1)
     for some in listener().track(batches, len(batches), "Measuring the rooms"):
-        owners, nodes = _lattice_round(
-            outlines[some], (rooms + toes)[some], turn, plan.centres[0] @ [1, 1j]
-        )
-        places = plan.centres[0] @ [1, 1j] + nodes * turn
+        owners, nodes = _lattice_round(outlines[some], (rooms + toes)[some], turn, origin)
+        places = origin + nodes * turn
         points = shapely.points(places.real, places.imag)
         beyond = shapely.distance(outlines[some][owners], points) - rooms[some][owners]
-        kept = (beyond < toes[some][owners]) & shapely.contains_xy(
-            plan.boundary, places.real, places.imag
-        )
+        in_the_mine = shapely.contains_xy(plan.boundary, places.real, places.imag)
+        kept = in_the_mine & (beyond < toes[some][owners])
         kept[rock.query(points, "intersects")[0]] = False
         found.append((some[owners][kept], nodes[kept], beyond[kept].clip(0)))
     owners, nodes, beyond = map(np.concatenate, zip(*found, strict=True))
     distinct, patches = np.unique(nodes, return_inverse=True)
-    return owners, patches, beyond, np.full(len(distinct), side**2)
+    return _Part(owners, patches, beyond, np.full(len(distinct), side**2))
 
 
 def _lattice_round(

@@ -12,7 +12,9 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 
 _WORTHWHILE = 1e-4  # of the least stake: a smaller fall in risk is not bought, even for nothing
 _REWEIGHINGS = 3
-_WORK, _WORK_A_PILLAR, _MOST_TRIES = 3e6, 1e4, 400  # about microseconds
+_WORK = 3e6  # microseconds, about, that may be spent on improving any plan
+_WORK_A_PILLAR = 1e4
+_MOST_TRIES = 400
 
 
 def cheapest(costs: Costs, enough: Flags) -> Indices:
@@ -24,18 +26,18 @@ def cheapest(costs: Costs, enough: Flags) -> Indices:
     rows = np.flatnonzero(~enough[:, 0])
     choice = np.zeros(len(enough), np.intp)
     alone = np.where(enough[rows], costs.extra(costs.today, choice, rows), np.inf)
-    names = np.array([measure.name for measure in costs.catalogue.measures])
+    dearer_than_any = alone + np.nan_to_num(alone, posinf=0).max(initial=0) + 1
+    names = costs.catalogue.names
     starts = {}
     for name in dict.fromkeys(names):
-        choice[rows] = np.where(
-            names == name, alone, alone + np.nan_to_num(alone, posinf=0).max(initial=0) + 1
-        ).argmin(1)
+        choice[rows] = np.where(names == name, alone, dearer_than_any).argmin(1)
         starts[choice.tobytes()] = choice.copy()
     tried = listener().track(list(starts.values()), len(starts), "Sharing the fill")
     return min((_improved(costs, enough, start) for start in tried), key=costs.total)
 
 
 def _improved(costs: Costs, enough: Flags, choice: Indices) -> Indices:
+    """Give each pillar in turn its cheapest measure beside the others' fill, until none changes."""
     levels = costs.levels(choice)
     changed = True
     while changed:
@@ -72,9 +74,9 @@ def purchases(
 
     def price(rows: Indices) -> None:
         more = gains[rows] - gains[rows, choice[rows], None]
-        rows, more = (
-            part[(more > 0).any(axis=1) | np.isfinite(best[rows])] for part in (rows, more)
-        )
+        worth_pricing = (more > 0).any(axis=1) | np.isfinite(best[rows])
+        rows = rows[worth_pricing]
+        more = more[worth_pricing]
         prices[rows] = costs.extra(levels, choice, rows)
         worth[rows] = np.where(more > 0, more / prices[rows].clip(1e-9), -np.inf)
         best[rows] = worth[rows].max(axis=1)
@@ -103,22 +105,23 @@ class Shopping:
     budget: float
 
     def best(self, seed: int) -> Indices:
-        """A collapse is no sum of its pillars' chances, so greedy choices are judged by the risk itself.
+        """The choice of least risk that is found.
 
+        A collapse is no sum of its pillars' chances, so greedy choices are judged by the risk itself.
         They are made with several guesses at what each failure brings. The best is then partly undone
         and made again, for as many tries as its size allows.
         """
         nothing = np.zeros(len(self.offered), np.intp)
         beyond = self.risk.at_stake_beyond(nothing)
-        tried = [nothing, self._bought(gains_of(self.risk, 0 * beyond), nothing)]
+        tried = [nothing, self._bought(gains_of(self.risk, np.zeros_like(beyond)), nothing)]
         for turn in listener().track(range(_REWEIGHINGS), _REWEIGHINGS, "Weighing collapses"):
             tried.append(self._bought(gains_of(self.risk, beyond), nothing))
             beyond += (self.risk.at_stake_beyond(tried[-1]) - beyond) / (turn + 2)
-        tried += self._of_one_kind(gains_of(self.risk, beyond))
+        gains = gains_of(self.risk, beyond)
+        tried += self._of_one_kind(gains)
         risks = {choice.tobytes(): self.risk(choice) for choice in tried}
         best = min(tried, key=lambda choice: risks[choice.tobytes()])
         random = np.random.default_rng(seed)
-        gains = gains_of(self.risk, beyond)
         allowed = _WORK + _WORK_A_PILLAR * len(best)
         tries = int(min(allowed / (self.risk.work + 2000 + 60 * len(best)), _MOST_TRIES))
         for _ in listener().track(range(tries), tries, "Improving the plan"):
@@ -129,8 +132,8 @@ class Shopping:
         return best
 
     def _of_one_kind(self, gains: Floats) -> list[Indices]:
-        """Begun with one kind of measure alone, since a cheap start in another may be a dead end."""
-        names = np.array([measure.name for measure in self.costs.catalogue.measures])
+        """A choice begun with each kind of measure alone, since a cheap start may be a dead end."""
+        names = self.costs.catalogue.names
         nothing = np.zeros(len(gains), np.intp)
         alone = [
             np.where((names == name) | (names == ""), gains, -np.inf)
@@ -156,7 +159,8 @@ class Shopping:
         near = self.costs.sharing[pillar]
         alike = near[(choice[near] > 0) & self.offered[near, measure] & (random.random() < 0.5)]
         others = random.permutation(np.setdiff1d(np.flatnonzero(choice), [pillar, *alike])).tolist()
-        choice[[pillar, *alike]], choice[others[: random.integers(3)]] = measure, 0
+        choice[[pillar, *alike]] = measure
+        choice[others[: random.integers(3)]] = 0
         others = [*alike.tolist(), *others]
         while self.costs.total(choice) > self.budget:
             if not others:
