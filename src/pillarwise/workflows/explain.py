@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,14 @@ class Explanation(Document):
     unanswered: int
 
 
+class ShapleySections(NamedTuple):
+    """The report on a model's Shapley values, in the order in which it is read."""
+
+    importance: Section
+    highest: Section
+    by_row: Section
+
+
 def explain(
     model: PathLike | Model,
     table: TableLike,
@@ -57,14 +66,15 @@ def explain(
     left_out = pd.DataFrame({"id": ids[~answerable], "reason": asked.reasons[~answerable]})
     if not answerable.any():
         raise InputError("\n".join(["no row can be explained:", *left_out["reason"].head(10)]))
-    sections = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
+    found = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
+    sections = list(found)
     if len(left_out):
         sections.append(Section("Not explained", tables={"left_out": left_out}))
     result = Explanation(
         f"What drives {trained.cases.target}",
         sections,
-        importance=sections[0].tables["importance"],
-        explanations=sections[2].tables["explanations"],
+        importance=found.importance.tables["importance"],
+        explanations=found.by_row.tables["explanations"],
         left_out=left_out,
         origin=trained.cases.origin,
         unanswered=len(left_out),
@@ -74,7 +84,7 @@ def explain(
 
 def explanation(
     model: Model, ids: Sequence[str], inputs: Floats, level: str | None = None
-) -> list[Section]:
+) -> ShapleySections:
     cases = model.cases
     names = model.cases.features
     if level is not None and level.casefold() not in cases.levels:
@@ -107,8 +117,8 @@ def explanation(
         for rank, i in enumerate(np.argsort(-totals)[:_WATERFALLS], 1)
     }
     ranked = importance.sort_values("mean_absolute_value", ascending=False)
-    return [
+    return ShapleySections(
         Section("Importance", [ORIGINS[cases.origin], text], {"importance": ranked}, overall),
         Section("The highest predictions", figures=highest),
         Section("Row by row", tables={"explanations": by_row}),
-    ]
+    )

@@ -20,7 +20,7 @@ from pillarwise.files.inspections.sheet import write_sheet
 from pillarwise.files.settings.sites import SiteLike
 from pillarwise.files.tables.sheets import TableLike
 from pillarwise.version import VERSION
-from pillarwise.wording import counted, listed, option, setting, those_that_apply
+from pillarwise.wording import counted, listed, option, setting
 from pillarwise.workflows.inputs import Given, Tables, opened
 from pillarwise.workflows.reading import read_mine
 
@@ -50,7 +50,10 @@ def fieldsheet(
     calibrate: bool | None = None,
     out: PathLike | None = None,
 ) -> FieldSheet:
-    """The input is as for `assess`. With `out`, the sheet is written there, to print and to fill in."""
+    """List the pillars to inspect, by due date, with where not to go.
+
+    The input is as for `assess`. With `out`, the sheet is written there, to print and to fill in.
+    """
     given = Given(table, site, properties, terrain, inspections=inspections)
     if out is not None:
         refuse_overwrite([Path(out, name) for name in OUTPUTS], given.files)
@@ -95,16 +98,12 @@ def _refuse_filled_in(path: Path) -> None:
 def _notes(register: Register, visit: Round) -> list[str]:
     pillars = visit.pillars
     today = register.site.date.isoformat()
-    due = int((pillars["due"].fillna("later") <= today).sum())
-    closed = pillars["id"][pillars["access"] == KEEP_OUT].tolist()
-    return those_that_apply(
-        (
-            True,
-            f"Of {counted(len(pillars), 'pillar')}, {due:,} are due by {today}, or have no dated inspection.",
-        ),
-        (
-            not register.site.inspection,
-            f"Due dates need the months between inspections, {setting('inspection')}.",
-        ),
-        (closed, f"Keep out of the rooms round {listed(closed, 12)}."),
-    )
+    due = int((pillars["due"].dropna() <= today).sum())
+    notes = [
+        f"Of {counted(len(pillars), 'pillar')}, {due:,} are due by {today}, or have no dated inspection."
+    ]
+    if not register.site.inspection:
+        notes.append(f"Due dates need the months between inspections, {setting('inspection')}.")
+    if closed := pillars["id"][pillars["access"] == KEEP_OUT].tolist():
+        notes.append(f"Keep out of the rooms round {listed(closed, 12)}.")
+    return notes

@@ -80,7 +80,7 @@ def history(
     `until`. With neither, the project's registers and files."""
     protect(out, [project])
     path = Path(project)
-    contents = read_contents(Path(project))
+    contents = read_contents(path)
     first, last = _day(since, date.min), _day(until, date.max)
     if first > last:
         raise InputError(f"{first} is after {last}; give the earlier date first")
@@ -105,6 +105,7 @@ def _day(given: date | str | None, otherwise: date) -> date:
 
 
 def _within(table: pd.DataFrame, column: str, first: date, last: date) -> pd.DataFrame:
+    """The rows whose `column` is between two days. With no bounds, those with no date are kept too."""
     if (first, last) == (date.min, date.max):
         return table
     days = table[column].astype(str).str[:10]
@@ -140,13 +141,15 @@ def _of_pillar(path: Path, contents: Contents, name: str, first: date, last: dat
 
 
 def _between(path: Path, contents: Contents, first: date, last: date) -> History:
+    """From the register in force on the `first` day, or else the next, to the last up to the `last`."""
     issues = [each for each in registers.issues_of(path) if each.issued <= last.isoformat()]
     in_force = [each for each in issues if each.issued <= first.isoformat()]
     changes = None
-    if len(issues) - len(in_force[1:]) < 2:
+    spanning = [*in_force[-1:], *issues[len(in_force) :]]
+    if len(spanning) < 2:
         notes = ["No two registers span these dates, so no ratings are compared."]
     else:
-        before, after = (in_force or issues[:1])[-1], issues[-1]
+        before, after = spanning[0], spanning[-1]
         old, new = (
             read_register(registers.document_of(path, each.number)) for each in (before, after)
         )

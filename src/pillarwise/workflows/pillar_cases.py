@@ -19,7 +19,7 @@ _LEAST_ROOM = 0.1  # m
 
 
 def keys_of(ratings: Ratings, row: int) -> dict[str, Any]:
-    """As in a case file. What the input leaves open about its structure is as the rating settled it."""
+    """A pillar as the keys of a case file. Structure that its input leaves open is as it was rated."""
     pillars = ratings.pillars
     structure = ratings.resistance.structure
     sizes = pillars.layout.take(np.array([row]))

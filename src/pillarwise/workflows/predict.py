@@ -44,7 +44,7 @@ class Question:
 
 
 def question(model: Model, sheet: Sheet, site: Site) -> Question:
-    """A gap is filled only where the model has learned with gaps in that column."""
+    """A sheet as the model's inputs. A gap is filled only where it has learned with gaps in that column."""
     table = FeatureTable(without_results(sheet) if model.cases.pillars else sheet, site)
     cases = model.cases
     if cases.pillars:
@@ -68,7 +68,14 @@ def question(model: Model, sheet: Sheet, site: Site) -> Question:
     for text, rows in doubts.items():
         reasons[rows] = [f"{so_far}; {text}" if so_far else text for so_far in reasons[rows]]
     reasons[list(faults)] = list(faults.values())
-    return Question(table.ids, sheet.rows, inputs, readable, readable & (far | ~within), reasons)
+    return Question(
+        ids=table.ids,
+        rows=sheet.rows,
+        inputs=inputs,
+        readable=readable,
+        outside=readable & (far | ~within),
+        reasons=reasons,
+    )
 
 
 def read_question(model: Model, table: TableLike, site: SiteLike) -> Question:
@@ -143,6 +150,7 @@ def _nearest(model: Model, inputs: Floats) -> list[list[str]]:
 
 
 def _levels(model: Model, chances: Floats) -> dict[str, Any]:
+    """The columns of a classifier's answer. Plausible levels run unbroken from the best to the worst."""
     levels = model.cases.levels
     called = likeliest(chances)
     plausible = chances >= model.thresholds
@@ -156,6 +164,7 @@ def _levels(model: Model, chances: Floats) -> dict[str, Any]:
 
 
 def _flat(answers: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
+    """For a CSV file: lists as text, and a column for the probability of each level."""
     lists = {
         name: answers[name].str.join("; ")
         for name in ("plausible", "nearest")

@@ -83,9 +83,10 @@ def read_mine(inputs: Inputs, amend: Amendment | None = None) -> MineAsRead:
 
 
 def _vanished(mine: Mine, places: Sequence[Place]) -> tuple[Place, ...]:
-    """One whose place another pillar has taken was only renamed."""
+    """The places whose pillars the input no longer has. One that another has taken was only renamed."""
     ids = set(mine.pillars.ids.tolist())
-    if not (mine.placements and (missing := [each for each in places if each.pillar not in ids])):
+    missing = [each for each in places if each.pillar not in ids]
+    if not mine.placements or not missing:
         return ()
     import shapely
 

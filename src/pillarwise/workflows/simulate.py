@@ -1,7 +1,7 @@
 """`simulate`: one pillar on the 3D solver."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -113,22 +113,29 @@ def simulate(
         rating = _lone_rating(given, settled, read_site(site))
     simulation = Simulation(**vars(solve_with_strength(settled, thread_count())), rating=rating)
     if out is not None:
-        from pillarwise.files.simulations.vtu import write_vtu
-        from pillarwise.report.simulation_page import simulation_page
-
-        beside = rating.in_words if rating else ""
-        writers: dict[str, Writer] = {
-            "report.html": text_writer(simulation_page(simulation, beside)),
-            "result.json": text_writer(json.dumps(simulation.to_dict(), indent=1)),
-        }
-        if simulation.fields is not None:
-            writers["pillar.vtu"] = partial(write_vtu, simulation.fields)
-        write_folder(Path(out), writers, inputs)
+        _write(simulation, Path(out), inputs)
     return simulation
 
 
+def _write(simulation: Simulation, out: Path, inputs: Collection[object]) -> None:
+    from pillarwise.files.simulations.vtu import write_vtu
+    from pillarwise.report.simulation_page import simulation_page
+
+    beside = simulation.rating.in_words if simulation.rating else ""
+    writers: dict[str, Writer] = {
+        "report.html": text_writer(simulation_page(simulation, beside)),
+        "result.json": text_writer(json.dumps(simulation.to_dict(), indent=1)),
+    }
+    if simulation.fields is not None:
+        writers["pillar.vtu"] = partial(write_vtu, simulation.fields)
+    write_folder(out, writers, inputs)
+
+
 def _of_a_mine(given: Given, name: str, keys: Mapping[str, Any]) -> tuple[Case, Rating | None]:
-    """A key that is a column is set for that pillar, and fills the blanks of the others."""
+    """The case of one pillar of a mine, and its rating.
+
+    A key that is a column is set for that pillar, and fills the blanks of the others.
+    """
     from pillarwise.workflows.pillar_cases import case_in_place
     from pillarwise.workflows.reading import read_mine
 
@@ -166,6 +173,7 @@ def _of_a_mine(given: Given, name: str, keys: Mapping[str, Any]) -> tuple[Case, 
 
 
 def _lone_rating(given: Mapping[str, Any], case: Case, site: Site) -> Rating | None:
+    """What `assess` gives for a case; None for a test between platens, or with no UCS or load."""
     if case.rock.ucs is None or case.stages.stress is None or case.stages.test == "platen":
         return None
     values = {name: value for name, value in given.items() if name in COLUMNS}

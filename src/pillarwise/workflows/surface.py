@@ -20,7 +20,8 @@ from pillarwise.files.tables.reread import REREAD
 from pillarwise.files.tables.sheets import Sheet, TableLike
 from pillarwise.panel.frame import Frame
 
-_NEAR, _STRAY = 200.0, 20_000.0  # m from the workings
+_NEAR = 200.0  # m from the workings: assets so near are never refused
+_STRAY = 20_000.0  # m: one so far off is taken to be misplaced
 
 
 def mine_under(
@@ -69,7 +70,7 @@ def _add_terrain(
 
 
 def _with_assets(mine: Mine, source: TableLike, frame: Frame) -> Mine:
-    """Assets that are all further from the workings than those are wide or deep are refused."""
+    """The mine with its assets. They are refused if all are further off than it is wide or deep."""
     given = mine.pillars.numbers
     crowns = mine.lone_crowns
     depths = given["depth"][mine.placed | crowns]

@@ -10,9 +10,11 @@ from pillarwise.project.contents import read_contents
 def withdraw(
     project: PathLike, *, inspection: int | None = None, file: int | None = None
 ) -> list[str]:
-    """By the numbers that `history` gives. A file takes its inspections with it, and the one that it
-    replaced is in use again. Registers that were issued stay as they are. Returns what was taken back,
-    in words."""
+    """Take back an inspection or a file, by the number that `history` gives it; and say what, in words.
+
+    A file takes its inspections with it, and the one that it replaced is in use again. Registers that
+    were issued stay as they are.
+    """
     path = Path(project)
     taken = []
     with saving(path, read_contents(path).revision) as changes:

@@ -91,7 +91,8 @@ class Catalogue:
         """Of the fill (pillars, measures), to the next 0.05 m."""
         room = np.nan_to_num(pillars.layout.height)[:, None]
         shares = np.array([measure.share for measure in self.measures])
-        return np.minimum(np.ceil((20 * room * shares).round(6)) / 20, room)
+        rounded_up: Floats = np.ceil((20 * room * shares).round(6)) / 20
+        return np.minimum(rounded_up, room)
 
     def treated(self, mine: Mine, choice: Indices) -> Mine:
         return replace(mine, pillars=self.applied(mine.pillars, choice))

@@ -1,7 +1,5 @@
 """The paper's learning (sections 3.1.2 and 4.2): 100 simulations, six tuned models, and Fankou."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -17,6 +15,7 @@ from pillarwise.workflows.explain import explanation
 from pillarwise.workflows.montecarlo import montecarlo
 from pillarwise.workflows.sweep import sweep
 from pillarwise.workflows.train.regression import regress
+from pillarwise.workflows.train.scored import Scored
 
 # R2, RMSE and MAE in points, VAF and the ranking score.
 TABLE_3 = {
@@ -36,22 +35,6 @@ def learning(quick: bool) -> list[Section]:
     cases = read_cases(runs, Site()).cases
     budgets = [Budget()] if quick else [Budget("cco", size, 100) for size in (30, 60, 90, 120)]
     model, models, sections = regress(cases, list(TABLE_3), budgets, seed=0)
-    rows: list[dict[str, Any]] = []
-    for entry in models:
-        name = entry["name"]
-        ours = [entry["metrics"][measure] for measure in _MEASURES] * np.array([1, 100, 100, 1, 1])
-        for source, values, settings in [
-            ("ours", ours, entry["settings"]),
-            ("paper", TABLE_3[name], REGRESSORS[name].printed),
-        ]:
-            rows.append(
-                {
-                    "model": name,
-                    "source": source,
-                    **dict(zip(_MEASURES, values, strict=True)),
-                    "settings": settings,
-                }
-            )
     collapses = int((runs["status"] == "collapse").sum())
     text = (
         "The paper does not list its 100 runs, so these are a Latin hypercube over its five "
@@ -59,10 +42,28 @@ def learning(quick: bool) -> list[Section]:
         "harder target than the paper's. RMSE and MAE are in points. Its Table 2 does not define "
         "fitness; ours is five-fold RMSE."
     )
-    explained = explanation(model, cases.ids, cases.inputs)[:2]
-    explained[0].text.append("The paper's order is depth, w/h, UCS, GSI, span.")
-    beside = Section("Six tuned models", [text, *sections[0].text], {"models": pd.DataFrame(rows)})
-    return [beside, *sections[1:], *explained, _monte_carlo(model, 100 if quick else 1000)]
+    shapley = explanation(model, cases.ids, cases.inputs)
+    shapley.importance.text.append("The paper's order is depth, w/h, UCS, GSI, span.")
+    beside = Section(
+        "Six tuned models", [text, *sections[0].text], {"models": _beside_table_3(models)}
+    )
+    sampled = _monte_carlo(model, 100 if quick else 1000)
+    return [beside, *sections[1:], shapley.importance, shapley.highest, sampled]
+
+
+def _beside_table_3(models: list[Scored]) -> pd.DataFrame:
+    """Two rows for each model: ours, and the paper's."""
+    rows = []
+    for model in models:
+        name = model["name"]
+        ours = {measure: float(model["metrics"][measure]) for measure in _MEASURES}
+        ours |= {measure: 100 * ours[measure] for measure in ("rmse", "mae")}  # in points
+        paper = dict(zip(_MEASURES, TABLE_3[name], strict=True))
+        rows += [
+            {"model": name, "source": "ours", **ours, "settings": model["settings"]},
+            {"model": name, "source": "paper", **paper, "settings": REGRESSORS[name].printed},
+        ]
+    return pd.DataFrame(rows)
 
 
 def _monte_carlo(model: Model, samples: int) -> Section:

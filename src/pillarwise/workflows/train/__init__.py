@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from numpy.typing import NDArray
 
 from pillarwise.errors import InputError, did_you_mean
 from pillarwise.files.disk import PathLike, refuse_overwrite, text_writer, write_all
@@ -19,6 +20,7 @@ from pillarwise.learning.model import BLEND, ORIGINS, Cases, Model
 from pillarwise.learning.regressors import REGRESSORS
 from pillarwise.report.document import Document, Section
 from pillarwise.workflows.inputs import SEED
+from pillarwise.workflows.train.scored import Fitted, Scored
 
 _ALIASES = {
     "randomforest": "rf",
@@ -38,7 +40,7 @@ class Training(Document):
     """It has `models`, best first, and the name of the `chosen` one, which is `model`."""
 
     model: Model = field(repr=False)
-    models: list[dict[str, Any]]
+    models: list[Scored]
     chosen: str
     origin: str
     seed: int
@@ -66,7 +68,8 @@ def train(
     """Learn the column `target` of a DataFrame or a table file.
 
     `levels` run from best to worst. `search`, `population` and `generations` set the tuning; with
-    several populations each is run. With `out`, the model is saved there, and a report beside it.
+    several populations, a regressor is tuned with each. With `out`, the model is saved there, and a
+    report beside it.
     """
     paths = [] if out is None else [Path(out), Path(out).with_suffix(".report.html")]
     refuse_overwrite(paths, [table, site])
@@ -78,19 +81,8 @@ def train(
     asked = {"search": search, "generations": generations}
     given: dict[str, Any] = {key: value for key, value in asked.items() if value is not None}
     budgets = [Budget(population=size, **given) for size in sizes or [Budget.population]]
-    if cases.levels:
-        from pillarwise.workflows.train.classification import classify
-
-        budget = budgets[0] if given or sizes else None
-        model, models, sections = classify(cases, reading.groups, name or BLEND, budget, seed)
-    else:
-        from pillarwise.workflows.train.regression import regress
-
-        if not (name or given or sizes):
-            budgets = []  # a quick comparison of all the learners
-        model, models, sections = regress(
-            cases, [name] if name else [], budgets, seed, reading.groups
-        )
+    tuned = bool(given or sizes)
+    model, models, sections = _fitted(cases, reading.groups, name, budgets, tuned, seed)
     left_out = {"left_out": pd.DataFrame(reading.left_out)} if reading.left_out else {}
     basis = Section(
         "Data", [ORIGINS[cases.origin], *reading.notes, f"Random seed {seed}."], left_out
@@ -114,12 +106,29 @@ def train(
     return training
 
 
+def _fitted(
+    cases: Cases,
+    groups: NDArray[Any] | None,
+    learner: str | None,
+    budgets: list[Budget],
+    tuned: bool,
+    seed: int,
+) -> Fitted:
+    """`tuned` is whether the user set any of the `budgets`. A regressor that is named is tuned anyway."""
+    if cases.levels:
+        from pillarwise.workflows.train.classification import classify
+
+        return classify(cases, groups, learner or BLEND, budgets[0] if tuned else None, seed)
+    from pillarwise.workflows.train.regression import regress
+
+    if learner is not None:
+        return regress(cases, [learner], budgets, seed, groups)
+    return regress(cases, [], budgets if tuned else [], seed, groups)
+
+
 def _listed(names: Sequence[str] | str) -> list[str]:
-    return [
-        str(name).strip()
-        for name in (names.split(",") if isinstance(names, str) else names)
-        if name != ""
-    ]
+    parts = names.split(",") if isinstance(names, str) else names
+    return [str(name).strip() for name in parts if name != ""]
 
 
 def _learner_name(asked: str | None, cases: Cases) -> str | None:

@@ -18,6 +18,7 @@ from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.arrays import Floats, Indices
 from pillarwise.wording import option
+from pillarwise.workflows.train.scored import Fitted, Scored
 
 _ENOUGH = 9  # rows of a level, for its conformal threshold
 
@@ -31,8 +32,8 @@ def schemes_of(cases: Cases, groups: NDArray[Any] | None, seed: int) -> list[lis
 
 def classify(
     cases: Cases, groups: NDArray[Any] | None, learner: str, budget: Budget | None, seed: int
-) -> tuple[Model, list[dict[str, Any]], list[Section]]:
-    """The model, its scores, and the report."""
+) -> Fitted:
+    """Validate a learner beside the baselines, and fit it on every row."""
     _require_sense(cases)
     notes = _rarities(cases)
     if groups is not None and not _can_leave_out(cases, groups):
@@ -57,8 +58,9 @@ def classify(
     chances = rivals[learner][0]
     found = scores["random folds", learner]
     settings = choose_settings(cases, learner, budget, seed)
-    model = Model(cases, learner, settings, seed, conformal_thresholds(true, chances), found)
-    entry = {
+    thresholds = conformal_thresholds(true, chances)
+    model = Model(cases, learner, settings, seed, thresholds=thresholds, metrics=found)
+    entry: Scored = {
         "name": learner,
         "metrics": found,
         "settings": settings,
@@ -79,7 +81,7 @@ def classify(
         Section("Validation", text, {"validation": table}),
         _by_level(cases, chances, settings),
     ]
-    return model, [entry], sections
+    return Fitted(model, [entry], sections)
 
 
 def with_ratio(cases: Cases) -> Cases:

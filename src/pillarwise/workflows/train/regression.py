@@ -20,6 +20,7 @@ from pillarwise.report import learning as plots
 from pillarwise.report.document import Section
 from pillarwise.rock.arrays import Floats
 from pillarwise.wording import option
+from pillarwise.workflows.train.scored import Fitted, Scored
 
 _TEST_SHARE = 0.2
 _FEW_ROWS = 200  # up to here, worker processes take as long to start as they save a quick run
@@ -31,8 +32,8 @@ def regress(
     budgets: Sequence[Budget],
     seed: int,
     groups: NDArray[Any] | None = None,
-) -> tuple[Model, list[dict[str, Any]], list[Section]]:
-    """The model with the least validation error, every model's scores, and the report.
+) -> Fitted:
+    """Tune and score each learner, and fit that with the least validation error on every row.
 
     Without `names`, every learner that can take the table is tried. Each is searched once for each
     of the `budgets`; without any, the slow learners try only their shortlists. With three or more
@@ -62,7 +63,9 @@ def regress(
     for name, points in ranking_scores(scores).items():
         scores[name] |= {"ranking_score": points, "cv_rmse": best[name].loss}
 
-    models = [{"name": n, "metrics": scores[n], "settings": best[n].settings} for n in names]
+    tried = [
+        Scored(name=name, metrics=scores[name], settings=best[name].settings) for name in names
+    ]
     text = [
         f"Each learner is tuned by five-fold validation on {len(fit)} rows, and scored on {len(test)} "
         f"{test_rows} that played no part in that. {REGRESSORS[names[0]].title} has "
@@ -82,7 +85,7 @@ def regress(
         _convergence(searches, budgets or [Budget()]),
     ]
     chosen = Model(cases, names[0], best[names[0]].settings, seed, metrics=scores[names[0]])
-    return chosen, models, sections
+    return Fitted(chosen, tried, sections)
 
 
 def _searches(
