@@ -26,7 +26,7 @@ def verify(quick: bool, only: tuple[str, ...], out: Path | None, as_json: bool) 
 
     document = verify(quick, out, only)
     print_document(document, as_json, out)
-    if not document.facts["passed"]:
+    if not document.passed:
         sys.exit(options.INCOMPLETE)
 
 
@@ -65,5 +65,6 @@ def liang(table: Path, as_json: bool, **choices: Any) -> None:
     """The paper on boosted trees, run on its Table S1 or any labelled table of pillars."""
     from pillarwise.studies.liang.study import reproduce
 
-    print_document(document := reproduce(table, **choices), as_json, choices["out"])
-    sys.exit(options.INCOMPLETE if document.facts["unanswered"] else 0)
+    document = reproduce(table, **choices)
+    print_document(document, as_json, choices["out"])
+    sys.exit(options.INCOMPLETE if document.unanswered else 0)

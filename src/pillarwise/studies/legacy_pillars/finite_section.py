@@ -28,9 +28,8 @@ def finite_section(case: Case) -> tuple[float, Fields]:
     x, y, z = cell.mesh.lines
     across = int(np.searchsorted(x, geometry.width / 2))
     layers = cell.seam[1]
-    x = np.append(
-        x, geometry.width + geometry.room_width - x[across:-1][::-1]
-    )  # the room's far half
+    far_half = geometry.width + geometry.room_width - x[across:-1][::-1]  # of the room
+    x = np.append(x, far_half)
     wall = len(x) - 1
     size = x[-1] - x[-2]
     x = np.append(x, x[-1] + graded(_HALF_WIDTH - x[-1], size, 0, 4 * size)[1:])

@@ -11,6 +11,7 @@ from pillarwise.report.document import Section
 from pillarwise.rock.formulas import esterhuizen
 from pillarwise.rock.quantities import STATES
 from pillarwise.studies.liang import printed
+from pillarwise.wording import those_that_apply
 
 
 def baseline_scores(cases: Cases) -> pd.DataFrame:
@@ -36,16 +37,23 @@ def _statistics(cases: Cases) -> pd.DataFrame:
 
 
 def differences_from_paper(cases: Cases, baselines: pd.DataFrame) -> list[str]:
-    """To the printed digits, and allowing for either kind of standard deviation."""
+    """Each way in which a table is not the paper's, in words.
+
+    Statistics are held to the printed digits, allowing for either kind of standard deviation.
+    """
     paper = np.array(list(printed.TABLE_2.values()))
     slack = 0.011 + np.array([0, 0, 0, 0.003])[:, None] * paper
     off = int((np.abs(_statistics(cases).to_numpy() - paper) > slack).sum())
-    found = [f"it has {len(cases.ids)} usable rows, not {printed.CASES}"] * (
-        len(cases.ids) != printed.CASES
-    )
-    found += [f"{off} of the 20 statistics of Table 2 differ"] * bool(off)
-    return found + ["the baseline scores differ"] * bool(
-        (np.abs(baselines["accuracy"] - baselines["paper"]) > 1e-4).any()
+    return those_that_apply(
+        (
+            len(cases.ids) != printed.CASES,
+            f"it has {len(cases.ids)} usable rows, not {printed.CASES}",
+        ),
+        (off, f"{off} of the 20 statistics of Table 2 differ"),
+        (
+            (np.abs(baselines["accuracy"] - baselines["paper"]) > 1e-4).any(),
+            "the baseline scores differ",
+        ),
     )
 
 

@@ -1,6 +1,6 @@
 """Our scores beside the paper's."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,17 @@ from pillarwise.studies.liang import printed
 from pillarwise.workflows.train.classification import level_table
 
 
+class Importances(NamedTuple):
+    """Of each indicator: its share by a booster's `own` measure, and the fall in accuracy if `permuted`."""
+
+    own: Floats
+    permuted: Floats
+
+
 def results(
     scores: dict[str, dict[str, float]],
     settings: dict[str, Settings],
+    *,
     winner: str,
     tested: int,
     quick: bool,
@@ -36,14 +44,12 @@ def results(
                 }
             )
     low, high = metrics.share_interval(round(scores[winner]["accuracy"] * tested), tested)
+    chosen_by = (
+        "the printed optima" if quick else "from a five-fold random search on the training rows"
+    )
     text = [
-        f"One 70/30 split, with random seed {seed}; the paper gives none. Settings are "
-        + (
-            "the printed optima."
-            if quick
-            else "from a five-fold random search on the training rows."
-        )
-        + " Inputs are scaled inside the folds. Of the other nine models the paper says only that "
+        f"One 70/30 split, with random seed {seed}; the paper gives none. Settings are {chosen_by}. "
+        "Inputs are scaled inside the folds. Of the other nine models the paper says only that "
         "all but the Gaussian process score under 0.8. Its macro F1 is the mean of the levels' "
         "F1, and not its eq. 19.",
         f"{CLASSIFIERS[winner].title} is the best of the three boosters, and is the model that is "
@@ -90,7 +96,7 @@ def by_level(counts: dict[str, Indices]) -> Section:
     )
 
 
-def importance(found: dict[str, Any]) -> Section:
+def importance(found: dict[str, Importances]) -> Section:
     def order(values: Floats) -> str:
         return " > ".join(f"A{j + 1}" for j in np.argsort(-values, kind="stable"))
 

@@ -1,6 +1,5 @@
 """Fitting the networks of strength and yield, on pairs of pillars too, so that they are monotone."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -23,6 +22,7 @@ from pillarwise.studies.surrogate.trials import TRAINING_RATIOS, loads_of, rando
 _STEP = 0.04  # by which the pillars of a pair differ
 _PAIRS = 100_000
 _ROUNDS = 24
+_WAYS = ("gsi", "width", "both sides", "ucs")  # the last tells only under a load
 _MEMBERS = 4  # networks of yield, whose mean is taken
 
 
@@ -37,14 +37,15 @@ def pillars_of(runs: pd.DataFrame, load: int | None = None) -> Columns:
 
 
 def fit(runs: pd.DataFrame, rounds: int = _ROUNDS) -> Surrogate:
-    monotone = partial(_monotone, rounds=rounds)
+    """The network of strength, with its error on every seventh run held out; then those of yield."""
     runs = runs.dropna(subset="strength")
     inputs = strength_inputs(pillars_of(runs))
     logs = np.log(runs["strength"] / runs["ucs"]).to_numpy()
     held = np.arange(len(runs)) % 7 == 0
-    jobs = [(inputs[rows], logs[rows], _strength_order, False, 0) for rows in (~held, slice(None))]
-    trial, strength = in_parallel(monotone, jobs)
+    jobs = [(inputs[rows], logs[rows], rounds) for rows in (~held, slice(None))]
+    trial, strength = in_parallel(_strength_network, jobs)
     error_sd = float(np.sqrt(np.mean((trial(inputs[held]) - logs[held]) ** 2)))
+
     parts = []
     shares = []
     for load in loads_of(runs.columns):
@@ -52,24 +53,27 @@ def fit(runs: pd.DataFrame, rounds: int = _ROUNDS) -> Surrogate:
         pillars = pillars_of(standing, load)
         parts.append(yield_inputs(pillars, strength_by(strength, pillars)))
         shares.append(standing[f"yielded_{load}"])
-    job = np.concatenate(parts), np.concatenate(shares), partial(_yield_order, strength), True
-    members = in_parallel(monotone, [(*job, seed) for seed in range(_MEMBERS)])
-    return Surrogate(
-        strength, list(listener().track(members, _MEMBERS, "Fitting")), round(error_sd, 4)
+    job = (np.concatenate(parts), np.concatenate(shares), strength, rounds)
+    members = in_parallel(_yield_network, [(*job, seed) for seed in range(_MEMBERS)])
+    yielding = list(listener().track(members, _MEMBERS, "Fitting"))
+    return Surrogate(strength, yielding, round(error_sd, 4))
+
+
+def _strength_network(inputs: Floats, logs: Floats, rounds: int) -> Network:
+    network = Network.untrained(inputs, (24, 16), share=False, seed=0)
+    return monotone_fit(
+        network, inputs, logs, _strength_order, usual_error=0.01, penalty=0.3, rounds=rounds
     )
 
 
-def _monotone(
-    inputs: Floats,
-    outputs: Floats,
-    pairs: Callable[[int], Order],
-    share: bool,
-    seed: int,
-    rounds: int,
+def _yield_network(
+    inputs: Floats, shares: Floats, strength: Network, rounds: int, seed: int
 ) -> Network:
-    hidden, usual_error, penalty = ((40, 24), 0.03, 2.0) if share else ((24, 16), 0.01, 0.3)
-    network = Network.untrained(inputs, hidden, share, seed)
-    return monotone_fit(network, inputs, outputs, pairs, usual_error, penalty, rounds)
+    network = Network.untrained(inputs, (40, 24), share=True, seed=seed)
+    pairs = partial(_yield_order, strength)
+    return monotone_fit(
+        network, inputs, shares, pairs, usual_error=0.03, penalty=2.0, rounds=rounds
+    )
 
 
 def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:
@@ -77,15 +81,19 @@ def _pairs(seed: int, loaded: bool) -> tuple[Columns, Columns]:
     random = np.random.default_rng(seed)
     shares = (random.random((8, _PAIRS)) * 1.2 - 0.1).clip(0, 1)  # crowds the domain's edges
     better = random_pillars(iter(shares))
-    way = random.integers(4 if loaded else 3, size=_PAIRS)
-    less = 1 - _STEP
-    worse = better | {
-        name: better[name] * np.where(way == i, less, 1) for i, name in [(0, "gsi"), (3, "ucs")]
+    way = np.array(_WAYS)[random.integers(len(_WAYS) if loaded else len(_WAYS) - 1, size=_PAIRS)]
+    lessened = {
+        "gsi": way == "gsi",
+        "ucs": way == "ucs",
+        "width": (way == "width") | (way == "both sides"),
+        "length": way == "both sides",
     }
-    worse["width"] = better["width"] * np.where((way == 1) | (way == 2), less, 1)
-    worse["length"] = better["length"] * np.where(way == 2, less, 1)
+    worse = better | {
+        name: better[name] * np.where(rows, 1 - _STEP, 1) for name, rows in lessened.items()
+    }
     kept_centres = random.random(_PAIRS) < 0.5
-    worse["room_width"] = better["room_width"] + (better["width"] - worse["width"]) * kept_centres
+    width_lost = better["width"] - worse["width"]
+    worse["room_width"] = better["room_width"] + np.where(kept_centres, width_lost, 0.0)
     return better, worse
 
 
@@ -100,7 +108,7 @@ def _strength_order(seed: int) -> Order:
 
 
 def _yield_order(strength: Network, seed: int) -> Order:
-    """Both of a pair lie at the same depth."""
+    """Pairs of pillars at the same depth, of which the worse must yield more."""
     better, worse = _pairs(seed, loaded=True)
     random = np.random.default_rng([seed, 1])
     ratio = TRAINING_RATIOS.at(random.random(_PAIRS))

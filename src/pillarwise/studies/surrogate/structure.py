@@ -34,7 +34,7 @@ def _simulated(
 
 
 def build(out: PathLike, runs: PathLike | None = None) -> None:
-    """`runs` is a folder."""
+    """Simulate each family's pillars, keeping them in the folder `runs`; write the surrogates to `out`."""
     tables = {}
     for family, counts in RUNS.items():
         parts = enumerate(counts.items(), 1)
@@ -63,7 +63,7 @@ def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Docu
 
 
 def accuracy(family: str, runs: pd.DataFrame) -> dict[str, float]:
-    """A run with no answer counts as missed."""
+    """The errors of a family's surrogate on some runs, as ratios. A run with no answer is missed."""
     errors = _answer(family, proportions_in(runs)) - answers_in(family, runs)
     return {
         "pillars": len(runs),
@@ -74,7 +74,7 @@ def accuracy(family: str, runs: pd.DataFrame) -> dict[str, float]:
 
 
 def order(family: str, seed: int) -> dict[str, float]:
-    """A gain is a share of the sound strength."""
+    """How often a change for the worse gains strength, and the most it gains, over the sound strength."""
     better, worse, left = worse_pairs(family, [seed, 1], _PAIRS)
     gains = _answer(family, worse) * left - _answer(family, better)
     return {"pairs_out_of_order": float(np.mean(gains > 1e-4)), "worst_gain": float(gains.max())}

@@ -4,6 +4,7 @@ The runs are few for so many inputs, and a Gaussian process makes the most of th
 and need not be monotone. So it teaches a small network, on many more pillars and on pairs of them.
 """
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -67,6 +68,7 @@ _ROUNDS = 20
 _TUNED_ON = 1500  # runs, which is enough to set the process's scales
 _HIDDEN = (40, 24)
 _PENALTY = 4.0
+_ROUGH_STEPS = 300
 _NOTHING = {"dip": ("shear_share",), "support": ("fill_height", "fill_ucs", "confinement")}
 
 
@@ -113,14 +115,14 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
     runs = runs.sample(frac=1, random_state=0)
     proportions = proportions_in(runs)
     answers = answers_in(name, runs)
-    if (
-        name in _NOTHING
-    ):  # with no shear a pillar loses nothing, and with no support it gains nothing
+    if name in _NOTHING:
+        # With no shear a pillar loses nothing, and with no support it gains nothing.
         bare = {
-            key: column[::4] * (key not in _NOTHING[name]) for key, column in proportions.items()
+            key: column[::4] * (0.0 if key in _NOTHING[name] else 1.0)
+            for key, column in proportions.items()
         }
         proportions = {key: np.append(column, bare[key]) for key, column in proportions.items()}
-        answers = np.append(answers, np.full(len(bare["width"]), float(name == "dip")))
+        answers = np.append(answers, np.full(len(bare["width"]), 1.0 if name == "dip" else 0.0))
     guess, inputs = family.inputs(proportions)
     teacher = _process(inputs, scored(answers) - guess, _usual_error(answers))
     more_guess, more = family.inputs(_random(name, np.random.default_rng(0), _TAUGHT))
@@ -130,7 +132,8 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
 
     def pairs(round_: int) -> Order:
         better, worse, left = worse_pairs(name, [round_], _PAIRS)
-        (high, higher), (low, lower) = family.inputs(better), family.inputs(worse)
+        high, higher = family.inputs(better)
+        low, lower = family.inputs(worse)
         # Strength is the ratio times the sound strength, of which the worse pillar has less.
         ratio = (np.exp(low + rough(lower)) - OFFSET).clip(LEAST_RATIO)
         return Order(
@@ -142,10 +145,11 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
 
     errors = _usual_error((np.exp(guess + taught) - OFFSET).clip(0))
     none = Order(inputs[:0], inputs[:0], np.zeros(0), np.zeros(0))
-    rough = Network.untrained(inputs, _HIDDEN, False, 0).trained(
-        inputs, taught, none, errors, _PENALTY, 300
+    untrained = Network.untrained(inputs, _HIDDEN, share=False, seed=0)
+    rough = untrained.trained(inputs, taught, none, errors, _PENALTY, _ROUGH_STEPS)
+    return monotone_fit(
+        rough, inputs, taught, pairs, usual_error=errors, penalty=_PENALTY, rounds=_ROUNDS
     )
-    return monotone_fit(rough, inputs, taught, pairs, errors, _PENALTY, _ROUNDS)
 
 
 def _usual_error(answers: Floats) -> Floats:
@@ -165,24 +169,20 @@ def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Float
     y = outputs - mean
     few = slice(_TUNED_ON)
     kernel = 0.1 * Matern(np.full(x.shape[1], 8.0), (1.0, 60.0), nu=1.5)
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # that an input which hardly matters is at its bound
+    # It warns when an input that hardly matters is at its bound.
+    with warnings.catch_warnings(action="ignore"):
         tuned = GaussianProcessRegressor(kernel, alpha=errors[few] ** 2).fit(x[few], y[few]).kernel_
     process = GaussianProcessRegressor(tuned, alpha=errors**2, optimizer=None).fit(x, y)
     return lambda asked: mean + process.predict((asked - centre) / scale)
 
 
 def _random(family: str, random: np.random.Generator, count: int) -> Columns:
-    """From each population alike."""
-    parts = [
-        proportions_in(
-            random_proportions(
-                family, iter(random.random((DIMENSIONS, -(-count // len(POPULATIONS))))), kind
-            )
-        )
-        for kind in POPULATIONS
-    ]
+    """The proportions of so many pillars, from each population alike."""
+    each = math.ceil(count / len(POPULATIONS))
+    parts = []
+    for population in POPULATIONS:
+        shares = iter(random.random((DIMENSIONS, each)))
+        parts.append(proportions_in(random_proportions(family, shares, population)))
     return {name: np.concatenate([part[name] for part in parts])[:count] for name in parts[0]}
 
 

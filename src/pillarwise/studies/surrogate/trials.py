@@ -79,22 +79,17 @@ def trials(
             f"ratio_{i}": ratios.at(next(shares)),
         }
     rows = [{name: float(f"{c[i]:.6g}") for name, c in columns.items()} for i in range(count)]
-    return [
-        row
-        | (
-            {"shape": "rib", "length": None}
-            if np.isinf(row["length"])
-            else {"shape": "rectangular"}
-        )
-        for row in rows
-    ]
+    rib = {"shape": "rib", "length": None}
+    return [row | (rib if np.isinf(row["length"]) else {"shape": "rectangular"}) for row in rows]
 
 
 def loads_of(trial: Iterable[str]) -> range:
+    """The numbers of the loads of a trial that has these keys."""
     return range(sum(name.startswith("share_") for name in trial))
 
 
 def results(trial: Iterable[str]) -> list[str]:
+    """The keys that `run_trial` gives for it."""
     return ["strength", *(f"{name}_{i}" for i in loads_of(trial) for name in ("status", "yielded"))]
 
 

@@ -1,14 +1,14 @@
 """`verify`: the solvers against closed forms and published results."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 import pandas as pd
 
 from pillarwise.errors import InputError
 from pillarwise.files.disk import PathLike
 from pillarwise.progress import listener
-from pillarwise.report.document import Document, Section, Study
+from pillarwise.report.document import Document, Section
 from pillarwise.studies.verification import (
     ground,
     joint_table,
@@ -46,7 +46,16 @@ SUITES = (
 )
 
 
-def verify(quick: bool = False, out: PathLike | None = None, only: Sequence[str] = ()) -> Document:
+@dataclass(kw_only=True)
+class Verification(Document):
+    """It has `passed` if every check that was run did."""
+
+    passed: bool
+
+
+def verify(
+    quick: bool = False, out: PathLike | None = None, only: Sequence[str] = ()
+) -> Verification:
     """Run every check, or `only` the groups named; `quick` uses coarser meshes and fewer pillars."""
     groups = {suite: suite.__module__.rpartition(".")[2] for suite in SUITES}
     if unknown := [name for name in only if name not in groups.values()]:
@@ -73,4 +82,4 @@ def verify(quick: bool = False, out: PathLike | None = None, only: Sequence[str]
         sections.append(Section("Calibration", [text], {"calibration": ratios}))
         joints = {"joints": joint_table.beside_niosh()}
         sections.append(Section("Joints", [joint_table.EXPLANATION], joints))
-    return publish(Study("Verification", sections, figures={"passed": not failed}), out)
+    return publish(Verification("Verification", sections, passed=not failed), out)

@@ -79,9 +79,9 @@ def collapses(quick: bool) -> Iterator[Check]:
     side, samples = (8, 20) if quick else (12, 100)
     random = np.random.default_rng(0)
     for depth in (60,) if quick else (25, 70, 400):
-        for way, name in enumerate(("with arching", "by the governing loads")):
-            plan = _panel(side, depth, arching=way == 0)
-            margins = np.linspace(1.2, 1.7, samples)[:, None] + 0.15 * way
+        for arching, name in [(True, "with arching"), (False, "by the governing loads")]:
+            plan = _panel(side, depth, arching)
+            margins = np.linspace(1.2, 1.7, samples)[:, None] + (0.0 if arching else 0.15)
             scatter = np.exp(0.18 * random.standard_normal((samples, side**2)))
             strengths = plan.roof.start.governing.max() * margins * scatter
             ones = np.ones((side**2, 1))

@@ -14,7 +14,8 @@ from pillarwise.studies.verification.check import Check
 _E = 20_000.0
 _COHESION = 5.0
 _TENSION = 2.0
-_SLOPE, _FLOW = 3.0, math.tan(math.radians(50)) ** 2  # friction 30, dilation 10
+_SLOPE = 3.0  # at a friction of 30 degrees
+_FLOW = math.tan(math.radians(50)) ** 2  # at a dilation of 10
 _UNIAXIAL = 2 * _COHESION * math.sqrt(_SLOPE)
 _ROCK = Material(_E, 0.25, Strength(_COHESION, 30, _TENSION), dilation=10)
 

@@ -35,14 +35,9 @@ def stresses_in_3d(size: float) -> Floats:
     solid = in_pillar | (np.abs(middles) > _EDGE).any(0)
     rock = Material(20_000, 0.25)
     layers = len(seam) - 1
+    shares = np.tile(solid.astype(float), (layers, 1, 1))
     boxes = [
-        Box(
-            (0, 0, 0),
-            (len(x) - 1, len(y) - 1, layers),
-            rock,
-            np.tile(solid * 1.0, (layers, 1, 1)),
-            "seam",
-        ),
+        Box((0, 0, 0), (len(x) - 1, len(y) - 1, layers), rock, shares, region="seam"),
         Box((0, 0, layers), (len(x) - 1, len(y) - 1, len(z) - 1), rock),
     ]
     mesh = Mesh((x, y, z), boxes)
@@ -53,9 +48,8 @@ def stresses_in_3d(size: float) -> Floats:
     column, row = mesh.zone_lines[:2]
     stresses = np.full((5, 5), np.nan)
     for i, j in np.ndindex(5, 3):
-        own = (in_pillar & (places[0] == i) & (places[1] == j + 2))[row, column] & mesh.within(
-            "seam"
-        )
+        this_pillar = in_pillar & (places[0] == i) & (places[1] == j + 2)
+        own = this_pillar[row, column] & mesh.within("seam")
         if own.any():
             stresses[i, [2 - j, 2 + j]] = body.zones.stress[2, own].mean()
     return stresses

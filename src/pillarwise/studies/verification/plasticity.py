@@ -30,9 +30,8 @@ def hole_errors(size: float, dilation: float) -> tuple[float, float]:
     middles = (lines[1:] + lines[:-1]) / 2
     solid = np.clip((np.hypot(middles[:, None, None], middles) - 1) / size + 0.5, 0, 1)
     rock = _material(3900, 2800, Strength(cohesion, 30, 1e3), dilation)
-    mesh = Mesh(
-        (lines, np.array([0.0, 1.0]), lines), [Box((0, 0, 0), (count, 1, count), rock, solid)], True
-    )
+    ground = Box((0, 0, 0), (count, 1, count), rock, solid)
+    mesh = Mesh((lines, np.array([0.0, 1.0]), lines), [ground], plane=True)
     body = Body(mesh, [far] * 3)
     for axis in (0, 2):
         body.fix(mesh.node_lines[axis] % count == 0, axis)
@@ -69,9 +68,8 @@ def footing_pressure(size: float, thickness: float | None = None, friction: floa
         x = graded(20, size, 5, 1)
         z = np.linspace(-thickness, 0, max(round(thickness / size), 8) + 1)
     rock = _material(200, 100, Strength(0.1, friction, 1e3), friction)
-    mesh = Mesh(
-        (x, np.array([0.0, 1.0]), z), [Box((0, 0, 0), (len(x) - 1, 1, len(z) - 1), rock)], True
-    )
+    ground = Box((0, 0, 0), (len(x) - 1, 1, len(z) - 1), rock)
+    mesh = Mesh((x, np.array([0.0, 1.0]), z), [ground], plane=True)
     body = Body(mesh)
     across, _, up = mesh.positions
     footing = (up == 0) & (across < 3 + size / 4)

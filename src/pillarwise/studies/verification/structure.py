@@ -29,7 +29,7 @@ _OPENGEOSYS = {0.004: 16.04, 0.008: 24.88, 0.012: 33.72}  # 6.5.9, B-bar, zones 
 
 
 def _jaeger(dip: float, cohesion: float, friction: float) -> float:
-    """As printed for a uniaxial test, and apart from the general form that the ratings use."""
+    """The uniaxial stress [MPa] at which a plane slips, written apart from the form that ratings use."""
     dip = math.radians(dip)
     friction = math.radians(friction)
     spare = (1 - math.tan(friction) / math.tan(dip)) * math.sin(2 * dip) if dip > friction else 0
@@ -88,17 +88,13 @@ def fabric(quick: bool) -> Iterator[Check]:
         if quick
         else [(dip, dip % 20 * 3) for dip in range(0, 91, 5)]
     )
-    errors = [
-        (
-            run(
-                sample, fabric_dip=dip, fabric_direction=turn, fabric_cohesion=2, fabric_friction=30
-            ).strength
-            or math.nan
+    errors = []
+    for dip, turn in planes:
+        solution = run(
+            sample, fabric_dip=dip, fabric_direction=turn, fabric_cohesion=2, fabric_friction=30
         )
-        / min(rock, _jaeger(dip, 2, 30))
-        - 1
-        for dip, turn in planes
-    ]
+        expected = min(rock, _jaeger(dip, 2, 30))
+        errors.append((solution.strength or math.nan) / expected - 1)
     yield Check(
         f"Fabric at {len(planes)} dips: worst error", "Jaeger, or the rock", 0, worst(errors), 0.02
     )
