@@ -7,11 +7,12 @@ from importlib import import_module
 import pandas as pd
 import pytest
 
+from pillarwise.learning.folds import in_turn
 from pillarwise.learning.learner import Budget
-from pillarwise.simulation import surrogate
+from pillarwise.simulation import structure_surrogate, surrogate
 from pillarwise.studies import verification
 from pillarwise.studies.legacy_pillars import series
-from pillarwise.studies.surrogate import fitting, sound
+from pillarwise.studies.surrogate import fitting, sound, structure, structure_fitting
 
 
 def test_verify_writes_the_checks_of_a_group(cli, tmp_path):
@@ -88,3 +89,35 @@ def test_a_quick_surrogate_never_replaces_the_installed_one(cli, saved, monkeypa
     assert result.exit_code == 2
     assert "unfit" in result.stderr
     assert installed.read_text() == "{}"
+
+
+def test_the_surrogates_of_structure_are_built_and_fit_their_runs(cli, tmp_path, monkeypatch):
+    """With 48 pillars of each family, and one small round of fitting.
+
+    So many would take the solver minutes, so the installed surrogates answer in its place.
+    """
+    installed = structure_surrogate.structure_surrogate()
+
+    def ratios(trial, *cancel):
+        proportions = structure_fitting.proportions_in(pd.DataFrame([trial], dtype=float))
+        flawed = float(installed.flawed(proportions)[0])
+        return {"flawed": flawed, "supported": flawed + float(installed.gain(proportions)[0])}
+
+    monkeypatch.setattr(structure, "simulated_ratios", ratios)
+    monkeypatch.setattr(structure, "RUNS", {family: {"whole": 48} for family in structure.RUNS})
+    monkeypatch.setattr(structure_fitting, "in_parallel", in_turn)
+    for name, small in {"_TAUGHT": 90, "_PAIRS": 90, "_ROUNDS": 1, "_HIDDEN": (8,)}.items():
+        monkeypatch.setattr(structure_fitting, name, small)
+    shipped = structure_surrogate.INSTALLED.read_bytes()
+    out = tmp_path / "structure.json"
+    result = cli("surrogate", "build", "--structure", "--out", out, "--runs", tmp_path)
+    assert result.exit_code == 0, result.stderr
+    assert structure_surrogate.INSTALLED.read_bytes() == shipped
+
+    monkeypatch.setattr(structure_surrogate, "INSTALLED", out)
+    built = structure_surrogate.structure_surrogate.__wrapped__()
+    monkeypatch.setattr(structure, "structure_surrogate", lambda: built)
+    for family in structure_surrogate.FAMILIES:
+        runs = pd.read_csv(tmp_path / f"{family}-whole-sobol.csv")
+        assert len(runs) == 48
+        assert structure.accuracy(family, runs)["rms_error"] < 0.1, family
