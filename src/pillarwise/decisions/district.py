@@ -17,7 +17,8 @@ from pillarwise.rock.arrays import Flags, Floats, Indices
 
 _BEYOND_NEIGHBOURS = 24  # pillars
 _PATCHES = 8000
-_CELLS_ACROSS, _MOST_CELLS = 6, 12_000
+_CELLS_ACROSS = 6
+_MOST_CELLS = 12_000
 
 
 @dataclass(frozen=True)
@@ -37,26 +38,27 @@ class District:
     def round(evaluation: Evaluation, row: int) -> "District":
         """The pillar at a row, its neighbours, and the nearest of theirs."""
         whole = next(plan for plan in evaluation.plans if row in plan.placement.rows)
-        plan, chosen = whole.placement.plan, whole.placement.rows == row
+        plan = whole.placement.plan
+        chosen = whole.placement.rows == row
         neighbours = plan.tributary.beside(chosen)
         further = np.flatnonzero(plan.tributary.beside(chosen | neighbours))
-        further = further[
-            np.argsort(shapely.distance(plan.outlines[chosen], plan.outlines[further]))
-        ]
+        distances = shapely.distance(plan.outlines[chosen], plan.outlines[further])
+        further = further[np.argsort(distances)]
         outlines = np.concatenate(
             [np.flatnonzero(chosen), np.flatnonzero(neighbours), further[:_BEYOND_NEIGHBOURS]]
         )
         pillars = whole.pillars.take(outlines)
         mine = Mine(pillars, whole.site, (whole.placement.district(outlines, pillars),))
         strength = evaluation.ratings.strengths.governing[whole.placement.rows]
-        return District(
-            whole, strength, evaluation.ratings.loads.take(whole.placement.rows), outlines, mine
-        )
+        loads = evaluation.ratings.loads.take(whole.placement.rows)
+        return District(whole=whole, strength=strength, today=loads, outlines=outlines, mine=mine)
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
         """The pillar's loads in the `edited` district. A cascade is followed only until it fails."""
-        after, outline = self._loading(edited), int(self.outlines[0])
-        whole, elastic_change = self.whole.roof, self._elastic_change(after)
+        after = self._loading(edited)
+        outline = int(self.outlines[0])
+        whole = self.whole.roof
+        elastic_change = self._elastic_change(after)
         roof = Roof(
             bearing=self._bearing(after),
             missing=whole.missing,
@@ -71,7 +73,8 @@ class District:
         )
         cascade = roof.follow(strength, residual, self.whole.failed, until=outline)
         loss = self.mine.pillars.layout.width[0] - edited.pillars.layout.width[0]
-        opening, span = self.today.opening + loss / 2, self.today.span + loss / 2
+        opening = self.today.opening + loss / 2
+        span = self.today.span + loss / 2
         return loads_on(roof, cascade, opening, span).take(self.outlines[:1])
 
     def _loading(self, mine: Mine) -> PlanLoading:
@@ -92,6 +95,7 @@ class District:
         return Bearing(**columns)
 
     def _areas(self, after: PlanLoading) -> Areas:
+        """The whole plan's tributary areas, each scaled by what the change does to it in the district."""
         whole = self.whole.roof.areas
         if after.placement.plan is self._before.placement.plan:
             return whole
@@ -112,7 +116,8 @@ class District:
 
     def _elastic_change(self, after: PlanLoading) -> Floats:
         """The factor on each elastic stress of the plan."""
-        change, before = np.ones(len(self.strength)), self._before
+        change = np.ones(len(self.strength))
+        before = self._before
         same = all(
             np.array_equal(old, new, equal_nan=True)
             for old, new in [
@@ -129,7 +134,8 @@ class District:
 
     @cached_property
     def _missing(self) -> Flags:
-        """The pillar itself stands, since even a failed one is rated on the load that it had."""
+        """The district's missing pillars. The changed one stands, since even a failed pillar is rated
+        on the load that it had."""
         return np.append(False, self._before.missing[1:])
 
     @cached_property
@@ -137,7 +143,7 @@ class District:
         return self._elastic(self._before)
 
     def _elastic(self, loading: PlanLoading) -> Floats:
-        """Only a ratio of two of these is used, so a rough grid without ride will do."""
+        """The district's elastic stresses [MPa]. Only a ratio of two is used, so a rough grid will do."""
         assert loading.workings is not None
         assert self._before.workings is not None
         width = min(self._before.pillars.layout.width[0], self._before.workings.usual_width)

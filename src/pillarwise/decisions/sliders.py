@@ -38,11 +38,14 @@ SLIDERS = by_name(
 def slid(mine: Mine, row: int, changes: Mapping[str, float]) -> Mine:
     """The mine with some of the SLIDERS of one pillar set."""
     values = checked(changes, SLIDERS)
-    chosen, sizes = np.arange(len(mine.pillars)) == row, mine.pillars.layout
+    chosen = np.arange(len(mine.pillars)) == row
+    sizes = mine.pillars.layout
+    width_loss = sizes.width[row] - values.get("width", sizes.width[row])
+    height_gain = values.get("height", sizes.height[row]) - sizes.height[row]
     mine = changed(
         mine,
-        width_loss=chosen * (sizes.width[row] - values.get("width", sizes.width[row])),
-        height_gain=chosen * (values.get("height", sizes.height[row]) - sizes.height[row]),
+        width_loss=np.where(chosen, width_loss, 0.0),
+        height_gain=np.where(chosen, height_gain, 0.0),
         load_factor=np.where(chosen, values.get("load", 1.0), 1.0),
     )
     given = mine.pillars.numbers
@@ -70,7 +73,8 @@ class Sliders:
     row: int
 
     def at(self, changes: Mapping[str, float]) -> Slid:
-        mine, methods = self.evaluation.mine, self.evaluation.methods
+        mine = self.evaluation.mine
+        methods = self.evaluation.methods
         local = slid(self._surroundings, 0, changes)
         first = np.array([0])
         pillar = local.pillars.take(first)
@@ -121,6 +125,7 @@ class Sliders:
         return self._district.loads(local, strength[0])
 
     def _clustered(self, slender: Flags) -> Flags:
+        """Whether the pillar, if it is now `slender`, is one of a group that could collapse together."""
         if not slender[0]:
             return slender
         everyone = self.evaluation.ratings.pillars.slender.copy()

@@ -41,7 +41,7 @@ def every_year(site: Site) -> tuple[Year, ...]:
 
 
 def last_years(site: Site) -> tuple[Year, ...]:
-    """Nothing in a scenario mends, so these are as a rule the worst."""
+    """Today, and the last year of each scenario. Nothing in one mends, so that is as a rule its worst."""
     return TODAY, *(Year(each, max(each.years)) for each in _usable(site))
 
 
@@ -49,7 +49,8 @@ def left_out(site: Site) -> list[str]:
     """What the scenarios speak of, and a design cannot allow for."""
     texts = []
     for scenario in site.scenarios:
-        name, last = f"Scenario '{scenario.name}'", max(scenario.years)
+        name = f"Scenario '{scenario.name}'"
+        last = max(scenario.years)
         if scenario.surveyed_scaling:
             outcome = "it scales at the scaling_rate alone"
             if not scenario.scaling_rate:

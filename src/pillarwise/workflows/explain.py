@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,14 @@ class Explanation(Document):
     unanswered: int
 
 
+class ShapleySections(NamedTuple):
+    """The report on a model's Shapley values, in the order in which it is read."""
+
+    importance: Section
+    highest: Section
+    by_row: Section
+
+
 def explain(
     model: PathLike | Model,
     table: TableLike,
@@ -52,18 +61,20 @@ def explain(
     asked = read_question(trained, table, site)
     if len(asked.ids) > MAX_ROWS:
         raise InputError(f"explain takes at most {MAX_ROWS:,} rows; give it a sample, or the worst")
-    answerable, ids = asked.answerable, np.array(asked.ids, dtype=object)
+    answerable = asked.answerable
+    ids = np.array(asked.ids, dtype=object)
     left_out = pd.DataFrame({"id": ids[~answerable], "reason": asked.reasons[~answerable]})
     if not answerable.any():
         raise InputError("\n".join(["no row can be explained:", *left_out["reason"].head(10)]))
-    sections = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
+    found = explanation(trained, ids[answerable].tolist(), asked.inputs[answerable], level)
+    sections = list(found)
     if len(left_out):
         sections.append(Section("Not explained", tables={"left_out": left_out}))
     result = Explanation(
         f"What drives {trained.cases.target}",
         sections,
-        importance=sections[0].tables["importance"],
-        explanations=sections[2].tables["explanations"],
+        importance=found.importance.tables["importance"],
+        explanations=found.by_row.tables["explanations"],
         left_out=left_out,
         origin=trained.cases.origin,
         unanswered=len(left_out),
@@ -73,8 +84,9 @@ def explain(
 
 def explanation(
     model: Model, ids: Sequence[str], inputs: Floats, level: str | None = None
-) -> list[Section]:
-    cases, names = model.cases, model.cases.features
+) -> ShapleySections:
+    cases = model.cases
+    names = model.cases.features
     if level is not None and level.casefold() not in cases.levels:
         raise InputError(
             f"the model has no level '{level}'; it has {', '.join(cases.levels) or 'none'}"
@@ -86,7 +98,8 @@ def explanation(
         return model.predict(rows)[:, place] if cases.levels else model.predict(rows)
 
     base, values = shapley_values(function, inputs, model.background)
-    sizes, totals = np.abs(values).mean(0), base + values.sum(1)
+    sizes = np.abs(values).mean(0)
+    totals = base + values.sum(1)
     importance = pd.DataFrame({"feature": names, "mean_absolute_value": sizes})
     shapley = [dict(zip(names, row, strict=True)) for row in values.tolist()]
     by_row = pd.DataFrame({"id": ids, "value": totals, "base": base, "shapley": shapley})
@@ -104,8 +117,8 @@ def explanation(
         for rank, i in enumerate(np.argsort(-totals)[:_WATERFALLS], 1)
     }
     ranked = importance.sort_values("mean_absolute_value", ascending=False)
-    return [
+    return ShapleySections(
         Section("Importance", [ORIGINS[cases.origin], text], {"importance": ranked}, overall),
         Section("The highest predictions", figures=highest),
         Section("Row by row", tables={"explanations": by_row}),
-    ]
+    )

@@ -44,7 +44,7 @@ class Question:
 
 
 def question(model: Model, sheet: Sheet, site: Site) -> Question:
-    """A gap is filled only where the model has learned with gaps in that column."""
+    """A sheet as the model's inputs. A gap is filled only where it has learned with gaps in that column."""
     table = FeatureTable(without_results(sheet) if model.cases.pillars else sheet, site)
     cases = model.cases
     if cases.pillars:
@@ -68,7 +68,14 @@ def question(model: Model, sheet: Sheet, site: Site) -> Question:
     for text, rows in doubts.items():
         reasons[rows] = [f"{so_far}; {text}" if so_far else text for so_far in reasons[rows]]
     reasons[list(faults)] = list(faults.values())
-    return Question(table.ids, sheet.rows, inputs, readable, readable & (far | ~within), reasons)
+    return Question(
+        ids=table.ids,
+        rows=sheet.rows,
+        inputs=inputs,
+        readable=readable,
+        outside=readable & (far | ~within),
+        reasons=reasons,
+    )
 
 
 def read_question(model: Model, table: TableLike, site: SiteLike) -> Question:
@@ -98,8 +105,10 @@ def predict(
     """
     refuse_overwrite([] if out is None else [Path(out)], [model, table, site])
     trained = read_model(model)
-    cases, asked = trained.cases, read_question(trained, table, site)
-    answered, readable = np.flatnonzero(asked.answerable), np.flatnonzero(asked.readable)
+    cases = trained.cases
+    asked = read_question(trained, table, site)
+    answered = np.flatnonzero(asked.answerable)
+    readable = np.flatnonzero(asked.readable)
     found = trained.predict(asked.inputs[answered])
     parts = [
         pd.DataFrame({"id": asked.ids, "row": asked.rows}),
@@ -141,7 +150,9 @@ def _nearest(model: Model, inputs: Floats) -> list[list[str]]:
 
 
 def _levels(model: Model, chances: Floats) -> dict[str, Any]:
-    levels, called = model.cases.levels, likeliest(chances)
+    """The columns of a classifier's answer. Plausible levels run unbroken from the best to the worst."""
+    levels = model.cases.levels
+    called = likeliest(chances)
     plausible = chances >= model.thresholds
     plausible[np.arange(len(called)), called] = True
     first, last = plausible.argmax(1).tolist(), likeliest(plausible.astype(float)).tolist()
@@ -153,6 +164,7 @@ def _levels(model: Model, chances: Floats) -> dict[str, Any]:
 
 
 def _flat(answers: pd.DataFrame, levels: list[str]) -> pd.DataFrame:
+    """For a CSV file: lists as text, and a column for the probability of each level."""
     lists = {
         name: answers[name].str.join("; ")
         for name in ("plausible", "nearest")

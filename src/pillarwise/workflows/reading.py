@@ -83,9 +83,10 @@ def read_mine(inputs: Inputs, amend: Amendment | None = None) -> MineAsRead:
 
 
 def _vanished(mine: Mine, places: Sequence[Place]) -> tuple[Place, ...]:
-    """One whose place another pillar has taken was only renamed."""
+    """The places whose pillars the input no longer has. One that another has taken was only renamed."""
     ids = set(mine.pillars.ids.tolist())
-    if not (mine.placements and (missing := [each for each in places if each.pillar not in ids])):
+    missing = [each for each in places if each.pillar not in ids]
+    if not mine.placements or not missing:
         return ()
     import shapely
 
@@ -137,7 +138,8 @@ def _take_dips(inventory: Inventory, site: Site) -> None:
     """A row with no dip takes that of the elevations round it, if that is steeper than any default."""
     from pillarwise.files.plans.elevations import dips_among
 
-    given, mines = inventory.numbers, inventory.words["mine"]
+    given = inventory.numbers
+    mines = inventory.words["mine"]
     points = np.column_stack([given["x"], given["y"], given["elevation"]])
     usable = np.isfinite(points).all(axis=1) & ~np.isin(inventory.words["kind"], STOPE_KINDS)
     dips = np.full(len(inventory), np.nan)

@@ -25,12 +25,11 @@ from pillarwise.report.pages import RISK_COLOURS, Figure
 from pillarwise.report.step_plan import Step, step_plan
 from pillarwise.rock.quantity import Quantity
 from pillarwise.workflows.documents import protect, publish
-from pillarwise.workflows.inputs import Given, Tables, opened, without_model
+from pillarwise.workflows.inputs import SEED, Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _MIN_FOS = Quantity("min_fos", "", "", 1, 100)
 _MAX_SPAN = Quantity("max_span", "", "m", 0.1, 2000)
-_SEED = Quantity("seed", "", "", 0, 2**31, kind="whole")
 _FILES = ("steps.csv", "recovery.geojson", "recovery.dxf")
 _LAYER_COLOURS = {"PILLARS_TAKEN": 30, "PILLARS_STAYING": 8, "ACCESS": 3}
 
@@ -79,27 +78,37 @@ def recover(
     rules = Rules(
         _MIN_FOS.check(min_fos), np.inf if max_span is None else _MAX_SPAN.check(max_span)
     )
+    seed = SEED.check(seed)
     with opened(given) as inputs:
         mine = read_mine(without_model(inputs)).mine
-    recovery = recovery_of(mine, rules, _accesses(access), _SEED.check(seed), inputs.calibrate)
-    register, findings = register_of(recovery.after), writeup.findings(recovery)
+    recovery = recovery_of(mine, rules, _accesses(access), seed, inputs.calibrate)
+    register = register_of(recovery.after)
+    assert register.map is not None
+    figures = {} if out is None else {"The steps": _figure(recovery, register.map)}
+    document = _document(recovery, register, figures)
+    writers = None if out is None else _writers(recovery, register.map, document.staying)
+    return publish(document, out, writers)
+
+
+def _document(recovery: Recovery, register: Register, figures: dict[str, Figure]) -> RecoveryPlan:
+    """The `register` is that of the mine after the last step."""
+    rules = recovery.rules
+    findings = writeup.findings(recovery)
     steps = recovery.steps.reset_index(drop=True)
     staying = writeup.staying_table(recovery)
     risks = writeup.risks_table(recovery)
-    assumptions = [*writeup.assumptions(recovery), *register.assumptions]
-    assert register.map is not None
-    figures = {} if out is None else {"The steps": _figure(recovery, register.map)}
+    assumptions = writeup.assumptions(recovery)
     sections = [
-        Section("Finding", [*findings, *mine.account.warnings]),
+        Section("Finding", [*findings, *recovery.today.mine.account.warnings]),
         Section("Plan", figures=figures, detail=True),
         Section("Steps", tables={"steps": steps}, detail=steps.empty),
         Section("Risks", tables={"risks": risks}, detail=True),
         *_assets(register),
         Section("Pillars that are not taken", tables={"staying": staying}, detail=True),
-        Section("Assumptions", writeup.assumptions(recovery)),
+        Section("Assumptions", assumptions),
         Section("Basis of the ratings", [*register.understood, *register.assumptions], detail=True),
     ]
-    document = RecoveryPlan(
+    return RecoveryPlan(
         "Pillar recovery",
         sections,
         to_sign=True,
@@ -109,17 +118,15 @@ def recover(
         staying=staying,
         tonnes=float(steps["tonnes"].sum()),
         min_fos=rules.min_fos,
-        max_span=None if max_span is None else rules.max_span,
-        seed=seed,
+        max_span=rules.max_span if np.isfinite(rules.max_span) else None,
+        seed=recovery.today.methods.seed,
         not_assessed=records(register.not_assessed[["id", "reason"]]),
-        assumptions=assumptions,
-    )
-    return publish(
-        document, out, None if out is None else _writers(recovery, register.map, staying)
+        assumptions=[*assumptions, *register.assumptions],
     )
 
 
 def _accesses(access: Any) -> list[Access]:
+    """As a list, whether one or several were given. Two numbers are one point."""
     if access is None:
         return []
     if isinstance(access, str | Real):
@@ -138,7 +145,7 @@ def _assets(register: Register) -> list[Section]:
 
 
 def _figure(recovery: Recovery, plan: Map) -> Figure:
-    """Pillars that are taken are drawn over as open ground."""
+    """The plan, step by step. Pillars that are taken are drawn over as open ground."""
     ids = recovery.today.mine.pillars.ids
     outlines = dict(zip(plan.ids, plan.outlines, strict=True))
     weak = weak_pillars(recovery.today, recovery.rules)

@@ -22,12 +22,14 @@ from pillarwise.report.remediation_page import RemediationPlan, remediation_page
 from pillarwise.rock.quantity import Quantity
 from pillarwise.wording import option
 from pillarwise.workflows.documents import protect, publish
-from pillarwise.workflows.inputs import Given, Tables, opened, without_model
+from pillarwise.workflows.inputs import SEED, Given, Tables, opened, without_model
 from pillarwise.workflows.reading import read_mine
 
 _TARGET = Quantity("target_p_failure", "", "fraction", 1e-9, 0.5)
 _BUDGET = Quantity("budget", "", "", 0, 1e15)
-_OUTPUTS = ("treated.csv", "steps.csv", "remediation.geojson", "remediation.dxf")
+_DRAWINGS = {"remediation.geojson": b'"pillarwise"', "remediation.dxf": b"TREAT_REMOTELY"}
+"""Only a mine with a plan has these. Each has a mark by which one from an earlier run is known."""
+_OUTPUTS = ("treated.csv", "steps.csv", *_DRAWINGS)
 
 
 def remediate(
@@ -56,6 +58,7 @@ def remediate(
         None if target_p_failure is None else _TARGET.check(target_p_failure),
         None if budget is None else _BUDGET.check(budget),
     )
+    seed = SEED.check(seed)
     with opened(given) as inputs:
         mine = read_mine(without_model(inputs)).mine
     calibrate = inputs.calibrate if calibrate is None else calibrate
@@ -76,16 +79,15 @@ def remediate(
     if today.map is not None:
         writers["remediation.geojson"] = partial(remediation_layers.write_geojson, outcome)
         writers["remediation.dxf"] = partial(remediation_layers.write_dxf, outcome)
-    return publish(remediation_page(outcome, with_figures=out is not None), out, writers)
+    page = remediation_page(outcome, with_figures=out is not None)
+    return publish(page, out, writers, replaces=_DRAWINGS)
 
 
 def _stakes(register: Register) -> Stakes:
-    """What assets add to a pillar's consequence is on the surface."""
+    """Each pillar's consequence. The part of it that assets add is on the surface."""
     pillars = register.evaluation.mine.pillars
     by_id = weights_of(register.pillars).set_axis(register.pillars["id"])
     consequence = by_id.reindex(pillars.ids).fillna(by_id.min()).to_numpy()
     by_assets = ~pillars.given("consequence") & register.evaluation.mine.placed
-    return Stakes(
-        consequence,
-        np.where(by_assets & ("assets" in register.tables), consequence - by_id.min(), 0),
-    )
+    by_assets &= "assets" in register.tables
+    return Stakes(consequence, surface=np.where(by_assets, consequence - by_id.min(), 0))

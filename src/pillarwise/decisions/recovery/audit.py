@@ -16,7 +16,8 @@ from pillarwise.decisions.recovery.spans import widest_by_step
 from pillarwise.rock.arrays import Flags, Floats, Indices
 from pillarwise.threads import in_threads
 
-FEW_STEPS, SMALL_PLAN = 14, 150
+FEW_STEPS = 14
+SMALL_PLAN = 150
 """So few steps on a plan of so few pillars are all evaluated in full."""
 DOUBT = 0.03
 """The share that is added to an elastic rise that no full evaluation has confirmed."""
@@ -73,13 +74,16 @@ def tributary_by_step(district: District, order: Indices, steps: Sequence[int]) 
 
 
 def steps_by_pillar(district: District, order: Indices) -> Indices:
+    """The step at which each pillar goes; one past the last for those that stay."""
     step_of = np.full(len(district.rows), len(order))
     step_of[order] = np.arange(len(order))
     return step_of
 
 
 def audit(district: District, packing: Packing, order: Indices) -> Audit:
-    count, loads = len(district.rows), district.loads
+    """Take the pillars in this order, and hold every step to the limits on load and span."""
+    count = len(district.rows)
+    loads = district.loads
     step_of = steps_by_pillar(district, order)
     confirmed = _checkpoints(district, len(order))
     rises = np.array(list(packing.rises(order)))
@@ -87,17 +91,21 @@ def audit(district: District, packing: Packing, order: Indices) -> Audit:
     elastic = _elastic_rises(district, step_of, confirmed, rises[:, FORCE])
     spans = widest_by_step(district.plan, district.stands, float(district.spans.max()), order)
 
-    least, today = district.loading.quick.network.least, district.cascade.stresses.governing
-    peaks, breached = np.zeros((2, count)), np.zeros(count, dtype=bool)
-    worst, worst_fos = np.full(len(order), -1), np.full(len(order), np.inf)
+    least = district.loading.quick.network.least
+    today = district.cascade.stresses.governing
+    peaks = np.zeros((2, count))
+    breached = np.zeros(count, dtype=bool)
+    worst = np.full(len(order), -1)
+    worst_fos = np.full(len(order), np.inf)
     for step, by_force in enumerate(elastic):
-        taken, by_ground = step_of <= step, tributary[step] - loads[GROUND]
+        taken = step_of <= step
+        by_ground = tributary[step] - loads[GROUND]
         if confirmed[step]:
             outcome = district.outcome(taken)
             stress = at_most = outcome.stress
             breached |= outcome.spoilt
         else:
-            own = np.maximum(tributary[step], least) * district.by_tributary
+            own = np.where(district.by_tributary, np.maximum(tributary[step], least), 0.0)
             own = np.where(by_ground > _TRACE, own, np.minimum(own, today))
             stress = np.maximum(own, loads[FORCE] + by_force)
             by_force = by_force + DOUBT * by_force.clip(0)
@@ -107,12 +115,21 @@ def audit(district: District, packing: Packing, order: Indices) -> Audit:
         if len(counted := np.flatnonzero(district.met & ~taken)):
             fos = district.strength[counted] / stress[counted]
             worst[step], worst_fos[step] = counted[fos.argmin()], fos.min()
-    breached[order[spans > district.rules.max_span][:1]] = True
-    return Audit(order, worst, worst_fos, spans, confirmed, peaks, breached)
+    first_too_wide = order[spans > district.rules.max_span][:1]
+    breached[first_too_wide] = True
+    return Audit(
+        order=order,
+        worst=worst,
+        worst_fos=worst_fos,
+        spans=spans,
+        confirmed=confirmed,
+        peaks=peaks,
+        breached=breached,
+    )
 
 
 def _checkpoints(district: District, steps: int) -> Flags:
-    """They are closer at first, where one step changes the worst pillar most."""
+    """The steps to evaluate in full. They are closer at first, where a step changes the worst FoS most."""
     usual = SMALL_PLAN < len(district.rows) < _LARGE_PLAN
     shares = np.array([*(_CHECKPOINTS if usual else _MORE_CHECKPOINTS), 1])
     confirmed = np.full(steps, all_confirmed(district, steps))
@@ -123,12 +140,18 @@ def _checkpoints(district: District, steps: int) -> Flags:
 def _elastic_rises(
     district: District, step_of: Indices, confirmed: Flags, quick: Floats
 ) -> Iterator[Floats]:
-    """Between two checkpoints, a pillar's error moves from the one to the other as its load does."""
-    first, start, error = 0, np.zeros(len(step_of)), np.zeros(len(step_of))
+    """The rise in each elastic stress [MPa] at each step: the `quick` model's, corrected at checkpoints.
+
+    Between two of those, a pillar's error moves from the one to the other as its load does.
+    """
+    first = 0
+    start = np.zeros(len(step_of))
+    error = np.zeros(len(step_of))
     for last in np.flatnonzero(confirmed).tolist():
         rise = district.outcome(step_of <= last).elastic - district.loads[FORCE]
         # One that has gone shows no error of its own, and gains load until then as the others do.
-        gone, gained = step_of <= last, quick[last] - start
+        gone = step_of <= last
+        gained = quick[last] - start
         growth = rise - quick[last] - error
         usual = growth[~gone].sum() / max(gained[~gone].sum(), _TRACE)
         growth = np.where(gone, max(usual, 0) * gained, growth)
@@ -136,4 +159,6 @@ def _elastic_rises(
             evenly = np.full(len(start), (step + 1 - first) / (last + 1 - first))
             share = np.divide(quick[step] - start, gained, out=evenly, where=gained > _TRACE)
             yield quick[step] + error + growth * share.clip(0, 1)
-        first, start, error = last + 1, quick[last], error + growth
+        first = last + 1
+        start = quick[last]
+        error = error + growth

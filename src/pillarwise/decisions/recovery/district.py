@@ -91,14 +91,15 @@ class District:
 
     @cached_property
     def span_limits(self) -> Floats:
-        """A roof that is too wide already may not be widened."""
+        """The widest circle allowed beside each pillar [m]. One that is too wide already may not grow."""
         by_roof = np.maximum(spans.roof_spans(self.ratings, self.loading.site), self.spans)
         return np.minimum(by_roof, self.rules.max_span)
 
     @cached_property
     def limits(self) -> Floats:
         """The most stress that each pillar may carry [MPa]. Nor may a floor that bears it give way."""
-        stress, floor = self.cascade.stresses.governing, self.ratings.checks.floor.capacity
+        stress = self.cascade.stresses.governing
+        floor = self.ratings.checks.floor.capacity
         kept = np.broadcast_to(self.rules.kept, len(self.today.mine.pillars))[self.rows]
         allowed = self.strength * kept / self.rules.min_fos
         limits = np.where(self.weak, stress * (1 + WEAK_RISE), allowed)
@@ -113,7 +114,7 @@ class District:
 
     @cached_property
     def headroom(self) -> Floats:
-        """What may be added to each of those."""
+        """The stress (2, pillars) that may be added to each of the `loads` [MPa]."""
         counts = [self.by_tributary, np.ones(len(self.rows), dtype=bool)]
         return np.where(counts, (self.limits - self.loads).clip(0), np.inf)
 
@@ -129,20 +130,23 @@ class District:
     def tributary(self, taken: Flags) -> Floats:
         """The stress by tributary areas, as a full evaluation finds it, but far sooner."""
         if (key := np.packbits(taken).tobytes()) not in self._tributaries:
-            bearing, areas = self.loading.bearing, Shedding(self._ground)
-            bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin) * ~taken
+            bearing = self.loading.bearing
+            areas = Shedding(self._ground)
+            bearable = np.nan_to_num(self._residual * bearing.areas / bearing.virgin)
+            bearable[taken] = 0.0
             lines = self.loading.roof.lines(areas(self.down | taken, bearable))
             self._tributaries[key] = np.nan_to_num(lines.tributary)
         return self._tributaries[key]
 
     def outcome(self, taken: Flags) -> Outcome:
-        """By a full evaluation, which is made once."""
+        """What a full evaluation says once these have gone. It is made once for each set."""
         if taken.tobytes() not in self._outcomes:
             self._outcomes[taken.tobytes()] = self._evaluated(taken)
         return self._outcomes[taken.tobytes()]
 
     def _evaluated(self, taken: Flags) -> Outcome:
-        today, site = self.today, self.loading.site
+        today = self.today
+        site = self.loading.site
         mine = replace(today.mine, placements=(self.loading.placement,))
         edited = edits.without(mine, mine.pillars.ids[self.rows[taken]].tolist())
         after = evaluate(edited, replace(today.methods, sample=False), today.calibration)

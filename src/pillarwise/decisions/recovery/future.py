@@ -12,7 +12,8 @@ from pillarwise.rock.arrays import Floats
 
 def in_last_years(evaluation: Evaluation) -> dict[Year, Ratings]:
     """The ratings at the end of each scenario. Nothing in one mends, so that is its worst year."""
-    mine, methods = evaluation.mine, replace(evaluation.methods, sample=False)
+    mine = evaluation.mine
+    methods = replace(evaluation.methods, sample=False)
     years = [Year(scenario, max(scenario.years)) for scenario in mine.site.scenarios]
     return {
         year: evaluate(year.of(mine), methods, evaluation.calibration).ratings for year in years
@@ -23,6 +24,6 @@ def share_kept(today: Evaluation) -> Floats:
     """The share of its FoS that each pillar keeps in its worst scenario; none, if that is not known."""
     kept = np.ones(len(today.mine.pillars))
     for year, ratings in in_last_years(today).items():
-        later = np.nan_to_num(ratings.fos) * ~year.scaling(today.mine).unknown
+        later = np.where(year.scaling(today.mine).unknown, 0.0, np.nan_to_num(ratings.fos))
         kept = np.fmin(kept, later / np.where(today.ratings.fos > 0, today.ratings.fos, np.nan))
     return kept

@@ -14,10 +14,14 @@ from pillarwise.panel.quick.kernels import NOBODY
 from pillarwise.progress import listener
 from pillarwise.rock.arrays import Flags, Floats, Indices
 
-HOT, COOL, _COLD = 0.4, 0.15, 0.05
-"""Temperatures, in the mean worth of a pillar."""
+# Temperatures, in the mean worth of a pillar.
+HOT = 0.4
+COOL = 0.15
+_COLD = 0.05
+
 _PARTNERS = 9
-_MOVES_AT_ONCE, _FEWEST_STAGES = 5000, 20
+_MOVES_AT_ONCE = 5000
+_FEWEST_STAGES = 20
 _ROUNDING = 1e-6  # m2 or MN
 
 
@@ -45,7 +49,8 @@ class Packing:
         chains = np.column_stack([owners, np.where(network.heirs == NOBODY, count, network.heirs)])
         lots, ranks = np.nonzero(chains < count)
         first_claim, by_pillar = _listed(chains[lots, ranks], count)
-        free, centres = np.flatnonzero(worth > 0), district.plan.centres
+        free = np.flatnonzero(worth > 0)
+        centres = district.plan.centres
         nearest = KDTree(centres[free]).query(centres, range(1, min(_PARTNERS, len(free)) + 1))[1]
         force = np.nan_to_num(district.cascade.stresses.elastic * network.areas)
         layout = kernels.Layout(
@@ -72,6 +77,7 @@ class Packing:
         return Packing(layout, free, slopes, holders).forbidding(groups).retreating(retreat)
 
     def retreating(self, retreat: Indices) -> "Packing":
+        """The same, with pillars going in this order."""
         turns = np.append(np.where(self.layout.down, -1, len(retreat)), len(retreat))
         turns[retreat] = np.arange(len(retreat))
         return replace(self, layout=self.layout._replace(turns=turns))
@@ -82,6 +88,7 @@ class Packing:
         return chosen[np.argsort(self.layout.turns[chosen])]
 
     def forbidding(self, more: Sequence[Group]) -> "Packing":
+        """The same, with more groups of which one pillar must stay."""
         groups = [*self.groups, *more]
         sizes = np.array(list(map(len, groups)), np.intp)
         first, by_pillar = _listed(np.fromiter(chain(*groups), np.intp), len(self.layout.worth))

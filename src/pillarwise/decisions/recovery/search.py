@@ -17,12 +17,16 @@ from pillarwise.rock.arrays import Flags, Floats
 _FEW_FREE = 40  # pillars: with so few, one more is worth many full evaluations
 _HOPES = (0.1, 0.06, 0.04, 0.03, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005, 0.005, 0, 0, -0.01, -0.02)
 """For each proposal on a small plan, the share of the shed load by which the model may be too high."""
+_MIDDLING_HOPE = 0.02
 _GROUND_RESERVE = (0, 600), (0.03, 0.2)
 _FORCE_RESERVE = DOUBT + 0.02
 """On a larger one, shares of the shed load are kept back, so that there is little to repair. That of the
 ground is by the count of steps, since a full evaluation samples it more coarsely as pillars go."""
-_MOVES_A_PILLAR, _FEWEST_MOVES, _RESTARTS = 400, 4000, 3
-_RETREATS, _BETTER = 8, 1.005
+_MOVES_A_PILLAR = 400
+_FEWEST_MOVES = 4000
+_RESTARTS = 3
+_RETREATS = 8
+_BETTER = 1.005  # times the best worth so far, for another retreat to be preferred
 _TELLING = 0.02  # of a pillar's load: less that is shed on it says little of the model's error
 
 
@@ -33,13 +37,18 @@ class Search:
     random: np.random.Generator
 
     def reordered(self, routes: Routes) -> "Search":
-        """A pillar must stand until its turn, so another retreat may allow more than the furthest first.
-        On a small plan some are tried, in which weak pillars tend to go early."""
-        best, district = self.packing, self.district
+        """The same search, with the order of retreat that allows most worth.
+
+        A pillar must stand until its turn, so another retreat may allow more than the furthest first.
+        On a small plan some are tried, in which weak pillars tend to go early.
+        """
+        best = self.packing
+        district = self.district
         if len(best.free) > _FEW_FREE:
             return self
-        free, most = best.layout.worth > 0, 0.0
-        headroom = district.headroom * (1 + _HOPES[4])
+        free = best.layout.worth > 0
+        most = 0.0
+        headroom = district.headroom * (1 + _MIDDLING_HOPE)
         margins = np.log(district.ratings.fos)
         for doubt in (None, *np.linspace(0, 0.5, _RETREATS)):
             packing = self.packing
@@ -52,8 +61,12 @@ class Search:
         return replace(self, packing=best)
 
     def best(self) -> Audit | None:
-        """The plain rule is audited too where it might do better, since the model could misjudge it."""
-        found, packing = self.repair.repaired(self._proposed()), self.packing
+        """The audit of the best pillars that are found; None if none can be taken.
+
+        The plain patterns are audited too where they might do better, since the model could misjudge them.
+        """
+        found = self.repair.repaired(self._proposed())
+        packing = self.packing
         hopeful = self.district.headroom * (1 + _HOPES[0])
         plain = (
             packing.in_turn(packing.order(each), hopeful)
@@ -74,8 +87,9 @@ class Search:
         )
 
     def _proposed(self) -> Flags:
-        """Each proposal's full evaluation corrects the model for the next."""
-        district, packing = self.district, self.packing
+        """The pillars that the quick model would take. Each proposal's full evaluation corrects it."""
+        district = self.district
+        packing = self.packing
         small = len(packing.free) <= _FEW_FREE
         true, quick = np.zeros((2, *district.loads.shape))
         taken = np.zeros(len(district.rows), dtype=bool)
@@ -88,8 +102,8 @@ class Search:
             if not taken.any() or (small and self._passes(taken)):
                 break
             if small or not attempt:
-                true += self.repair.true_rises(taken) * ~district.down
-                quick += self.repair.quick_rises(taken) * ~(taken | district.down)
+                true += np.where(district.down, 0.0, self.repair.true_rises(taken))
+                quick += np.where(taken | district.down, 0.0, self.repair.quick_rises(taken))
             if small:
                 packing = packing.forbidding([tuple(np.flatnonzero(taken).tolist())])
         return taken
@@ -127,11 +141,9 @@ class Search:
         return np.asarray(((true + usual * prior) / (quick + prior)).clip(0.5, 2))
 
     def _passes(self, taken: Flags) -> bool:
-        """At the end; and at every step, if that can be told for sure."""
+        """Whether the limits hold at the end; and at every step, if that can be told for sure."""
         if self.repair.at_the_end(taken):
             return False
-        checked = all_confirmed(self.district, int(taken.sum()))
-        return (
-            not checked
-            or not audit(self.district, self.packing, self.packing.order(taken)).breached.any()
-        )
+        if not all_confirmed(self.district, int(taken.sum())):
+            return True
+        return not audit(self.district, self.packing, self.packing.order(taken)).breached.any()

@@ -22,7 +22,9 @@ WIDEST = 8
 """Pitches: no wider opening is looked for, whatever the roof would bear."""
 _HALVINGS = 24
 _LONGEST_SPAN = 2000.0  # m
-_DISTANCES, _FEWEST_PLACES, _MOST_PLACES = 60_000, 180, 1440  # for each pillar
+_DISTANCES = 60_000  # that are measured round each pillar, about
+_FEWEST_PLACES = 180  # of the circle that is rolled round it
+_MOST_PLACES = 1440
 
 
 def roof_spans(ratings: Ratings, site: Site) -> Floats:
@@ -53,7 +55,8 @@ def groups_too_wide(plan: Plan, stands: Flags, free: Flags, limits: Floats) -> l
     walls, owners = shapely.get_coordinates(
         shapely.segmentize(shapely.simplify(rock, fineness / 100), fineness), return_index=True
     )
-    tree, fixed = KDTree(walls), np.append(~free, True)
+    tree = KDTree(walls)
+    fixed = np.append(~free, True)
     sizes = shapely.hausdorff_distance(plan.outlines, shapely.points(plan.centres))
     shapely.prepare(plan.boundary)
     groups: dict[Group, None] = {}
@@ -73,7 +76,8 @@ def groups_too_wide(plan: Plan, stands: Flags, free: Flags, limits: Floats) -> l
         others, firsts = np.unique(owners[near], return_index=True)
         inside = cdist(places, walls[near], "sqeuclidean") < radius**2
         in_the_way = np.logical_or.reduceat(inside, firsts, axis=1)
-        for row in _least(in_the_way[~in_the_way[:, fixed[others]].any(1) & in_the_way.any(1)]):
+        only_free = in_the_way.any(1) & ~in_the_way[:, fixed[others]].any(1)
+        for row in _least(in_the_way[only_free]):
             groups[tuple(others[row].tolist())] = None
     return list(groups)
 
@@ -90,7 +94,9 @@ def _least(rows: Flags) -> Flags:
 def widest_by_step(plan: Plan, stands: Flags, widest: float, order: Indices) -> Floats:
     """The widest circle on the plan after each step, from the `widest` before them. A wider one must take
     in the pillar that has just gone, so only the ground near that is searched."""
-    stands, tree, spans = stands.copy(), shapely.STRtree(plan.outlines), []
+    stands = stands.copy()
+    tree = shapely.STRtree(plan.outlines)
+    spans = []
     for j in listener().track(order.tolist(), len(order), "Measuring the steps"):
         stands[j] = False
         reach = widest + 2 * shapely.minimum_bounding_radius(plan.outlines[j])

@@ -29,13 +29,12 @@ def _simulated(
     family: str, population: str, design: str, count: int, seed: int, folder: PathLike | None
 ) -> pd.DataFrame:
     log = None if folder is None else Path(folder, f"{family}-{population}-{design}.csv")
-    return run_all(
-        structure_trials(family, design, count, seed, population), simulated_ratios, RESULTS, log
-    )
+    trials = structure_trials(family, design, count, seed, population)
+    return run_all(trials, simulated_ratios, RESULTS, log).table
 
 
 def build(out: PathLike, runs: PathLike | None = None) -> None:
-    """`runs` is a folder."""
+    """Simulate each family's pillars, keeping them in the folder `runs`; write the surrogates to `out`."""
     tables = {}
     for family, counts in RUNS.items():
         parts = enumerate(counts.items(), 1)
@@ -64,7 +63,7 @@ def check(count: int = 500, seed: int = 0, runs: PathLike | None = None) -> Docu
 
 
 def accuracy(family: str, runs: pd.DataFrame) -> dict[str, float]:
-    """A run with no answer counts as missed."""
+    """The errors of a family's surrogate on some runs, as ratios. A run with no answer is missed."""
     errors = _answer(family, proportions_in(runs)) - answers_in(family, runs)
     return {
         "pillars": len(runs),
@@ -75,7 +74,7 @@ def accuracy(family: str, runs: pd.DataFrame) -> dict[str, float]:
 
 
 def order(family: str, seed: int) -> dict[str, float]:
-    """A gain is a share of the sound strength."""
+    """How often a change for the worse gains strength, and the most it gains, over the sound strength."""
     better, worse, left = worse_pairs(family, [seed, 1], _PAIRS)
     gains = _answer(family, worse) * left - _answer(family, better)
     return {"pairs_out_of_order": float(np.mean(gains > 1e-4)), "worst_gain": float(gains.max())}

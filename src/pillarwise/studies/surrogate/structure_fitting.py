@@ -4,6 +4,7 @@ The runs are few for so many inputs, and a Gaussian process makes the most of th
 and need not be monotone. So it teaches a small network, on many more pillars and on pairs of them.
 """
 
+import math
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -61,9 +62,13 @@ WAYS = {
 
 _MORE_IS_WORSE = ("shear_share", "band_thickness", "floor_thickness")
 _BY_GSI = 0.025  # about the least that ln(strength) gains for a point of GSI
-_TAUGHT, _PAIRS, _ROUNDS = 18_000, 80_000, 20
+_TAUGHT = 18_000
+_PAIRS = 80_000
+_ROUNDS = 20
 _TUNED_ON = 1500  # runs, which is enough to set the process's scales
-_HIDDEN, _PENALTY = (40, 24), 4.0
+_HIDDEN = (40, 24)
+_PENALTY = 4.0
+_ROUGH_STEPS = 300
 _NOTHING = {"dip": ("shear_share",), "support": ("fill_height", "fill_ucs", "confinement")}
 
 
@@ -106,25 +111,29 @@ class _Family:
 
 
 def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Network:
-    family, runs = _Family(name, so_far), runs.sample(frac=1, random_state=0)
-    proportions, answers = proportions_in(runs), answers_in(name, runs)
-    if (
-        name in _NOTHING
-    ):  # with no shear a pillar loses nothing, and with no support it gains nothing
+    family = _Family(name, so_far)
+    runs = runs.sample(frac=1, random_state=0)
+    proportions = proportions_in(runs)
+    answers = answers_in(name, runs)
+    if name in _NOTHING:
+        # With no shear a pillar loses nothing, and with no support it gains nothing.
         bare = {
-            key: column[::4] * (key not in _NOTHING[name]) for key, column in proportions.items()
+            key: column[::4] * (0.0 if key in _NOTHING[name] else 1.0)
+            for key, column in proportions.items()
         }
         proportions = {key: np.append(column, bare[key]) for key, column in proportions.items()}
-        answers = np.append(answers, np.full(len(bare["width"]), float(name == "dip")))
+        answers = np.append(answers, np.full(len(bare["width"]), 1.0 if name == "dip" else 0.0))
     guess, inputs = family.inputs(proportions)
     teacher = _process(inputs, scored(answers) - guess, _usual_error(answers))
     more_guess, more = family.inputs(_random(name, np.random.default_rng(0), _TAUGHT))
-    guess, inputs = np.append(guess, more_guess), np.concatenate([inputs, more])
+    guess = np.append(guess, more_guess)
+    inputs = np.concatenate([inputs, more])
     taught = teacher(inputs)
 
     def pairs(round_: int) -> Order:
         better, worse, left = worse_pairs(name, [round_], _PAIRS)
-        (high, higher), (low, lower) = family.inputs(better), family.inputs(worse)
+        high, higher = family.inputs(better)
+        low, lower = family.inputs(worse)
         # Strength is the ratio times the sound strength, of which the worse pillar has less.
         ratio = (np.exp(low + rough(lower)) - OFFSET).clip(LEAST_RATIO)
         return Order(
@@ -136,10 +145,11 @@ def fit_family(name: str, runs: pd.DataFrame, so_far: StructureSurrogate) -> Net
 
     errors = _usual_error((np.exp(guess + taught) - OFFSET).clip(0))
     none = Order(inputs[:0], inputs[:0], np.zeros(0), np.zeros(0))
-    rough = Network.untrained(inputs, _HIDDEN, False, 0).trained(
-        inputs, taught, none, errors, _PENALTY, 300
+    untrained = Network.untrained(inputs, _HIDDEN, share=False, seed=0)
+    rough = untrained.trained(inputs, taught, none, errors, _PENALTY, _ROUGH_STEPS)
+    return monotone_fit(
+        rough, inputs, taught, pairs, usual_error=errors, penalty=_PENALTY, rounds=_ROUNDS
     )
-    return monotone_fit(rough, inputs, taught, pairs, errors, _PENALTY, _ROUNDS)
 
 
 def _usual_error(answers: Floats) -> Floats:
@@ -152,27 +162,27 @@ def _process(inputs: Floats, outputs: Floats, errors: Floats) -> Callable[[Float
     from sklearn.gaussian_process import GaussianProcessRegressor
     from sklearn.gaussian_process.kernels import Matern
 
-    centre, scale, mean = inputs.mean(0), inputs.std(0), outputs.mean()
-    x, y, few = (inputs - centre) / scale, outputs - mean, slice(_TUNED_ON)
+    centre = inputs.mean(0)
+    scale = inputs.std(0)
+    mean = outputs.mean()
+    x = (inputs - centre) / scale
+    y = outputs - mean
+    few = slice(_TUNED_ON)
     kernel = 0.1 * Matern(np.full(x.shape[1], 8.0), (1.0, 60.0), nu=1.5)
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # that an input which hardly matters is at its bound
+    # It warns when an input that hardly matters is at its bound.
+    with warnings.catch_warnings(action="ignore"):
         tuned = GaussianProcessRegressor(kernel, alpha=errors[few] ** 2).fit(x[few], y[few]).kernel_
     process = GaussianProcessRegressor(tuned, alpha=errors**2, optimizer=None).fit(x, y)
     return lambda asked: mean + process.predict((asked - centre) / scale)
 
 
 def _random(family: str, random: np.random.Generator, count: int) -> Columns:
-    """From each population alike."""
-    parts = [
-        proportions_in(
-            random_proportions(
-                family, iter(random.random((DIMENSIONS, -(-count // len(POPULATIONS))))), kind
-            )
-        )
-        for kind in POPULATIONS
-    ]
+    """The proportions of so many pillars, from each population alike."""
+    each = math.ceil(count / len(POPULATIONS))
+    parts = []
+    for population in POPULATIONS:
+        shares = iter(random.random((DIMENSIONS, each)))
+        parts.append(proportions_in(random_proportions(family, shares, population)))
     return {name: np.concatenate([part[name] for part in parts])[:count] for name in parts[0]}
 
 
@@ -180,7 +190,8 @@ def worse_pairs(family: str, seed: list[int], count: int) -> tuple[Columns, Colu
     """Pillars; the same, each changed in one of the WAYS; and the share of sound strength left."""
     random = np.random.default_rng(seed)
     better = _random(family, random, count)
-    way, less = random.choice(WAYS[family], count), 1 - STEP
+    way = random.choice(WAYS[family], count)
+    less = 1 - STEP
     worse = {
         name: column * np.where(way != name, 1, 1 / less if name in _MORE_IS_WORSE else less)
         for name, column in better.items()

@@ -29,8 +29,9 @@ _OPENGEOSYS = {0.004: 16.04, 0.008: 24.88, 0.012: 33.72}  # 6.5.9, B-bar, zones 
 
 
 def _jaeger(dip: float, cohesion: float, friction: float) -> float:
-    """As printed for a uniaxial test, and apart from the general form that the ratings use."""
-    dip, friction = math.radians(dip), math.radians(friction)
+    """The uniaxial stress [MPa] at which a plane slips, written apart from the form that ratings use."""
+    dip = math.radians(dip)
+    friction = math.radians(friction)
     spare = (1 - math.tan(friction) / math.tan(dip)) * math.sin(2 * dip) if dip > friction else 0
     return 2 * cohesion / spare if spare > 1e-9 else math.inf
 
@@ -87,17 +88,13 @@ def fabric(quick: bool) -> Iterator[Check]:
         if quick
         else [(dip, dip % 20 * 3) for dip in range(0, 91, 5)]
     )
-    errors = [
-        (
-            run(
-                sample, fabric_dip=dip, fabric_direction=turn, fabric_cohesion=2, fabric_friction=30
-            ).strength
-            or math.nan
+    errors = []
+    for dip, turn in planes:
+        solution = run(
+            sample, fabric_dip=dip, fabric_direction=turn, fabric_cohesion=2, fabric_friction=30
         )
-        / min(rock, _jaeger(dip, 2, 30))
-        - 1
-        for dip, turn in planes
-    ]
+        expected = min(rock, _jaeger(dip, 2, 30))
+        errors.append((solution.strength or math.nan) / expected - 1)
     yield Check(
         f"Fabric at {len(planes)} dips: worst error", "Jaeger, or the rock", 0, worst(errors), 0.02
     )
@@ -142,7 +139,8 @@ def dipping(quick: bool) -> Iterator[Check]:
             carried = np.average(
                 fields.stress, axis=1, weights=fields.mesh.volumes * fields.in_pillar
             )
-        vertical, twice = 2700 * 9.81e-6 * 60 * (18 / 8) ** 2, math.radians(2 * dip)
+        vertical = 2700 * 9.81e-6 * 60 * (18 / 8) ** 2
+        twice = math.radians(2 * dip)
         normal = vertical * (1 + ratio + (1 - ratio) * math.cos(twice)) / 2
         shear = vertical * (ratio - 1) * math.sin(twice) / 2
         title = f"Dip {dip}, stress ratio {ratio:g}"
