@@ -8,6 +8,7 @@ import pandas as pd
 
 from pillarwise.assessment.mine import Mine
 from pillarwise.assessment.register import Register
+from pillarwise.assessment.writeup import basis
 from pillarwise.decisions.design.brief import Brief
 from pillarwise.decisions.design.search import WIDENING
 from pillarwise.decisions.design.sizing import Sizes
@@ -20,9 +21,6 @@ from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import COLUMNS, ROOF
 from pillarwise.wording import chance, listed, option, those_that_apply
 from pillarwise.workflows.design_request import Request
-
-_NOT_GIVEN = ("between inspections", "inspection intervals", "to make next", "Hazard zones")
-"""Words of those of a register's assumptions that are about what a design does not give."""
 
 
 def design_section(
@@ -116,18 +114,27 @@ def own_assumptions(brief: Brief, sizes: Sizes) -> list[str]:
 
 
 def register_assumptions(registers: Sequence[Register]) -> list[str]:
-    """Those of the pillar's register, and what the layout's adds. Only the last tells its defaults and
-    its seed."""
-    closing = ("Defaults used", "Computed by")
-    texts = [
-        text
-        for register in registers
-        for text in register.assumptions
-        if text != register.not_checked
-        and not any(words in text for words in _NOT_GIVEN)
-        and (register is registers[-1] or not text.startswith(closing))
-    ]
+    """Those of the pillar's register, and what the layout's adds.
+
+    Only the last tells its defaults and its seed.
+    """
+    texts = []
+    for register in registers:
+        unwanted = _not_given(register)
+        if register is not registers[-1]:
+            unwanted |= {*basis.of_defaults(register.evaluation), basis.of_the_run(register.seed)}
+        texts += [text for text in register.assumptions if text not in unwanted]
     return list(dict.fromkeys(texts))
+
+
+def _not_given(register: Register) -> set[str]:
+    """Those of a register's assumptions that are about what a design does not give, or gives apart."""
+    texts = {register.not_checked, *basis.of_advice(register.evaluation)}
+    if register.map is not None:
+        from pillarwise.assessment.writeup.surface import of_hazard_zones
+
+        texts.add(of_hazard_zones(register.evaluation))
+    return texts
 
 
 def not_checked(register: Register) -> str:

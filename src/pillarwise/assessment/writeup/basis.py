@@ -40,9 +40,6 @@ def assumptions(
     """Every assumption, with the `further` ones of any analyses and the sentence of what is
     `unchecked`.
     """
-    seeding = "No random numbers are drawn, so there is no seed."
-    if seed is not None:
-        seeding = f"Random seed {seed}."
     return [
         *_of_formulas(evaluation.mine.site),
         *_of_rock_mass(evaluation),
@@ -52,16 +49,24 @@ def assumptions(
         *_of_probability(evaluation),
         *_of_load(evaluation),
         *further,
-        *_of_advice(evaluation),
-        *_of_defaults(evaluation),
+        *of_advice(evaluation),
+        *of_defaults(evaluation),
         "Unchecked against their original sources: the formulas' ranges, their acceptance limits other "
         "than 1.4, and the formulas shown for comparison only.",
         unchecked,
-        f"Computed by pillarwise {VERSION}. {seeding}",
+        of_the_run(seed),
     ]
 
 
-def _of_defaults(evaluation: Evaluation) -> list[str]:
+def of_the_run(seed: int | None) -> str:
+    if seed is None:
+        return (
+            f"Computed by pillarwise {VERSION}. No random numbers are drawn, so there is no seed."
+        )
+    return f"Computed by pillarwise {VERSION}. Random seed {seed}."
+
+
+def of_defaults(evaluation: Evaluation) -> list[str]:
     used = evaluation.mine.account.defaults_used
     if not used:
         return []
@@ -235,7 +240,7 @@ def _of_load(evaluation: Evaluation) -> list[str]:
     )
 
 
-def _of_advice(evaluation: Evaluation) -> list[str]:
+def of_advice(evaluation: Evaluation) -> list[str]:
     intervals = evaluation.mine.site.inspection
     months = ", ".join(f"{risk} {value:g}" for risk, value in intervals.items())
     doubts = ", ".join(f"{name} {share:.0%}" for name, share in margins.USUAL_DOUBT.items())

@@ -90,13 +90,20 @@ def _basis(evaluation: Evaluation) -> list[str]:
         "Subsidence, tilt and strain are those of an elastic trough, if the whole void closes but for any "
         "fill. A real trough is narrower and deeper, and a shallow collapse can drop as a plug. Each "
         "pillar's part of the void is taken as level, at its own depth.",
-        f"Hazard zones reach out from the workings at an assumed angle of draw of "
+        of_hazard_zones(evaluation),
+    ]
+
+
+def of_hazard_zones(evaluation: Evaluation) -> str:
+    """How the zones are drawn and graded, for a register's assumptions."""
+    return (
+        "Hazard zones reach out from the workings at an assumed angle of draw of "
         f"{evaluation.mine.site.angle_of_draw:g} degrees, and are graded like risk. The surface moves if "
         f"{LARGE_COLLAPSE} adjoining pillars are down, or half of a smaller mine, or a group that is wider "
         "than its cover; or if a roof falls under thin cover. A roof that is not checked counts only "
         "where its rooms raise the risk, with the least probability of that risk. Ground over a group of "
-        "unrated pillars is at high risk at least.",
-    ]
+        "unrated pillars is at high risk at least."
+    )
 
 
 def assets_addendum(evaluation: Evaluation, surface: Surface, assets: Assets) -> Addendum:
