@@ -103,7 +103,8 @@ def test_a_mistake_can_be_withdrawn(project, saved):
     before = by_id(assess(project))
     assess(project, inspections=visit("A", "2021-05-01", "failed"), project=project)
     assess(saved(f"{HEAD}C,8,4,150,20,failed\n", "wrong.csv"), project=project)
-    pillarwise.withdraw(project, file=history(project).files["number"].tolist()[-1])
+    taken = pillarwise.withdraw(project, file=history(project).files["number"].tolist()[-1])
+    assert (taken.inspection, taken.in_words) == (None, "the table wrong.csv")
     pillarwise.withdraw(
         project, inspection=history(project, pillar="A").inspections["number"].item()
     )

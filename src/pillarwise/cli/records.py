@@ -75,4 +75,4 @@ def withdraw(project: Path, inspection: int | None, file: int | None) -> None:
     if inspection is None and file is None:
         raise InputError("say what to take back, with --inspection or --file")
     taken = withdraw(project, inspection=inspection, file=file)
-    say(f"Took back {' and '.join(taken)}. Assess the project again for the ratings without that.")
+    say(f"Took back {taken.in_words}. Assess the project again for the ratings without that.")
