@@ -53,14 +53,14 @@ def small():
         planner = planner_of(
             mine(4, 2, seed, 3, fos=2.4, weakest=1.0), PRICES if seed % 2 else None
         )
-        effects, costs = planner.risk.effects, planner.costs
-        worst = np.argsort(-effects.p_failure[:, 0])[:3]
+        prospects, costs = planner.risk.prospects, planner.costs
+        worst = np.argsort(-prospects.p_failure[:, 0])[:3]
         fills = np.flatnonzero(costs.fills >= CEMENTED)
         ways = [0, *np.random.default_rng(seed).choice(fills, 3, replace=False), fills[-1]]
-        possible = np.zeros_like(effects.possible)
+        possible = np.zeros_like(prospects.possible)
         possible[:, 0], possible[np.ix_(worst, ways)] = True, True
         planner = replace(
-            planner, risk=replace(planner.risk, effects=replace(effects, possible=possible))
+            planner, risk=replace(planner.risk, prospects=replace(prospects, possible=possible))
         )
         offered, found = planner.offered(0.01), []
         for measures in itertools.product(*(np.flatnonzero(offered[i]) for i in worst)):
@@ -88,13 +88,13 @@ def small():
 
 def worst_first(planner, target):
     """The choices of the plain rule, in turn: the likeliest to fail gets what it needs under its load."""
-    today, effects, costs = planner.today, planner.risk.effects, planner.costs
+    today, prospects, costs = planner.today, planner.risk.prospects, planner.costs
     (plan,), offered = today.plans, planner.offered(target)
     choice, everyone = np.zeros(len(offered), int), np.arange(len(offered))
     needed_fos = np.exp(-0.25 * ndtri(target))
     while True:
-        stress = plan.cascade(effects.strength[everyone, choice]).stresses.governing
-        fos = np.where(offered, effects.strength / stress[:, None], 0)
+        stress = plan.cascade(prospects.strength[everyone, choice]).stresses.governing
+        fos = np.where(offered, prospects.strength / stress[:, None], 0)
         now = fos[everyone, choice]
         if not (short := (now < needed_fos) & (fos.max(1) > now)).any():
             return

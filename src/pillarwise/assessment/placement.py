@@ -36,7 +36,7 @@ class Placement(ABC):
         """The same placement, for the sizes that these pillars have."""
 
     @abstractmethod
-    def district(self, outlines: Indices, pillars: Pillars) -> "Placement":
+    def vicinity(self, outlines: Indices, pillars: Pillars) -> "Placement":
         """Some of the outlines as a plan of their own. `pillars` are just those, in their order."""
 
 
@@ -58,7 +58,7 @@ class DrawnPlacement(Placement):
     def fitted_to(self, pillars: Pillars) -> "DrawnPlacement":
         return self.of(self.rows, self.plan, self.frame, pillars)
 
-    def district(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
+    def vicinity(self, outlines: Indices, pillars: Pillars) -> "DrawnPlacement":
         chosen = self.plan.outlines[outlines]
         room = _median_gap(self.plan.gaps[outlines])
         reach = shapely.GeometryCollection(list(chosen)).convex_hull.buffer(room + 0.1, quad_segs=2)
@@ -71,7 +71,7 @@ class DrawnPlacement(Placement):
 class TablePlacement(Placement):
     """`along` is the unit vector of the pillars' lengths.
 
-    A pillar without rooms of its own has the `usual_room`. That is the median gap; but a district,
+    A pillar without rooms of its own has the `usual_room`. That is the median gap; but a vicinity,
     which has too few pillars to tell, keeps that of the plan that it is cut from.
     """
 
@@ -99,7 +99,7 @@ class TablePlacement(Placement):
     def fitted_to(self, pillars: Pillars) -> "TablePlacement":
         return self.of(self.rows, self.along, pillars, self.usual_room)
 
-    def district(self, outlines: Indices, pillars: Pillars) -> "TablePlacement":
+    def vicinity(self, outlines: Indices, pillars: Pillars) -> "TablePlacement":
         return self.of(np.arange(len(outlines)), self.along, pillars, _median_gap(self.plan.gaps))
 
 

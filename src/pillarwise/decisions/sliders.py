@@ -1,7 +1,7 @@
 """One pillar with another width, height, UCS, GSI or load: exactly, and at once.
 
 The quick way rates that pillar alone, by the steps of `evaluate`. On a plan it keeps the loads that
-are solved already, and corrects them by what the change does in a small district round the pillar.
+are solved already, and corrects them by what the change does in a small vicinity round the pillar.
 A property test holds it to the exact way.
 """
 
@@ -27,7 +27,7 @@ from pillarwise.rock.quantities import COLUMNS, checked
 from pillarwise.rock.quantity import Quantity, by_name
 
 if TYPE_CHECKING:
-    from pillarwise.decisions.district import District
+    from pillarwise.decisions.vicinity import Vicinity
 
 SLIDERS = by_name(
     *(COLUMNS[name] for name in ("width", "height", "ucs", "gsi")),
@@ -104,25 +104,25 @@ class Sliders:
         return np.array([self.row])
 
     @cached_property
-    def _district(self) -> "District | None":
+    def _vicinity(self) -> "Vicinity | None":
         if not self.evaluation.mine.placed[self.row]:
             return None
-        from pillarwise.decisions.district import District
+        from pillarwise.decisions.vicinity import Vicinity
 
-        return District.round(self.evaluation, self.row)
+        return Vicinity.round(self.evaluation, self.row)
 
     @cached_property
     def _surroundings(self) -> Mine:
-        """A mine whose first pillar is this one: its district, or itself alone."""
-        if self._district is not None:
-            return self._district.mine
+        """A mine whose first pillar is this one: its vicinity, or itself alone."""
+        if self._vicinity is not None:
+            return self._vicinity.mine
         return Mine(self.evaluation.ratings.pillars.take(self._rows), self.evaluation.mine.site)
 
     def _loads(self, resistance: Resistance, local: Mine) -> Loads:
-        if self._district is None:
+        if self._vicinity is None:
             return loads_of(resistance.pillars, (), ())
         strength: Floats = resistance.strengths(local.site).governing
-        return self._district.loads(local, strength[0])
+        return self._vicinity.loads(local, strength[0])
 
     def _clustered(self, slender: Flags) -> Flags:
         """Whether the pillar, if it is now `slender`, is one of a group that could collapse together."""

@@ -22,7 +22,12 @@ from pillarwise.report.pages import Figure
 from pillarwise.rock.formulas import SLENDER
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.workflows import design_findings as findings
-from pillarwise.workflows.design_figures import BarrierFigures, Drawing, LayoutFigures, governing
+from pillarwise.workflows.design_figures import (
+    BarrierFigures,
+    DrawnLayout,
+    LayoutFigures,
+    governing,
+)
 from pillarwise.workflows.design_request import Request, request_of
 from pillarwise.workflows.documents import protect, publish
 from pillarwise.workflows.inputs import site_of
@@ -114,27 +119,27 @@ def design(
         no_scenarios=no_scenarios,
     )
     brief, sizes = sized(request.brief, request.width, request.room_width, request.max_span)
-    drawing = Drawing(sizes)
+    drawn = DrawnLayout(sizes)
     if out is not None or request.panel_width is not None:
-        from pillarwise.workflows.design_layout import drawing_of
+        from pillarwise.workflows.design_layout import drawn_layout_of
 
-        drawing = drawing_of(request, brief, sizes, written=out is not None)
-    document = _document(request, brief, drawing, with_chart=out is not None)
-    return publish(document, out, drawing.writers, replaces=LAYOUT_FILES)
+        drawn = drawn_layout_of(request, brief, sizes, written=out is not None)
+    document = _document(request, brief, drawn, with_chart=out is not None)
+    return publish(document, out, drawn.writers, replaces=LAYOUT_FILES)
 
 
-def _document(request: Request, brief: Brief, drawing: Drawing, with_chart: bool) -> Design:
+def _document(request: Request, brief: Brief, drawn: DrawnLayout, with_chart: bool) -> Design:
     """The design in figures and words, from what `assess` gives for one of its pillars."""
-    sizes = drawing.sizes
+    sizes = drawn.sizes
     mine = brief.pillars([sizes.width], room_width=sizes.room_width)
     register = register_of(evaluate(mine, brief.methods))
     (pillar,) = pillar_records(register.pillars)
     length = findings.length_of(register)
     warnings = findings.warnings_of(request, register)
-    registers = [register] if drawing.register is None else [register, drawing.register]
+    registers = [register] if drawn.register is None else [register, drawn.register]
     assumptions = [
         *findings.own_assumptions(brief, sizes),
-        *drawing.assumptions,
+        *drawn.assumptions,
         *findings.register_assumptions(registers),
     ]
     not_checked = findings.not_checked(registers[-1])
@@ -142,7 +147,7 @@ def _document(request: Request, brief: Brief, drawing: Drawing, with_chart: bool
     sections = [
         findings.design_section(sizes, register, pillar, warnings, charts),
         findings.years_section(brief, mine),
-        *drawing.sections,
+        *drawn.sections,
         Section("Assumptions", assumptions, detail=True),
         Section("Not checked", [not_checked]),
     ]
@@ -165,8 +170,8 @@ def _document(request: Request, brief: Brief, drawing: Drawing, with_chart: bool
         checks=pillar["checks"],
         **governing(sizes.limit),
         room_governed_by=None if sizes.room_limit is None else sizes.room_limit.name,
-        barrier=drawing.barrier,
-        layout=drawing.layout,
+        barrier=drawn.barrier,
+        layout=drawn.layout,
         warnings=warnings,
         inputs=request.inputs,
         target=request.goals,

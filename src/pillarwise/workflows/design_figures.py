@@ -47,7 +47,7 @@ class BarrierFigures(Governing):
 
 
 @dataclass(frozen=True)
-class Drawing:
+class DrawnLayout:
     """What a layout adds to a design, which is nothing if none is drawn.
 
     Its `sizes` are those that hold on the plan, and its `register` is what `assess` gives for that.

@@ -64,8 +64,10 @@ def _unit(rules: PlanRules) -> float:
         return FACTORS["m"][rules.unit or "m"]
     from pyproj import CRS
 
+    from pillarwise.files.surface.coordinates import unit_of
+
     try:
         system = CRS(rules.crs)
     except RuntimeError:  # which `unreadable` reports
         return 1.0
-    return 1.0 if system.is_geographic else float(system.axis_info[0].unit_conversion_factor)
+    return unit_of(system)

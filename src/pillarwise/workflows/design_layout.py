@@ -15,12 +15,17 @@ from pillarwise.decisions.years import TODAY
 from pillarwise.report.design_chart import layout_plan
 from pillarwise.report.document import Section
 from pillarwise.wording import chance, counted, option, those_that_apply
-from pillarwise.workflows.design_figures import BarrierFigures, Drawing, LayoutFigures, governing
+from pillarwise.workflows.design_figures import (
+    BarrierFigures,
+    DrawnLayout,
+    LayoutFigures,
+    governing,
+)
 from pillarwise.workflows.design_files import layout_writers, unreadable
 from pillarwise.workflows.design_request import Request
 
 
-def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> Drawing:
+def drawn_layout_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> DrawnLayout:
     """Three panels with barriers if a panel_width is asked for, and otherwise one modest panel."""
     lone = brief.pillars([sizes.width], room_width=sizes.room_width).pillars
     panels = None
@@ -31,7 +36,7 @@ def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> D
         text = (
             "None is drawn: sills and crowns lie over one another, and not side by side on a plan."
         )
-        return Drawing(sizes, [Section("Layout", [text])])
+        return DrawnLayout(sizes, [Section("Layout", [text])])
     else:
         layout = laid_out(brief, sizes)
     register = register_of(evaluate(layout.mine, brief.methods))
@@ -39,11 +44,11 @@ def drawing_of(request: Request, brief: Brief, sizes: Sizes, written: bool) -> D
     section = _layout_section(brief, layout, register, figures, panels)
     writers = layout_writers(layout) if written else {}
     section.text += [f"Warning: {text}" for text in unreadable(writers, layout.site)]
-    drawing = Drawing(sizes, [section], layout=figures, register=register, writers=writers)
+    drawn = DrawnLayout(sizes, [section], layout=figures, register=register, writers=writers)
     if panels is None:
-        return drawing
+        return drawn
     return replace(
-        drawing,
+        drawn,
         sizes=panels.sizes,
         sections=[_barrier_section(brief, panels), section],
         barrier=_barrier_figures(panels),

@@ -9,8 +9,8 @@ from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH
 from pillarwise.decisions.remediation.costs import Costs
 from pillarwise.decisions.remediation.danger import beside_danger
-from pillarwise.decisions.remediation.effects import Effects
 from pillarwise.decisions.remediation.measures import CONCRETE, LOOSE, Catalogue
+from pillarwise.decisions.remediation.prospects import Prospects
 from pillarwise.decisions.remediation.risk import QuickRisk, Stakes, filled_share, risk_of
 from pillarwise.decisions.remediation.search import Shopping, cheapest, gains_of, purchases
 from pillarwise.progress import listener
@@ -79,10 +79,10 @@ class Planner:
         costs = Costs.of(today, catalogue)
         height = today.ratings.pillars.layout.height
         ruled_out = costs.blocked(height) | (beside_danger(today)[:, None] & catalogue.confining)
-        effects = Effects.of(today, catalogue, ruled_out)
+        prospects = Prospects.of(today, catalogue, ruled_out)
         filled = np.fmax(costs.heights / height[:, None], filled_share(today)[:, None])
         left = stakes.left(filled)
-        return Planner(today, stakes, costs, QuickRisk.of(today, effects, left))
+        return Planner(today, stakes, costs, QuickRisk.of(today, prospects, left))
 
     def to_target(self, target: float) -> Remediation:
         choice, after = self._to_target(target, self.offered(target))
@@ -111,7 +111,7 @@ class Planner:
         Where cost is volume, concrete would always win. So it is then kept for the pillars that nothing
         else brings under the `limit`.
         """
-        possible = self.risk.effects.possible
+        possible = self.risk.prospects.possible
         concrete = self.costs.fills == CONCRETE
         if self.costs.catalogue.remedies.priced:
             return possible
@@ -122,24 +122,24 @@ class Planner:
     def _chances(self) -> Floats:
         """The part of p_failure that support can lower. Only an inspection can clear a pillar that is seen
         to be unstable, so it is strengthened as if that were its computed chance."""
-        effects = self.risk.effects
+        prospects = self.risk.prospects
         limit = self.today.mine.site.risk_limits[HIGH - 1]
-        gain = np.log(effects.strength / effects.strength[:, :1])
-        by_damage = ndtr(ndtri(limit) - gain / effects.spread)
+        gain = np.log(prospects.strength / prospects.strength[:, :1])
+        by_damage = ndtr(ndtri(limit) - gain / prospects.spread)
         unstable = self.today.ratings.pillars.seen("unstable")[:, None]
-        return np.where(unstable, np.maximum(effects.computed, by_damage), effects.computed)
+        return np.where(unstable, np.maximum(prospects.computed, by_damage), prospects.computed)
 
     def enough(self, target: float, offered: Flags) -> Flags:
         """The measures that meet a target; or else those that come about as near as any can.
 
         A pillar that fails whatever is done gets none, but for loose fill under assets.
         """
-        effects = self.risk.effects
+        prospects = self.risk.prospects
         ratings = self.today.ratings
         chances = np.where(offered, np.nan_to_num(self._chances), np.inf)
         least = chances.min(axis=1, keepdims=True)
         enough = chances <= np.where(least <= target, target, least * _NEARLY_AS_GOOD)
-        lost = effects.doomed | ratings.pillars.seen("failed") | ~ratings.rated
+        lost = prospects.doomed | ratings.pillars.seen("failed") | ~ratings.rated
         loose = offered & (self.costs.fills == LOOSE) & (self.risk.stakes < self.risk.stakes[:, :1])
         loose[:, 0] = ~loose.any(axis=1)
         return np.where(lost[:, None], loose, enough)
@@ -150,17 +150,17 @@ class Planner:
         A pillar that falls short of what was foreseen must have more; at the last try, the most.
         """
         enough = self.enough(target, offered)
-        effects = self.risk.effects
+        prospects = self.risk.prospects
         for left in reversed(range(_CONFIRMATIONS)):
             choice = cheapest(self.costs, enough)
             after = self.confirmed(choice)
             chosen = (np.arange(len(choice)), choice)
             found = after.ratings.computed.failure
-            short = (found > target) & (found > effects.computed[chosen]) & ~effects.doomed
-            stronger = offered & (effects.strength > effects.strength[chosen][:, None])
+            short = (found > target) & (found > prospects.computed[chosen]) & ~prospects.doomed
+            stronger = offered & (prospects.strength > prospects.strength[chosen][:, None])
             if left == 1:
-                strongest = np.where(offered, effects.strength, 0).max(1, keepdims=True)
-                stronger &= effects.strength == strongest
+                strongest = np.where(offered, prospects.strength, 0).max(1, keepdims=True)
+                stronger &= prospects.strength == strongest
             short &= stronger.any(axis=1)
             if not short.any():
                 break

@@ -9,7 +9,7 @@ from pillarwise.assessment.cautions import LARGE_COLLAPSE
 from pillarwise.assessment.collapse import GOVERNING, SAMPLES, Errors, count_of
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.plan_loading import PlanLoading, residual_stress
-from pillarwise.decisions.remediation.effects import Effects
+from pillarwise.decisions.remediation.prospects import Prospects
 from pillarwise.rock.arrays import Flags, Floats, Indices, filled
 
 _FEW_PILLARS = 150
@@ -70,13 +70,13 @@ class _Samples:
 class QuickRisk:
     """The same risk for any choice of measures, by the quick cascades. `stakes` are (pillars, measures)."""
 
-    effects: Effects
+    prospects: Prospects
     stakes: Floats
     rated: Flags
     samples: list[_Samples]
 
     @staticmethod
-    def of(today: Evaluation, effects: Effects, stakes: Floats) -> "QuickRisk":
+    def of(today: Evaluation, prospects: Prospects, stakes: Floats) -> "QuickRisk":
         count = SAMPLES if today.mine.placed.sum() <= _FEW_PILLARS else _FEWER_SAMPLES
         samples = []
         several_mines = bool(today.mine.pillars.mines.any())
@@ -84,11 +84,13 @@ class QuickRisk:
             rows = plan.placement.rows
             errors = Errors.of(plan.pillars, plan.site, today.methods.seed, several_mines)
             every = _Samples(plan, errors.in_samples(np.arange(count)), count)
-            strengths = effects.medians[rows, 0] * np.exp(effects.spread[rows, 0] * every.errors)
+            strengths = prospects.medians[rows, 0] * np.exp(
+                prospects.spread[rows, 0] * every.errors
+            )
             collapsing = every.falling(strengths, np.zeros(len(rows)))[0].any(axis=1)
             samples.append(_Samples(plan, every.errors[collapsing], count))
         return QuickRisk(
-            effects, stakes * today.ratings.rated[:, None], today.ratings.rated, samples
+            prospects, stakes * today.ratings.rated[:, None], today.ratings.rated, samples
         )
 
     @property
@@ -99,15 +101,17 @@ class QuickRisk:
         )
 
     def __call__(self, choice: Indices) -> float:
-        effects = self.effects
+        prospects = self.prospects
         chosen = (np.arange(len(choice)), choice)
-        chances = effects.p_failure[chosen]
-        medians = effects.medians[chosen]
-        spread = effects.spread[chosen]
+        chances = prospects.p_failure[chosen]
+        medians = prospects.medians[chosen]
+        spread = prospects.spread[chosen]
         for samples in self.samples:
             rows = samples.plan.placement.rows
-            shed = self._shed(samples.plan, effects.strength[chosen][rows])
-            by_load = ndtr(np.log(effects.loads.stress[rows] * shed / medians[rows]) / spread[rows])
+            shed = self._shed(samples.plan, prospects.strength[chosen][rows])
+            by_load = ndtr(
+                np.log(prospects.loads.stress[rows] * shed / medians[rows]) / spread[rows]
+            )
             strengths = medians[rows] * np.exp(spread[rows] * samples.errors)
             falling, _ = samples.falling(strengths, weights=np.zeros(len(rows)))
             by_shedding = np.where(shed > 1, by_load, 0.0)
@@ -117,7 +121,7 @@ class QuickRisk:
 
     def _shed(self, plan: PlanLoading, strength: Floats) -> Floats:
         """The factor on each load, for what fails that the best treatment would have saved."""
-        at_best = self.effects.loads.take(plan.placement.rows)
+        at_best = self.prospects.loads.take(plan.placement.rows)
         lost_anyway = plan.missing | plan.failed | (at_best.step > 0)
         if not (~lost_anyway & (strength < at_best.stress)).any():
             return np.ones(len(strength))
@@ -137,16 +141,18 @@ class QuickRisk:
 
         A collapse is put down to the pillars that failed first, in equal shares.
         """
-        effects = self.effects
+        prospects = self.prospects
         chosen = (np.arange(len(choice)), choice)
         blame = np.zeros(len(choice))
         for samples in self.samples:
             rows = samples.plan.placement.rows
-            scatter = np.exp(effects.spread[chosen][rows] * samples.errors)
-            strengths = effects.medians[chosen][rows] * scatter
-            savable = ~effects.doomed[rows]
+            scatter = np.exp(prospects.spread[chosen][rows] * samples.errors)
+            strengths = prospects.medians[chosen][rows] * scatter
+            savable = ~prospects.doomed[rows]
             large, weights = samples.falling(strengths, self.stakes[chosen][rows] * savable)
-            sample, pillar = np.nonzero(large & savable & (strengths < effects.loads.stress[rows]))
+            sample, pillar = np.nonzero(
+                large & savable & (strengths < prospects.loads.stress[rows])
+            )
             collapses = (
                 sample + 1j * weights[sample, pillar]
             )  # each is known by its sample and weight
@@ -160,7 +166,7 @@ class QuickRisk:
     @property
     def giving_way(self) -> Floats:
         """The chance (pillars, measures) that each sheds its load, if no other has."""
-        effects = self.effects
+        prospects = self.prospects
         return np.asarray(
-            ndtr(np.log(effects.loads.stress[:, None] / effects.medians) / effects.spread)
+            ndtr(np.log(prospects.loads.stress[:, None] / prospects.medians) / prospects.spread)
         )

@@ -171,7 +171,7 @@ class Shopping:
 
 def gains_of(risk: QuickRisk, beyond: Floats) -> Floats:
     """The fall in risk (pillars, measures) from each measure alone, with so much at stake `beyond` each."""
-    expected = risk.effects.p_failure * risk.stakes + risk.giving_way * beyond[:, None]
+    expected = risk.prospects.p_failure * risk.stakes + risk.giving_way * beyond[:, None]
     gains = np.nan_to_num(expected[:, :1] - expected)
     least = _WORTHWHILE * risk.stakes[risk.rated, 0].min()
     return np.asarray(np.floor(gains / least) * least)

@@ -13,7 +13,7 @@ from pillarwise.assessment.site import Reading
 from pillarwise.errors import InputError, located
 from pillarwise.files.plans.drawing import Label, limit_size
 from pillarwise.files.plans.formats import is_plan
-from pillarwise.files.surface.coordinates import Placement, Stated, are_usable, placement_of
+from pillarwise.files.surface.coordinates import Conversion, Stated, are_usable, conversion_of
 from pillarwise.files.surface.features import read_features
 from pillarwise.files.surface.headings import column_of, columns_of, recognise
 from pillarwise.files.surface.points import name_of, places_in
@@ -68,18 +68,18 @@ def read_assets(assets: TableLike, frame: Frame, reading: Reading) -> Assets:
             raise InputError("found no assets in it")
         limit_size(outlines=len(shapes))
         listener().pulse("Placing the assets")
-        shapes, placement = _placed(shapes, faults, stated, frame)
-        names = zip(_own_names(sheet), _texts(shapes, labels, placement), spare_names, strict=True)
+        shapes, conversion = _placed(shapes, faults, stated, frame)
+        names = zip(_own_names(sheet), _texts(shapes, labels, conversion), spare_names, strict=True)
         ids = _distinct([own or text or spare for own, text, spare in names], warnings)
         consequences = _consequences(sheet, ids, reading, warnings)
-    warnings += placement.warnings
+    warnings += conversion.warnings
     return Assets(
         ids=ids,
         shapes=shapes,
         consequences=consequences,
         faults=dict(sorted(faults.items())),
         source=source,
-        understood=f"{counted(len(ids), 'asset')} from {form}; {placement.how}",
+        understood=f"{counted(len(ids), 'asset')} from {form}; {conversion.how}",
         warnings=tuple(f"Assets: {warning}" for warning in warnings),
     )
 
@@ -94,7 +94,7 @@ def _sums(points: Floats, rows: list[int]) -> dict[int, str]:
 
 def _placed(
     shapes: Shapes, faults: dict[int, str], stated: Stated, frame: Frame
-) -> tuple[Shapes, Placement]:
+) -> tuple[Shapes, Conversion]:
     """The shapes in level coordinates. What cannot be placed is added to the `faults`."""
     for i in np.flatnonzero(shapely.get_num_coordinates(shapes) == 0).tolist():
         faults.setdefault(i, "it has no usable geometry")
@@ -102,8 +102,8 @@ def _placed(
     shapes[list(faults)] = None
     points, owners = shapely.get_coordinates(shapes, return_index=True)
     at_origin = ~points.any(axis=1) & (shapely.get_dimensions(shapes) == 0)[owners]
-    placement = placement_of(stated, points[~at_origin], frame)
-    moved = placement.to_level(points)
+    conversion = conversion_of(stated, points[~at_origin], frame)
+    moved = conversion.to_level(points)
     unusable = ~are_usable(moved)
     if len(others := moved[~at_origin & ~unusable]):  # 0, 0 often stands for a blank
         unusable |= at_origin & (np.hypot(*(moved - np.median(others, axis=0)).T) > _STRAY)
@@ -114,7 +114,7 @@ def _placed(
     shapes = shapely.make_valid(shapes)
     mixed = shapely.get_type_id(shapes) == shapely.GeometryType.GEOMETRYCOLLECTION
     shapes[mixed] = list(map(_of_one_kind, shapes[mixed]))
-    return shapes, placement
+    return shapes, conversion
 
 
 def _of_one_kind(collection: Any) -> Any:
@@ -139,12 +139,12 @@ def _own_names(sheet: Sheet) -> list[str]:
     return [next(filter(None, (text_of(cells[i]) for cells in columns)), "") for i in rows]
 
 
-def _texts(shapes: Shapes, labels: list[Label], placement: Placement) -> list[str]:
+def _texts(shapes: Shapes, labels: list[Label], conversion: Conversion) -> list[str]:
     """A text names the nearest shape, and the smallest of those that it lies in."""
     texts = [""] * len(shapes)
     if not labels:
         return texts
-    points = shapely.points(placement.to_level(np.array([label.at[:2] for label in labels])))
+    points = shapely.points(conversion.to_level(np.array([label.at[:2] for label in labels])))
     tree = shapely.STRtree(shapes)
     (label, shape), gaps = tree.query_nearest(points, _BESIDE, return_distance=True)
     used = set()

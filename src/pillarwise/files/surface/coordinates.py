@@ -37,7 +37,7 @@ class Stated:
 
 
 @dataclass
-class Placement:
+class Conversion:
     """The file's x and y are multiplied by `before`, moved by the `transformer`, and multiplied
     by `after`. `unit` is the file's own, in metres, and 1 for degrees. `how` says it in words."""
 
@@ -62,7 +62,7 @@ class Placement:
         return np.where(np.isfinite(moved), moved, np.nan)
 
 
-def placement_of(stated: Stated, points: Floats, frame: Frame) -> Placement:
+def conversion_of(stated: Stated, points: Floats, frame: Frame) -> Conversion:
     """How a file with those (n, 2) `points` lies on the plan."""
     points = points[np.isfinite(points).all(axis=1)]
     theirs = _system(stated.system)
@@ -74,17 +74,17 @@ def placement_of(stated: Stated, points: Floats, frame: Frame) -> Placement:
     if theirs is not None and theirs.is_projected:
         if grid is not None:
             return _transformed(theirs, grid, frame)
-        unit = _unit_of(theirs)
+        unit = unit_of(theirs)
         how = f"in {theirs.name} ({unit_name(unit)}), taken as the plan's grid, which has no name"
-        return Placement(unit, how, after=_as_the_plans(unit, frame))
+        return Conversion(unit, how, after=_as_the_plans(unit, frame))
     if theirs is not None and theirs.is_geographic:
         if stated.presumed and not (like_degrees or (in_range and grid is not None)):
-            placement = _on_the_plan(None, frame, trusted=True)
+            conversion = _on_the_plan(None, frame, trusted=True)
             if in_range:
-                placement.warnings.append(
+                conversion.warnings.append(
                     "its coordinates are taken as the plan's, not as degrees."
                 )
-            return placement
+            return conversion
         if len(points) and not in_range:
             raise InputError(f"it names {theirs.name}, but its coordinates cannot be degrees")
         return _transformed(theirs, _needed(grid, f"it is in degrees ({theirs.name})"), frame)
@@ -93,14 +93,14 @@ def placement_of(stated: Stated, points: Floats, frame: Frame) -> Placement:
         grid = _needed(grid, "its coordinates look like degrees of longitude and latitude")
         if plans.is_geographic:
             return _transformed(plans, grid, frame, "taken to be in the plan's own")
-        placement = _transformed(_system("EPSG:4326"), grid, frame, "taken to be in")
-        placement.warnings.append("its degrees name no datum, and are taken as WGS 84.")
-        return placement
-    unit_stated = stated.unit if theirs is None else _unit_of(theirs)
+        conversion = _transformed(_system("EPSG:4326"), grid, frame, "taken to be in")
+        conversion.warnings.append("its degrees name no datum, and are taken as WGS 84.")
+        return conversion
+    unit_stated = stated.unit if theirs is None else unit_of(theirs)
     return _on_the_plan(unit_stated, frame, trusted=stated.typed or grid is not None)
 
 
-def vertical_unit(stated: Stated, placement: Placement, frame: Frame) -> tuple[float, str]:
+def vertical_unit(stated: Stated, conversion: Conversion, frame: Frame) -> tuple[float, str]:
     """The unit of levels in metres, and how it was settled. A doubt goes into the warnings."""
     unit = stated.vertical
     system = _system(stated.system)
@@ -110,13 +110,13 @@ def vertical_unit(stated: Stated, placement: Placement, frame: Frame) -> tuple[f
         unit = float(system.axis_info[2].unit_conversion_factor)
     if unit is not None:
         return unit, f"levels in {unit_name(unit)}, as stated"
-    name = unit_name(placement.unit)
-    if not stated.typed and not _same(placement.unit, frame.unit):
-        placement.warnings.append(
+    name = unit_name(conversion.unit)
+    if not stated.typed and not _same(conversion.unit, frame.unit):
+        conversion.warnings.append(
             f"it states no unit for its levels. They are taken in {name}, though the plan is in "
             f"{unit_name(frame.unit)}."
         )
-    return placement.unit, f"levels taken in {name}, as it states no unit for them"
+    return conversion.unit, f"levels taken in {name}, as it states no unit for them"
 
 
 def unit_name(unit: float) -> str:
@@ -175,7 +175,7 @@ def _system(name: str | None) -> Any:
     return None if system.name.lower().startswith(("undefined", "unknown engineering")) else system
 
 
-def _unit_of(system: Any) -> float:
+def unit_of(system: Any) -> float:
     return 1.0 if system.is_geographic else float(system.axis_info[0].unit_conversion_factor)
 
 
@@ -205,31 +205,31 @@ def _needed(grid: Any, cause: str) -> Any:
     return grid
 
 
-def _transformed(system: Any, grid: Any, frame: Frame, lead: str = "in") -> Placement:
+def _transformed(system: Any, grid: Any, frame: Frame, lead: str = "in") -> Conversion:
     from pyproj import Transformer
 
-    placement = Placement(_unit_of(system), f"{lead} {system.name}", after=frame.unit)
+    conversion = Conversion(unit_of(system), f"{lead} {system.name}", after=frame.unit)
     ends = system.to_2d(), grid.to_2d()
     if ends[0].equals(ends[1]):
-        placement.how += ", as the plan is"
-        return placement
-    placement.how += f", moved to {grid.name}"
+        conversion.how += ", as the plan is"
+        return conversion
+    conversion.how += f", moved to {grid.name}"
     for rough in (False, True):
         try:
-            placement.transformer = Transformer.from_crs(
+            conversion.transformer = Transformer.from_crs(
                 *ends, always_xy=True, allow_ballpark=rough
             )
         except RuntimeError:
             continue
         if rough:
-            placement.warnings.append(
+            conversion.warnings.append(
                 "no shift from its datum to the plan's is known, so it may be some 100 m out."
             )
-        return placement
+        return conversion
     raise InputError(f"there is no way from {system.name} to the plan's {grid.name}")
 
 
-def _on_the_plan(unit: float | None, frame: Frame, *, trusted: bool) -> Placement:
+def _on_the_plan(unit: float | None, frame: Frame, *, trusted: bool) -> Conversion:
     """For a file that names no system. A unit that is not `trusted` may be a template's stamp."""
     if unit is not None and not trusted and not _same(unit, frame.unit):
         raise InputError(
@@ -237,15 +237,15 @@ def _on_the_plan(unit: float | None, frame: Frame, *, trusted: bool) -> Placemen
             "Templates stamp a unit on drawings that are in another, so save it in the plan's unit, "
             "and with that unit stated"
         )
-    placement = Placement(frame.unit, "", after=frame.unit)
+    conversion = Conversion(frame.unit, "", after=frame.unit)
     if frame.grid and (plans := _system(frame.system)).is_projected:
-        placement = _transformed(plans, _system(frame.grid), frame)
-    placement.how = "taken in the plan's coordinates"
+        conversion = _transformed(plans, _system(frame.grid), frame)
+    conversion.how = "taken in the plan's coordinates"
     if unit is None:
-        placement.how += f" and its {unit_name(placement.unit)}, as it states neither"
-        return placement
-    placement.how += f", in {unit_name(unit)} as stated"
-    if not _same(unit, placement.unit):
-        placement.before = unit / placement.unit
-        placement.unit = unit
-    return placement
+        conversion.how += f" and its {unit_name(conversion.unit)}, as it states neither"
+        return conversion
+    conversion.how += f", in {unit_name(unit)} as stated"
+    if not _same(unit, conversion.unit):
+        conversion.before = unit / conversion.unit
+        conversion.unit = unit
+    return conversion

@@ -18,7 +18,7 @@ from pillarwise.files.surface.coordinates import (
     apart,
     are_usable,
     bounds_of,
-    placement_of,
+    conversion_of,
     vertical_unit,
 )
 from pillarwise.files.surface.features import read_features
@@ -110,35 +110,35 @@ class _Job:
         with located(path.name), rasters.opened(data) as raster:
             stated = rasters.stated_by(raster)
             corners = rasters.corners_of(raster)
-            placement = placement_of(stated, corners, self.frame)
-            unit, how = vertical_unit(stated, placement, self.frame)
-            values, weights = rasters.cells_around(raster, placement.to_file(self.asked))
+            conversion = conversion_of(stated, corners, self.frame)
+            unit, how = vertical_unit(stated, conversion, self.frame)
+            values, weights = rasters.cells_around(raster, conversion.to_file(self.asked))
             scale, offset = raster.scales[0], raster.offsets[0]
             values, warnings = without_stand_ins(values, unit * abs(scale))
             weighted = np.where(weights > 1e-9, weights * values, 0).sum(axis=1)
             form = f"a GeoTIFF of {raster.width:,} by {raster.height:,} cells"
-            self.notes += [form, placement.how, how]
-            self.warnings += [*placement.warnings, *warnings]
+            self.notes += [form, conversion.how, how]
+            self.warnings += [*conversion.warnings, *warnings]
             if (values == 0).all(axis=1).any():
                 self.warnings.append(
                     "over the plan it has cells of 0, which may stand for no data."
                 )
             levels = (weighted * scale + offset) * unit
-            return self._result(levels, placement.to_level(corners), source_of(path, data))
+            return self._result(levels, conversion.to_level(corners), source_of(path, data))
 
     def _placed(self, points: Floats, stated: Stated) -> Floats:
         """From the file's x, y and z to metres on the plan's grid."""
         if not len(points):
             raise InputError("it holds no points")
-        placement = placement_of(stated, points[:, :2], self.frame)
-        unit, how = vertical_unit(stated, placement, self.frame)
-        places = placement.to_level(points[:, :2])
+        conversion = conversion_of(stated, points[:, :2], self.frame)
+        unit, how = vertical_unit(stated, conversion, self.frame)
+        places = conversion.to_level(points[:, :2])
         if not (usable := are_usable(places)).all():
             x, y, _ = points[~usable][0]
             raise InputError(f"the point ({x:.8g}, {y:.8g}) cannot be placed on the plan's grid")
         levels, warnings = without_stand_ins(points[:, 2], unit)
-        self.notes += [placement.how, how]
-        self.warnings += [*placement.warnings, *warnings]
+        self.notes += [conversion.how, how]
+        self.warnings += [*conversion.warnings, *warnings]
         return np.column_stack([places, levels * unit])
 
     def _between(self, known: Floats, rows: Indices | None = None) -> Floats:

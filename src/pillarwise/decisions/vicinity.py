@@ -22,7 +22,7 @@ _MOST_CELLS = 12_000
 
 
 @dataclass(frozen=True)
-class District:
+class Vicinity:
     """Some `outlines` of a `whole` plan, as a `mine` of their own. The first is the changed one.
 
     `strength` and `today` are those of every pillar on the plan, before the change.
@@ -35,7 +35,7 @@ class District:
     mine: Mine
 
     @staticmethod
-    def round(evaluation: Evaluation, row: int) -> "District":
+    def round(evaluation: Evaluation, row: int) -> "Vicinity":
         """The pillar at a row, its neighbours, and the nearest of theirs."""
         whole = next(plan for plan in evaluation.plans if row in plan.placement.rows)
         plan = whole.placement.plan
@@ -48,13 +48,13 @@ class District:
             [np.flatnonzero(chosen), np.flatnonzero(neighbours), further[:_BEYOND_NEIGHBOURS]]
         )
         pillars = whole.pillars.take(outlines)
-        mine = Mine(pillars, whole.site, (whole.placement.district(outlines, pillars),))
+        mine = Mine(pillars, whole.site, (whole.placement.vicinity(outlines, pillars),))
         strength = evaluation.ratings.strengths.governing[whole.placement.rows]
         loads = evaluation.ratings.loads.take(whole.placement.rows)
-        return District(whole=whole, strength=strength, today=loads, outlines=outlines, mine=mine)
+        return Vicinity(whole=whole, strength=strength, today=loads, outlines=outlines, mine=mine)
 
     def loads(self, edited: Mine, new_strength: float) -> Loads:
-        """The pillar's loads in the `edited` district. A cascade is followed only until it fails."""
+        """The pillar's loads in the `edited` vicinity. A cascade is followed only until it fails."""
         after = self._loading(edited)
         outline = int(self.outlines[0])
         whole = self.whole.roof
@@ -87,7 +87,7 @@ class District:
         return self._loading(self.mine)
 
     def _bearing(self, after: PlanLoading) -> Bearing:
-        """The whole plan's, with the one pillar's changed as it is in the district."""
+        """The whole plan's, with the one pillar's changed as it is in the vicinity."""
         columns = {name: column.copy() for name, column in vars(self.whole.bearing).items()}
         for name in ("areas", "concentration", "virgin", "given"):
             old, new = (getattr(loading.bearing, name)[0] for loading in (self._before, after))
@@ -95,7 +95,7 @@ class District:
         return Bearing(**columns)
 
     def _areas(self, after: PlanLoading) -> Areas:
-        """The whole plan's tributary areas, each scaled by what the change does to it in the district."""
+        """The whole plan's tributary areas, each scaled by what the change does to it in the vicinity."""
         whole = self.whole.roof.areas
         if after.placement.plan is self._before.placement.plan:
             return whole
@@ -134,7 +134,7 @@ class District:
 
     @cached_property
     def _missing(self) -> Flags:
-        """The district's missing pillars. The changed one stands, since even a failed pillar is rated
+        """The vicinity's missing pillars. The changed one stands, since even a failed pillar is rated
         on the load that it had."""
         return np.append(False, self._before.missing[1:])
 
@@ -143,7 +143,7 @@ class District:
         return self._elastic(self._before)
 
     def _elastic(self, loading: PlanLoading) -> Floats:
-        """The district's elastic stresses [MPa]. Only a ratio of two is used, so a rough grid will do."""
+        """The vicinity's elastic stresses [MPa]. Only a ratio of two is used, so a rough grid will do."""
         assert loading.workings is not None
         assert self._before.workings is not None
         width = min(self._before.pillars.layout.width[0], self._before.workings.usual_width)

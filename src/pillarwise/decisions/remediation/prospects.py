@@ -18,7 +18,7 @@ from pillarwise.rock.arrays import Flags, Floats, filled
 
 
 @dataclass(frozen=True)
-class Effects:
+class Prospects:
     """`loads` are those once every pillar that can be saved is; the `doomed` fail even so.
 
     The rest are (pillars, measures): whether a measure is `possible`, the rated `strength`, the Doubt in
@@ -35,7 +35,7 @@ class Effects:
     p_failure: Floats
 
     @staticmethod
-    def of(today: Evaluation, catalogue: Catalogue, ruled_out: Flags) -> "Effects":
+    def of(today: Evaluation, catalogue: Catalogue, ruled_out: Flags) -> "Prospects":
         site = today.mine.site
         count = len(catalogue.measures)
         measures = listener().track(range(count), count, "Trying each measure")
@@ -51,7 +51,7 @@ class Effects:
             for each in listener().track(resistances, count, "Rating each measure")
         ]
         doubts = list(map(Doubt.of, ratings))
-        return Effects(
+        return Prospects(
             loads=loads,
             doomed=doomed & today.ratings.rated,
             possible=possible,
