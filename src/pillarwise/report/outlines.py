@@ -2,22 +2,23 @@
 
 from typing import Any
 
-import numpy as np
 import shapely
 
+from pillarwise.assessment.linework import linework
 from pillarwise.report.pages import INK
 
 PLAN_AXIS = {"showgrid": False, "zeroline": False, "tickformat": ",", "constrain": "domain"}
 
 
 def points_of(shapes: Any) -> list[list[float | None]]:
-    """Their x and their y, with a gap after each ring or line."""
-    parts = shapely.get_parts(shapely.orient_polygons(shapely.simplify(shapes, 0.1)))
-    lines = [*shapely.get_rings(parts), *parts[shapely.get_dimensions(parts) == 1]]
-    points = [
-        point for line in lines for point in [*np.round(line.coords, 1).tolist(), [None, None]]
-    ]
-    return [[x for x, _ in points], [y for _, y in points]]
+    """Their x and their y to a decimetre, with a gap after each ring or line."""
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for line in linework(shapely.orient_polygons(shapely.simplify(shapes, 0.1))):
+        points = line.points.round(1)
+        x += [*points[:, 0].tolist(), None]
+        y += [*points[:, 1].tolist(), None]
+    return [x, y]
 
 
 def outlined(

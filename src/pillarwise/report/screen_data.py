@@ -1,5 +1,6 @@
 """What register.js lists and plan.js draws, for the report and the app alike."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,19 +15,21 @@ Lines: TypeAlias = list[list[float]]
 """The rings or lines of one shape, each as x, y, x, y and so on."""
 
 _LISTED = [
-    *(
-        "id",
-        "risk",
-        "p_failure",
-        "fos",
-        "state",
-        "observed",
-        "inspected",
-        "domain",
-        "panel",
-        "mine",
-    ),
-    *("width_to_height", "stress", "action", "flags", "reason"),
+    "id",
+    "risk",
+    "p_failure",
+    "fos",
+    "state",
+    "observed",
+    "inspected",
+    "domain",
+    "panel",
+    "mine",
+    "width_to_height",
+    "stress",
+    "action",
+    "flags",
+    "reason",
 ]
 _ON_PLAN = ["id", "risk", "fos", "stress", "panel_stress", "cascade_step", "observed"]
 _DIGITS = {"fos": 2, "width_to_height": 2, "stress": 1, "panel_stress": 1, "cascade_step": 0}
@@ -46,6 +49,7 @@ def register_rows(register: Register) -> dict[str, list[Any]]:
 
 
 def plan_data(register: Register) -> dict[str, Any] | None:
+    """The pillars by column, in the map's order and in metres, with all that is drawn round them."""
     if (drawn := register.map) is None:
         return None
     import shapely
@@ -55,6 +59,7 @@ def plan_data(register: Register) -> dict[str, Any] | None:
     tolerance = float(np.median(sizes)) / 100
     zones = drawn.zones[::-1]
     outlines = lines_of(_on_plan(drawn, [zone.shape for zone in zones]), tolerance)
+    centres = shapely.get_coordinates(shapely.point_on_surface(drawn.outlines))
     return {
         **{name: _compact(rows[name]) for name in _ON_PLAN},
         "worst_first": worst_first(register),
@@ -69,9 +74,7 @@ def plan_data(register: Register) -> dict[str, Any] | None:
         "assets": _assets(register, drawn, tolerance),
         "mines": drawn.names,
         "mine": drawn.plans,
-        "centres": shapely.get_coordinates(shapely.point_on_surface(drawn.outlines))
-        .round(2)
-        .T.tolist(),
+        "centres": centres.round(2).T.tolist(),
     }
 
 
@@ -90,19 +93,16 @@ def lines_of(shapes: Any, tolerance: float) -> list[Lines]:
     """To a centimetre. A polygon gives its rings, and a point a line of one point."""
     import shapely
 
+    from pillarwise.assessment.linework import linework
+
     found: list[Lines] = [[] for _ in shapes]
-    if not found:
-        return found
-    parts, owners = shapely.get_parts(shapely.simplify(shapes, tolerance), return_index=True)
-    rings, part = shapely.get_rings(parts, return_index=True)
-    is_open = shapely.get_dimensions(parts) < 2
-    lines = np.concatenate([rings, parts[is_open]])
-    points = shapely.get_coordinates(lines).round(2).ravel().tolist()
-    ends = np.cumsum(2 * shapely.get_num_coordinates(lines)).tolist()
-    for owner, start, end in zip([*owners[part], *owners[is_open]], [0, *ends], ends, strict=False):
-        if end > start:
-            found[owner].append(points[start:end])
+    for line in linework(shapely.simplify(shapes, tolerance)):
+        found[line.owner].append(line.points.round(2).ravel().tolist())
     return found
+
+
+def asset_caption(name: str, p_affected: float) -> str:
+    return f"{name}: chance {'not known' if math.isnan(p_affected) else chance(p_affected)}"
 
 
 def _on_plan(drawn: Map, level_shapes: Any) -> Any:
@@ -119,7 +119,7 @@ def _assets(register: Register, drawn: Map, tolerance: float) -> list[dict[str, 
     return [
         {
             "id": name,
-            "caption": name if np.isnan(p) else f"{name}: chance {chance(p)}",
+            "caption": asset_caption(name, p),
             "lines": lines,
         }
         for name, p, lines in zip(rows["id"], rows["p_affected"], shapes, strict=True)
@@ -131,5 +131,5 @@ def _compact(column: pd.Series) -> list[Any]:
     if column.name in _DIGITS:
         return rounded(column.astype(float), _DIGITS[str(column.name)])
     if column.name == "p_failure":
-        return [float(f"{value:.9g}") if value == value else None for value in column.tolist()]
+        return [None if math.isnan(value) else float(f"{value:.9g}") for value in column.tolist()]
     return column.astype(object).fillna("").tolist()

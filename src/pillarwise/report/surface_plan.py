@@ -10,11 +10,12 @@ from pillarwise.assessment.assets import Assets
 from pillarwise.assessment.register import Register
 from pillarwise.report.outlines import PLAN_AXIS, outlined
 from pillarwise.report.pages import Figure, figure, plain
-from pillarwise.wording import chance
+from pillarwise.report.screen_data import asset_caption
 
 _FILLS = {"critical": "#e08a85", "high": "#f7bd84", "moderate": "#fdeeb0", "low": "#e6eef5"}
 _ASSET = "#0a3d91"
-_MOST_PILLARS, _MOST_NAMES = 2500, 12
+_MOST_PILLARS = 2500
+_MOST_NAMES = 12
 
 
 def surface_plan(register: Register) -> dict[str, Figure]:
@@ -60,7 +61,7 @@ def _assets(
         "name": "assets",
         "mode": "markers",
         "hovertext": [
-            f"{name}: {chance(p)}" for name, p in zip(names, rows["p_affected"], strict=True)
+            asset_caption(name, p) for name, p in zip(names, rows["p_affected"], strict=True)
         ],
         "hoverinfo": "text",
         "marker": {"color": _ASSET, "symbol": "square", "size": np.where(is_point, 7, 3).tolist()},

@@ -13,6 +13,7 @@ import numpy as np
 import shapely
 from ezdxf.lldxf.validator import fix_one_line_text
 
+from pillarwise.assessment.linework import linework
 from pillarwise.assessment.register import FORMAT
 from pillarwise.files.plans.dxf import METRES
 from pillarwise.panel.frame import Frame
@@ -82,18 +83,19 @@ def write_dxf(
         document.layers.add(layer, color=colours.get(layer, 7))
     shapes = shapely.orient_polygons(np.array([each.shape for each in features]))
     places = shapely.get_coordinates(shapely.point_on_surface(shapes))
-    sizes = shapely.area(shapes) ** 0.5 / 7
+    heights = np.sqrt(shapely.area(shapes)) / 7  # of the texts, so that they fit inside
     entities = _Entities(document)
     entities.add_shapes(shapes, [each.layer for each in features])
-    for feature, (x, y), size in zip(features, places.tolist(), sizes.tolist(), strict=True):
+    for feature, (x, y), height in zip(features, places.tolist(), heights.tolist(), strict=True):
         for line, (layer, text) in enumerate(feature.texts.items()):
-            entities.add_text(layer, text, x, y - 1.5 * line * size, size)
+            entities.add_text(layer, text, x=x, y=y - 1.5 * line * height, height=height)
     west, south, east, north = shapes[0].bounds
     space.reset_extents((west, south, 0), (east, north, 0))
     view = 1.1 * max(north - south, (east - west) / 1.3)  # a screen is so much wider than high
     document.set_modelspace_vport(view, ((west + east) / 2, (south + north) / 2))
-    document.write(whole := io.StringIO())
-    text = whole.getvalue().replace(_ENTITIES, _ENTITIES + "".join(entities.records), 1)
+    without_entities = io.StringIO()
+    document.write(without_entities)
+    text = without_entities.getvalue().replace(_ENTITIES, _ENTITIES + "".join(entities.records), 1)
     path.write_text(text, encoding="utf-8")
 
 
@@ -106,21 +108,15 @@ class _Entities:
         self._owner = document.modelspace().layout_key
 
     def add_shapes(self, shapes: Any, layers: Sequence[str]) -> None:
-        parts, owners = shapely.get_parts(shapes, return_index=True)
-        rings, of_ring = shapely.get_rings(parts, return_index=True)
-        is_open = shapely.get_dimensions(parts) < 2
-        lines = np.concatenate([rings, parts[is_open]])
-        points = shapely.get_coordinates(lines).tolist()
-        ends = np.cumsum(shapely.get_num_coordinates(lines)).tolist()
-        for k, owner in enumerate([*owners[of_ring], *owners[is_open]]):
-            is_ring = k < len(rings)
-            corners = points[ends[k - 1] if k else 0 : ends[k] - is_ring]
-            tags = "".join(f"10\n{x}\n20\n{y}\n" for x, y in corners)
+        for line in linework(shapes):
+            layer = layers[line.owner]
+            corners = line.points[:-1] if line.is_ring else line.points  # a flag closes a ring
+            tags = "".join(f"10\n{x}\n20\n{y}\n" for x, y in corners.tolist())
             if len(corners) == 1:
-                self._add("POINT", layers[owner], f"100\nAcDbPoint\n{tags}30\n0.0\n")
-            elif corners:
-                head = f"100\nAcDbPolyline\n90\n{len(corners)}\n70\n{int(is_ring)}\n"
-                self._add("LWPOLYLINE", layers[owner], head + tags)
+                self._add("POINT", layer, f"100\nAcDbPoint\n{tags}30\n0.0\n")
+            else:
+                head = f"100\nAcDbPolyline\n90\n{len(corners)}\n70\n{int(line.is_ring)}\n"
+                self._add("LWPOLYLINE", layer, head + tags)
 
     def add_text(self, layer: str, text: str, x: float, y: float, height: float) -> None:
         """Centred on x."""
