@@ -8,6 +8,7 @@ from browsers import MARKUP, eventually
 from conftest import EXAMPLES, panel
 
 import pillarwise
+from pillarwise.report.stability_graph import stability_graph
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +131,29 @@ def test_the_field_sheet_numbers_every_pillar_on_a_plan(page, example):
     listed = [text for text in page.printed() if re.search(r"S\s+U\s+F", text)]
     assert all("Date seen" in text for text in listed)
     assert "KEEP OUT" in listed[0]
+
+
+def test_a_stress_that_is_not_known_is_not_coloured_as_the_least(page, tmp_path):
+    no_depth = panel(3, 3, mine="South", depth=None, stress=30.0)
+    no_depth["id"] = "S" + no_depth["id"]
+    mines = pd.concat([no_depth, panel(3, 3, mine="North")])
+    pillarwise.assess(mines, cascades=False, pages=0, out=tmp_path)
+    page.open((tmp_path / "report.html").as_uri())
+    menu = page.one("[name=mine]")
+    page.select(menu, str(menu.text.split().index("South")))
+    page.select("[name=colouring]", "panel")
+    assert page.texts("#plan .keys") == ["not known"]
+
+
+def test_an_outlier_is_drawn_at_the_edge_of_the_stability_graph():
+    pillars = pd.DataFrame(
+        {"id": list("ABCDEF"), "risk": "low", "fos": 2.0, "ucs": 100.0}
+        | {"width_to_height": [1, 1.5, 2, 2, 2.5, 60], "stress": [20, 20, 20, 30, 1500, 20]}
+    )
+    graph = stability_graph(pillars)
+    (low,) = (trace for trace in graph["data"] if trace["name"] == "low")
+    assert graph["layout"]["xaxis"]["range"][1] < 3.1
+    assert "2 pillars beyond" in graph["layout"]["xaxis"]["title"]["text"]
+    assert (max(low["x"]), max(low["y"])) == (3, 1)
+    assert low["marker"]["symbol"] == ["circle"] * 4 + ["circle-open"] * 2
+    assert "at w/h 60 " in low["text"][-1]

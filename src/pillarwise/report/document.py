@@ -46,8 +46,8 @@ class Document:
     @property
     def facts(self) -> dict[str, Any]:
         """A subclass's own fields, but for those that it keeps out of JSON by `repr=False`."""
-        own = [each for each in fields(self)[len(fields(Document)) :] if each.repr]
-        return {each.name: getattr(self, each.name) for each in own}
+        own = fields(self)[len(fields(Document)) :]
+        return {each.name: getattr(self, each.name) for each in own if each.repr}
 
     def to_dict(self) -> dict[str, Any]:
         plain = {

@@ -17,6 +17,7 @@ Window: TypeAlias = tuple[float, float, float, float]
 WIDTH = 690  # pixels, which fit between the margins of A4 and Letter
 FONT = 8.5
 LETTER = 0.62 * FONT
+_FILLED = 0.97  # the share of the page's width or height that the window takes
 _ALWAYS_NAMED = 12  # of the first, however small they are
 
 
@@ -83,8 +84,8 @@ def drawn_plan(
 ) -> DrawnPlan:
     """Of the `named`, the first has the first claim to room."""
     west, south, east, north = window
-    scale = 0.97 * min(WIDTH / (east - west), most_height / (north - south))
-    height = max(60, round((north - south) * scale / 0.97))
+    scale = _FILLED * min(WIDTH / (east - west), most_height / (north - south))
+    height = max(60, round((north - south) * scale / _FILLED))
     middle = np.array([west + east, south + north]) / 2
 
     def on_page(shapes: Any) -> Any:
@@ -102,7 +103,15 @@ def drawn_plan(
     shapes = on_page([each.shape for each in named])
     names = list(_names(shapes, named))
     length = _round_length(WIDTH / 5 / scale)
-    return DrawnPlan(title, WIDTH, height, areas, names, round(length * scale, 1), f"{length:g}")
+    return DrawnPlan(
+        title=title,
+        width=WIDTH,
+        height=height,
+        areas=areas,
+        names=names,
+        bar=round(length * scale, 1),
+        bar_length=f"{length:g}",
+    )
 
 
 def _path(shapes: Any) -> str:
@@ -115,24 +124,26 @@ def _names(shapes: Any, named: Sequence[Named]) -> Iterator[Name]:
     shown = np.flatnonzero(~shapely.is_empty(shapes))
     centres = shapely.get_coordinates(shapely.point_on_surface(shapes[shown])).tolist()
     sizes = np.sqrt(shapely.area(shapes[shown])).tolist()
-    taken = np.empty((0, 4))
+    taken = np.empty((0, 4))  # the x, y, width and height of each name so far
     for place, (i, (x, y), size) in enumerate(zip(shown.tolist(), centres, sizes, strict=True)):
         lines = named[i].text.split("\n")
-        width, height = LETTER * max(map(len, lines)), FONT * len(lines)
+        width = LETTER * max(map(len, lines))
+        height = FONT * len(lines)
         if place >= _ALWAYS_NAMED and named[i].reach * size < max(width, 2 * FONT):
             continue
         x = min(max(x, width / 2), WIDTH - width / 2)
-        if (2 * np.abs(taken[:, :2] - [x, y]) < taken[:, 2:] + [width, height]).all(axis=1).any():
+        overlaps = (2 * np.abs(taken[:, :2] - [x, y]) < taken[:, 2:] + [width, height]).all(axis=1)
+        if overlaps.any():
             continue
         taken = np.vstack([taken, [x, y, width, height]])
         for k, line in enumerate(lines):
-            yield Name(
-                round(x, 1), round(y - height / 2 + (k + 0.85) * FONT, 1), line, named[i].fill
-            )
+            baseline = y - height / 2 + (k + 0.85) * FONT
+            yield Name(round(x, 1), round(baseline, 1), line, named[i].fill)
 
 
 def _round_length(most: float) -> float:
-    """
+    """The greatest length of 1, 2 or 5 times a power of ten that is at `most` so long.
+
     >>> _round_length(73.0), _round_length(240.0)
     (50.0, 200.0)
     """

@@ -87,30 +87,40 @@ _TABLES = {
     ),
 }
 BACKGROUND = ("calibration", "calibrated", "entities")
-"""The tables that show how the ratings came about, and the others, which say what follows from them."""
+"""The tables that show how the ratings came about."""
 CONSEQUENCES = tuple(name for name in _TABLES if name not in BACKGROUND)
+"""The tables that say what follows from them."""
 
 
 def further_sections(
     register: Register, most_rows: int, with_figures: bool = True, names: Iterable[str] = _TABLES
 ) -> Iterator[Section]:
+    """A section for each of the named tables that the register has, and that has anything to tell."""
     for name in names:
+        if name not in register.tables:
+            continue
+        table = _telling_rows(name, register.tables[name])
+        if not len(table):
+            continue
         title, text = _TABLES[name]
-        if name in register.tables and len(table := _telling_rows(name, register.tables[name])):
-            if name == "calibration":
-                table = _compact_fits(table.drop(columns="method"))
-            elif name == "cascade":
-                table = table.drop(columns="panel_stress")
-            elif name in ("areas", "assets"):
-                table = _per_mille(table.dropna(axis=1, how="all"))
-            elif name == "disagreements":
-                table = table.rename(columns={"fos": "computed_fos"})
-            if len(table) > most_rows:
-                text += (
-                    f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all."
-                )
-            figures = _figures(name, register) if with_figures else {}
-            yield Section(title, [text], {name: _rounded(table.head(most_rows))}, figures)
+        if len(table) > most_rows:
+            text += f" The first {most_rows} of {len(table):,} are shown; register.xlsx has all."
+        shown = _rounded(_telling_columns(name, table).head(most_rows))
+        figures = _figures(name, register) if with_figures else {}
+        yield Section(title, [text], {name: shown}, figures)
+
+
+def _telling_columns(name: str, table: pd.DataFrame) -> pd.DataFrame:
+    """The columns that a reader needs, under the names and in the units of the table's text."""
+    if name == "calibration":
+        return _compact_fits(table.drop(columns="method"))
+    if name == "cascade":
+        return table.drop(columns="panel_stress")
+    if name in ("areas", "assets"):
+        return _per_mille(table.dropna(axis=1, how="all"))
+    if name == "disagreements":
+        return table.rename(columns={"fos": "computed_fos"})
+    return table
 
 
 def _figures(name: str, register: Register) -> dict[str, Figure]:
@@ -144,26 +154,21 @@ def _rounded(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _compact_fits(fits: pd.DataFrame) -> pd.DataFrame:
-    spans = {
-        name: list(
-            map(
-                "{:.2f} ({:.2f} to {:.2f})".format,
-                fits[name],
-                fits[f"{name}_low"],
-                fits[f"{name}_high"],
-            )
-        )
-        for name in ("factor", "sd")
-    }
+    """With each interval in the column of its estimate."""
+    spans = {}
+    for name in ("factor", "sd"):
+        estimates = fits[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        spans[name] = [f"{best:.2f} ({low:.2f} to {high:.2f})" for best, low, high in estimates]
     return fits.assign(**spans).filter(regex="(?<!_low)(?<!_high)$")
 
 
 def _ageing(register: Register) -> dict[str, Figure]:
-    """The worst pillars that stand today."""
-    pillars, ageing, figures = register.pillars, register.tables["ageing"], {}
-    shown = pillars.loc[(pillars[["state", "observed"]] != "failed").all(axis=1), "id"].head(
-        _CURVES
-    )
+    """Curves over the years for the worst pillars that stand today, by their titles."""
+    pillars = register.pillars
+    stands = (pillars[["state", "observed"]] != "failed").all(axis=1)
+    shown = pillars.loc[stands, "id"].head(_CURVES)
+    ageing = register.tables["ageing"]
+    figures = {}
     for scenario, rows in ageing[ageing["id"].isin(shown)].groupby("scenario", sort=False):
         for name, title in [("fos", "FoS"), ("p_failure", "P(failure)")]:
             curves = [

@@ -10,7 +10,8 @@ from pillarwise.learning.metrics import BAND, is_outlier
 from pillarwise.report.pages import INK, RISK_COLOURS, SERIES, Figure, figure, line, plain
 from pillarwise.rock.arrays import Floats, Indices
 
-_UP, _DOWN = RISK_COLOURS["critical"], RISK_COLOURS["low"]
+_UP = RISK_COLOURS["critical"]
+_DOWN = RISK_COLOURS["low"]
 
 
 def curves(named: Mapping[str, Any], x: str, y: Any, first: int = 0) -> Figure:

@@ -1,8 +1,9 @@
 """The parts of a report that are laid out for paper: the first actions, the plan and the register."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 FILLS = RISK_FILLS | {NOT_ASSESSED: "#6f7780", REMOVED: "#ffffff"}
 _MOST_NAMED = 12  # for one action
 _PLAN_HEIGHT = 520  # pixels
-_ALL_UP_TO, _LEAST_PRINTED, _MOST_PRINTED = 500, 50, 2000
+_ALL_UP_TO = 500  # pillars; of more, those at low risk are not printed
+_LEAST_PRINTED = 50
+_MOST_PRINTED = 2000
 _MOST_SPELLED = 5  # flags in words; the row of a pillar with more would be too tall
 _HEADINGS = {
     "rank": "Rank",
@@ -48,29 +51,21 @@ class Action:
 def first_actions(register: Register) -> list[Action]:
     """The most urgent first, each with its worst pillars."""
     pillars = register.pillars
-    overdue = pillars["id"][["inspection_overdue" in flags for flags in pillars["flags"]]]
-    by_action = {
-        name: (text, pillars["id"][pillars["action"] == name]) for name, text in ACTIONS.items()
-    }
     unrated = register.not_assessed
-    text, excluded = by_action["exclude"]
-    by_action["exclude"] = (
-        text,
-        pd.concat([excluded, unrated["id"][unrated["observed"].isin(DAMAGED)]]),
-    )
-    monitor = by_action.pop("monitor")
-    by_action |= {
-        "complete": (
-            "Correct its data. Until then, it is not known to be safe.",
-            unrated["id"],
-        ),
-        "inspect": ("Its inspection is overdue.", overdue),
-        "monitor": monitor,
+    texts = {name: text for name, text in ACTIONS.items() if name != "monitor"} | {
+        "complete": "Correct its data. Until then, it is not known to be safe.",
+        "inspect": "Its inspection is overdue.",
+        "monitor": ACTIONS["monitor"],
     }
+    ids = {name: pillars["id"][pillars["action"] == name].tolist() for name in ACTIONS}
+    ids["exclude"] += unrated["id"][unrated["observed"].isin(DAMAGED)].tolist()
+    ids["complete"] = unrated["id"].tolist()
+    is_overdue = ["inspection_overdue" in flags for flags in pillars["flags"]]
+    ids["inspect"] = pillars["id"][is_overdue].tolist()
     return [
-        Action(name.capitalize(), text, listed(ids.tolist(), _MOST_NAMED))
-        for name, (text, ids) in by_action.items()
-        if len(ids)
+        Action(name.capitalize(), text, listed(ids[name], _MOST_NAMED))
+        for name, text in texts.items()
+        if ids[name]
     ]
 
 
@@ -89,28 +84,24 @@ def drawn_plans(register: Register) -> "list[DrawnPlan]":
         return []
     from pillarwise.report.drawn_plan import Layer, Named, drawn_plan
 
-    risks, mines = register.on_plan()["risk"].to_numpy(), np.array(drawn.plans)
-    order, plans = worst_first(register), []
+    risks = register.on_plan()["risk"].to_numpy()
+    mines = np.array(drawn.plans)
+    order = worst_first(register)
+    plans = []
     for mine in dict.fromkeys(mines[order].tolist()):
-        layers = [Layer([drawn.boundaries[mine]], "#fff")]
-        layers += [
-            Layer(
-                drawn.outlines[(mines == mine) & (risks == risk)],
-                fill,
-                fill if risk in ("high", "critical") else INK,
-            )
-            for risk, fill in FILLS.items()
-        ]
-        named = [
-            Named(
-                drawn.outlines[i], drawn.ids[i], FILLS[risks[i]], 2.0 if risks[i] == "low" else 4.0
-            )
-            for i in order
-            if mines[i] == mine
-        ]
-        window = drawn.boundaries[mine].bounds
+        boundary = drawn.boundaries[mine]
+        layers = [Layer([boundary], "#fff")]
+        for risk, fill in FILLS.items():
+            stroke = fill if risk in ("high", "critical") else INK  # so they show, however small
+            layers.append(Layer(drawn.outlines[(mines == mine) & (risks == risk)], fill, stroke))
+        named = []
+        for i in order:
+            if mines[i] == mine:
+                reach = 2.0 if risks[i] == "low" else 4.0
+                named.append(Named(drawn.outlines[i], drawn.ids[i], FILLS[risks[i]], reach))
+        title = drawn.names[mine] or "unnamed"
         plans.append(
-            drawn_plan(drawn.names[mine] or "unnamed", layers, named, window, _PLAN_HEIGHT)
+            drawn_plan(title, layers, named, window=boundary.bounds, most_height=_PLAN_HEIGHT)
         )
     return plans
 
@@ -134,29 +125,7 @@ def printed_register(register: Register) -> PrintedRegister:
     shown = pillars.head(count)
     notes = _notes(register, shown)
     numbers = {flag: k for k, flag in enumerate(notes, 1)}
-    rows = []
-    for rank, pillar in enumerate(records(shown), 1):
-        flags = [flag for flag in pillar["flags"] if flag in notes]
-        spelled = [flag.replace("_", " ") for flag in flags[:_MOST_SPELLED]]
-        mode = pillar.get("mode") or "pillar"
-        rows.append(
-            {
-                "rank": str(rank),
-                "id": pillar["id"],
-                "risk": pillar["risk"],
-                "p_failure": chance(pillar["p_failure"]).replace("under ", "<"),
-                "fos": f"{pillar['fos']:.2f}",
-                "strength": f"{pillar['strength']:.1f}",
-                "stress": f"{pillar['stress']:.1f}",
-                "width_to_height": f"{pillar['width_to_height']:.2f}",
-                "method": _title(pillar["method"]) if mode == "pillar" else f"{mode} check",
-                "observed": "\n".join(filter(None, [pillar["observed"], pillar["inspected"]])),
-                "action": pillar["action"] or "",
-                "notes": ", ".join(
-                    [*spelled, *(str(numbers[flag]) for flag in flags[_MOST_SPELLED:])]
-                ),
-            }
-        )
+    rows = [_row(rank, pillar, numbers) for rank, pillar in enumerate(records(shown), 1)]
     extent = f"All {count:,} rated pillars, worst first."
     if count < len(pillars):
         extent = f"The worst {count:,} of {len(pillars):,}; register.xlsx lists them all."
@@ -165,8 +134,29 @@ def printed_register(register: Register) -> PrintedRegister:
     return PrintedRegister(headings, rows, keyed, extent)
 
 
+def _row(rank: int, pillar: Mapping[str, Any], note_numbers: Mapping[str, int]) -> dict[str, str]:
+    flags = [flag for flag in pillar["flags"] if flag in note_numbers]
+    spelled = [flag.replace("_", " ") for flag in flags[:_MOST_SPELLED]]
+    numbered = [str(note_numbers[flag]) for flag in flags[_MOST_SPELLED:]]
+    mode = pillar.get("mode") or "pillar"
+    return {
+        "rank": str(rank),
+        "id": pillar["id"],
+        "risk": pillar["risk"],
+        "p_failure": chance(pillar["p_failure"]).replace("under ", "<"),
+        "fos": f"{pillar['fos']:.2f}",
+        "strength": f"{pillar['strength']:.1f}",
+        "stress": f"{pillar['stress']:.1f}",
+        "width_to_height": f"{pillar['width_to_height']:.2f}",
+        "method": _title(pillar["method"]) if mode == "pillar" else f"{mode} check",
+        "observed": "\n".join(filter(None, [pillar["observed"], pillar["inspected"]])),
+        "action": pillar["action"] or "",
+        "notes": ", ".join([*spelled, *numbered]),
+    }
+
+
 def _title(method: str) -> str:
-    """Its first word, which is enough beside the table of methods."""
+    """The first word of a method's name, which is enough beside the table of methods."""
     return "simulation" if method == "simulation" else method.partition("_")[0].capitalize()
 
 

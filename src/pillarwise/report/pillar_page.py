@@ -22,17 +22,20 @@ _WHEN_IT_APPLIES = {
 
 def advice(pillar: Mapping[str, Any]) -> list[str]:
     """What to do about a pillar, and how much it has in hand."""
-    months, action, measure = (
-        pillar.get(name) for name in ("inspection_months", "action", "measure_next")
+    action = pillar.get("action")
+    months = pillar.get("inspection_months")
+    measure = pillar.get("measure_next")
+    has_margin = (
+        pillar["fos"] > 1
+        and pillar["risk"] != "critical"
+        and pillar.get("mode") in (None, "pillar")
     )
     return those_that_apply(
         (action, f"Action: {action}. {ACTIONS.get(action or '')}"),
         (months, f"Months between inspections: {months or 0:g}."),
         (measure, f"The measurement most likely to change its rating: {measure}."),
         (
-            pillar["fos"] > 1
-            and pillar["risk"] != "critical"
-            and pillar.get("mode") in (None, "pillar"),
+            has_margin,
             f"It reaches FoS 1 after losing {pillar['margin_width']:.2f} m of width, or "
             f"{pillar['margin_strength']:.0%} of its strength.",
         ),
@@ -41,9 +44,9 @@ def advice(pillar: Mapping[str, Any]) -> list[str]:
 
 def load_in_words(pillar: Mapping[str, Any]) -> str:
     """Where a pillar's load comes from, and what the other way of finding it gives."""
-    stress, tributary, elastic = (
-        pillar.get(name) for name in ("stress", "tributary_stress", "panel_stress")
-    )
+    stress = pillar["stress"]
+    tributary = pillar.get("tributary_stress")
+    elastic = pillar.get("panel_stress")
     by_area = "its tributary area"
     if tributary is not None and pillar.get("depth") is not None:
         by_area += (
@@ -56,7 +59,8 @@ def load_in_words(pillar: Mapping[str, Any]) -> str:
         "tributary": f"is the weight over {by_area}",
         "whole_mine": "comes from the whole-mine model, which counts what its neighbours shed",
     }
-    origin, shed = pillar["stress_from"], pillar.get("shed_stress") or 0
+    origin = pillar["stress_from"]
+    shed = pillar.get("shed_stress") or 0
     text = f"Its load of {stress:.1f} MPa {origins[origin]}"
     if shed > 0.05:
         text += f", with {shed:.1f} MPa that failures shed on it"
@@ -76,16 +80,23 @@ def load_in_words(pillar: Mapping[str, Any]) -> str:
     return " ".join(sentences)
 
 
-def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
-    """The formulas, the simulation and the trained model, side by side. `formula` is the site's."""
+def _methods_that_apply(pillar: Mapping[str, Any], formula: str) -> set[str]:
     applies = {formula, pillar["method"], "simulation"}
     of_kind = {name for name, kinds in OF_KIND.items() if pillar.get("kind") in kinds}
     if of_kind or formula not in pillar["strengths"]:
-        applies |= of_kind | ({"lunder_pakalnis"} if formula != "hedley_grant" else set())
+        applies |= of_kind
+        if formula != "hedley_grant":
+            applies.add("lunder_pakalnis")
     if of_kind:
         applies.discard("esterhuizen")
     elif "slender" in pillar["flags"] or pillar.get("ldf") is not None:
         applies.add("esterhuizen")
+    return applies
+
+
+def views(pillar: Mapping[str, Any], formula: str) -> pd.DataFrame:
+    """The formulas, the simulation and the trained model, side by side. `formula` is the site's."""
+    applies = _methods_that_apply(pillar, formula)
 
     def role(name: str, strength: float) -> str:
         if name == pillar["method"]:

@@ -59,39 +59,32 @@ class RemediationPlan(Document):
 
 
 def remediation_page(outcome: Outcome, with_figures: bool) -> RemediationPlan:
-    steps, (before, after) = outcome.steps, outcome.before_and_after
-    curve = pd.DataFrame(outcome.plan.curve, columns=["steps", "cost", "risk"]).astype(
-        {"steps": int}
-    )
+    steps = outcome.steps
+    before, after = outcome.before_and_after
+    curve = pd.DataFrame(outcome.plan.curve, columns=["steps", "cost", "risk"])
+    curve = curve.astype({"steps": int})
     findings = [*_of_the_work(outcome), *_of_what_is_left(outcome), *_of_the_surface(outcome)]
     findings += log_addendum(outcome.today.evaluation).findings
+    assumptions = _assumptions(outcome)
     lead = Section("Finding", findings)
     if with_figures and len(steps) and outcome.today.map is not None:
         lead.figures["The plan, step by step"] = _map(outcome)
-    sections = [
-        lead,
-        Section("Steps", [_STEPS], {"steps": steps}),
-        Section(
-            "To fence off",
-            [_FENCED if len(outcome.fenced) else "Nothing."],
-            {"fenced": outcome.fenced},
-        ),
-        Section(
-            "Risk against cost",
-            [_CURVE],
-            {"curve": curve},
-            {"Risk as the work is done": _curve(outcome, curve)}
-            if with_figures and len(steps)
-            else {},
-            detail=True,
-        ),
-        Section("Assumptions", _assumptions(outcome), detail=True),
+    sections = [lead]
+    if warnings := outcome.today.warnings:
+        sections.append(Section("Warnings", warnings))
+    sections.append(Section("Steps", [_STEPS], {"steps": steps}))
+    fencing = _FENCED if len(outcome.fenced) else "Nothing."
+    sections.append(Section("To fence off", [fencing], {"fenced": outcome.fenced}))
+    if (assets := outcome.assets) is not None:
+        sections.append(Section("Assets on the surface", [_ASSETS], {"assets": assets}))
+    costs = Section("Risk against cost", [_CURVE], {"curve": curve}, detail=True)
+    if with_figures and len(steps):
+        costs.figures["Risk as the work is done"] = _curve(outcome, curve)
+    sections += [
+        costs,
+        Section("Assumptions", assumptions, detail=True),
         Section("Assumptions of the assessment", outcome.after.assumptions, detail=True),
     ]
-    if (assets := outcome.assets) is not None:
-        sections.insert(3, Section("Assets on the surface", [_ASSETS], {"assets": assets}))
-    if warnings := outcome.today.warnings:
-        sections.insert(1, Section("Warnings", warnings))
     name = outcome.today.site.name or outcome.today.source.get("file", "table")
     return RemediationPlan(
         f"Remediation: {name}",
@@ -109,7 +102,7 @@ def remediation_page(outcome: Outcome, with_figures: bool) -> RemediationPlan:
         before=before,
         after=after,
         not_assessed=records(outcome.today.not_assessed),
-        assumptions=[*_assumptions(outcome), *outcome.after.assumptions],
+        assumptions=[*assumptions, *outcome.after.assumptions],
         source=outcome.today.source,
         seed=outcome.today.evaluation.methods.seed,
     )
@@ -137,7 +130,8 @@ def _cost(outcome: Outcome, cost: float) -> str:
 
 
 def _of_the_work(outcome: Outcome) -> list[str]:
-    steps, (before, after) = outcome.steps, outcome.before_and_after
+    steps = outcome.steps
+    before, after = outcome.before_and_after
     if steps.empty:
         cause = (
             "no pillar is over the target" if outcome.reached else "no measure on offer would help"
@@ -179,11 +173,13 @@ def _of_the_work(outcome: Outcome) -> list[str]:
 
 
 def _of_what_is_left(outcome: Outcome) -> list[str]:
-    target, needed, fenced = outcome.goal.p_failure, outcome.plan.needed, outcome.fenced
-    after = outcome.before_and_after[1]
+    target = outcome.goal.p_failure
+    needed = outcome.plan.needed
+    fenced = outcome.fenced
+    _, after = outcome.before_and_after
     worst = f"the worst standing pillar is left at {chance(after['p_failure'])}"
     remedies = outcome.today.site.remedies
-    flagged = after["high"] and outcome.reached
+    stays_high = after["high"] and outcome.reached
     return those_that_apply(
         (outcome.reached, f"Every pillar then meets the target P(failure) of {target}: {worst}."),
         (
@@ -207,7 +203,7 @@ def _of_what_is_left(outcome: Outcome) -> list[str]:
         ),
         (len(fenced), f"Fence off {listed(fenced['id'].tolist())}."),
         (
-            flagged,
+            stays_high,
             f"{counted(after['high'], 'pillar')} will still be at high risk; the treated register says why.",
         ),
         (
@@ -226,17 +222,17 @@ def _of_the_surface(outcome: Outcome) -> list[str]:
         return []
     exposed = exposed.sort_values("p_affected", ascending=False)
     highest = exposed["p_affected"].iloc[0]
-    return [
-        f"On the surface, {listed(exposed['id'].tolist())} could still be affected"
-        + (f"; the highest chance is {percent(highest)}." if highest == highest else ".")
-    ]
+    text = f"On the surface, {listed(exposed['id'].tolist())} could still be affected"
+    if not np.isnan(highest):
+        text += f"; the highest chance is {percent(highest)}"
+    return [f"{text}."]
 
 
 def _assumptions(outcome: Outcome) -> list[str]:
-    costs, site = outcome.plan.costs, outcome.today.site
-    remedies, mine = site.remedies, outcome.today.evaluation.mine
+    remedies = outcome.today.site.remedies
+    mine = outcome.today.evaluation.mine
     edge = f"then spreads at an angle of repose of {remedies.repose:g} degrees. Wet fill would run further"
-    if costs.edge.wall:
+    if outcome.plan.costs.edge.wall:
         edge = (
             "is held there by walls, which cost less than the fill that would spread. wall_cost is that for "
             "cemented fill, and goes with the price of the others"
@@ -244,15 +240,14 @@ def _assumptions(outcome: Outcome) -> list[str]:
     prices = {
         name: cost for name, cost in vars(remedies).items() if name.endswith("_cost") and cost
     }
-    return those_that_apply(
-        (
-            True,
-            f"Cemented fill is taken to reach {remedies.cemented_ucs:g} MPa and concrete "
-            f"{remedies.concrete_ucs:g} MPa, and either to at most {remedies.highest_fill:.0%} of a "
-            "pillar's height. It counts only once it has cured, and the risk while it is placed is not "
-            "computed.",
-        ),
-        (True, f"Fill stands at its height for a room's width all round the pillar, and {edge}."),
+    always = [
+        f"Cemented fill is taken to reach {remedies.cemented_ucs:g} MPa and concrete "
+        f"{remedies.concrete_ucs:g} MPa, and either to at most {remedies.highest_fill:.0%} of a "
+        "pillar's height. It counts only once it has cured, and the risk while it is placed is not "
+        "computed.",
+        f"Fill stands at its height for a room's width all round the pillar, and {edge}.",
+    ]
+    return always + those_that_apply(
         (
             not mine.placed.all(),
             "A pillar with no place on a plan shares no fill with its neighbours, and an endless rib is "
@@ -285,8 +280,11 @@ def _map(outcome: Outcome) -> Figure:
     fenced = np.isin(ids, outcome.fenced["id"])
     steps = []
     for step in records(outcome.steps[outcome.steps["id"].isin(outlines)]):
-        height = "" if step["measure"] == "confinement" else f" to {step['fill_height']:g} m"
-        caption = f"{step['id']}, {step['measure']}{height}{', remotely' * step['remote']}"
+        caption = f"{step['id']}, {step['measure']}"
+        if step["measure"] != "confinement":
+            caption += f" to {step['fill_height']:g} m"
+        if step["remote"]:
+            caption += ", remotely"
         steps.append(Step(outlines[step["id"]], step["measure"], caption))
     rooms = np.nan_to_num(outcome.after.on_plan()["room_width"].to_numpy(float), nan=5.0)
     closed = shapely.union_all(shapely.buffer(drawn.outlines[fenced], rooms[fenced], quad_segs=3))
@@ -297,9 +295,8 @@ def _map(outcome: Outcome) -> Figure:
         ),
         "as it is": (drawn.outlines[standing], "#e4e8ec"),
     }
-    return step_plan(
-        drawn.boundaries, background, steps, {s.kind: _COLOURS[s.kind.split()[0]] for s in steps}
-    )
+    colours = {step.kind: _COLOURS[step.kind.split()[0]] for step in steps}
+    return step_plan(drawn.boundaries, background, steps, colours)
 
 
 def _curve(outcome: Outcome, curve: pd.DataFrame) -> Figure:

@@ -26,6 +26,7 @@ _RATIO = {
     "over 3": "#f7fafd",
 }
 _OUTLINED = {"band": "#8c5a1e", "weak_floor": "#1b7f6b", "fill": "#b59410"}
+_CANNOT_YIELD = -1.0  # the class of rock that is elastic by design, and is drawn grey
 _NOTICEABLE_SLIP = 2e-4  # as a strain of the zone
 
 
@@ -55,15 +56,17 @@ class _Cut:
 
 
 def _yield_classes(fields: Fields) -> Floats:
+    """For each zone, the place of its class in _PLASTIC."""
     slipped = fields.slip / fields.mesh.sizes.mean(0) + fields.fabric_strain > _NOTICEABLE_SLIP
-    kinds = [
-        fields.sheared > 0.5,
-        slipped,
-        np.isnan(fields.strength_ratio),
-        fields.sheared > 0,
-        fields.yielded > 0,
-    ]
-    return np.select(kinds, [3.0, 4.0, -1.0, 2.0, 1.0], 0.0)
+    place = {name: float(k) for k, name in enumerate(_PLASTIC)}
+    first_that_holds = {
+        place["sheared"]: fields.sheared > 0.5,
+        place["slipped"]: slipped,
+        _CANNOT_YIELD: np.isnan(fields.strength_ratio),
+        place["partly sheared"]: fields.sheared > 0,
+        place["tension"]: fields.yielded > 0,
+    }
+    return np.select(list(first_that_holds.values()), list(first_that_holds), place["elastic"])
 
 
 def _legend_of_yield(fields: Fields) -> dict[str, str]:
@@ -77,33 +80,31 @@ def plastic_zone(fields: Fields, in_plan: bool = False) -> Figure:
 
 def strength_ratio(fields: Fields, in_plan: bool = False) -> Figure:
     ratio = fields.strength_ratio
-    classes = np.where(np.isnan(ratio), -1.0, np.digitize(ratio, [1.1, OVERSTRESSED, 2, 3]))
+    classes = np.where(
+        np.isnan(ratio), _CANNOT_YIELD, np.digitize(ratio, [1.1, OVERSTRESSED, 2, 3])
+    )
     return _classed(_Cut(fields, in_plan), classes, _RATIO)
 
 
 def movement(fields: Fields) -> Figure:
     """How far each zone has moved across the width. Slip and squeezing show as steps in it."""
-    cut, mesh = _Cut(fields, in_plan=False), fields.mesh
-    corners = [mesh.corner(*corner) for corner in np.ndindex(2, 2, 2)]
+    cut = _Cut(fields, in_plan=False)
+    corners = [fields.mesh.corner(*corner) for corner in np.ndindex(2, 2, 2)]
     moved = 1000 * cut.of(fields.displacement[0, corners].mean(0))
     if fields.model.mirrored[0]:
         moved[: len(moved) // 2] *= -1
     bar = {"title": {"text": "mm", "side": "top"}, "thickness": 12}
-    return _section(
-        cut,
-        moved,
-        {
-            "colorscale": "RdBu",
-            "zmid": 0,
-            "colorbar": bar,
-            "hovertemplate": "%{z:.2f} mm<extra></extra>",
-        },
-        [],
-    )
+    style = {
+        "colorscale": "RdBu",
+        "zmid": 0,
+        "colorbar": bar,
+        "hovertemplate": "%{z:.2f} mm<extra></extra>",
+    }
+    return _section(cut, moved, style, keys=[])
 
 
 def _classed(cut: _Cut, classes: Floats, legend: dict[str, str]) -> Figure:
-    """Zones coloured by their class in `legend`; -1 is rock that cannot yield."""
+    """Zones coloured by their class in `legend`."""
     colours = [_ROCK, *legend.values()]
     scale = [[(i + end) / len(colours), c] for i, c in enumerate(colours) for end in (0, 1)]
     style = {
@@ -172,42 +173,38 @@ def _outlines(cut: _Cut) -> list[dict[str, Any]]:
             "hoverinfo": "skip",
         }
 
-    def round_(*regions: str) -> list[Any]:
-        rings = (
-            [(a, c), (b, c), (b, d), (a, d), (a, c), (None, None)]
-            for a, b, c, d in cut.boxes(*regions)
-        )
-        return [point for ring in rings for point in ring]
+    def points_round(*regions: str) -> list[Any]:
+        points: list[Any] = []
+        for left, right, low, high in cut.boxes(*regions):
+            corners = [(left, low), (right, low), (right, high), (left, high)]
+            points += [*corners, corners[0], (None, None)]
+        return points
 
     model = cut.fields.model
-    drawn = cut.in_plan and model.outline is not None
-    lines = [line("", list(model.outline.exterior.coords) if drawn else round_(*OF_PILLAR), INK, 1)]
+    is_as_drawn = cut.in_plan and model.outline is not None
+    walls = list(model.outline.exterior.coords) if is_as_drawn else points_round(*OF_PILLAR)
+    lines = [line("", walls, INK, width=1)]
     for region, colour in _OUTLINED.items():
-        if (points := round_(region)) and not cut.in_plan:
-            lines.append(line(region.replace("_", " "), points, colour, 2))
+        if (points := points_round(region)) and not cut.in_plan:
+            lines.append(line(region.replace("_", " "), points, colour, width=2))
     if model.materials.joint is not None:
         a, b = np.array(model.materials.joint.normal)[cut.axes]
         reach = max(np.ptp(axis) for axis in cut.fields.lines) / max(np.hypot(a, b), 1e-9)
-        lines.append(
-            line(
-                "joint" if model.materials.has_own_joint else "fabric",
-                [(b * reach, -a * reach), (-b * reach, a * reach)],
-                INK,
-                2,
-                "dash",
-            )
-        )
+        name = "joint" if model.materials.has_own_joint else "fabric"
+        ends = [(b * reach, -a * reach), (-b * reach, a * reach)]
+        lines.append(line(name, ends, INK, width=2, dash="dash"))
     return lines
 
 
 def plastic_zone_in_3d(fields: Fields) -> Figure:
     """The whole pillar with a quarter cut away. A rib is drawn as long as it is wide."""
     classes = fields.on_grid(np.where(fields.in_pillar, _yield_classes(fields), np.nan))
-    lines, traces = fields.lines, []
+    lines = fields.lines
     if fields.mesh.plane:
         walls = _Cut(fields, in_plan=False).boxes(*OF_PILLAR)[0]
         lines[1] = np.array([walls[0], 0, walls[1]])
     classes[fields.middle(0) :, fields.middle(1) :] = np.nan
+    traces = []
     for kind, (name, colour) in enumerate(_legend_of_yield(fields).items()):
         corners = _outer_faces(classes == kind, ~np.isnan(classes))
         first = np.arange(0, corners.shape[1], 4)
@@ -240,11 +237,12 @@ def plastic_zone_in_3d(fields: Fields) -> Figure:
 
 def _outer_faces(chosen: Flags, solid: Flags) -> Indices:
     """The grid lines (3, corners) of the faces of the chosen zones that no solid zone hides, by fours."""
-    faces, unit = [], np.eye(3, dtype=np.intp)
+    unit = np.eye(3, dtype=np.intp)
+    faces = []
     for axis, side in np.ndindex(3, 2):
         hidden = np.roll(np.pad(solid, 1), 1 - 2 * side, axis)[1:-1, 1:-1, 1:-1]
-        a, b = unit[axis - 1], unit[axis - 2]
-        faces.append(
-            np.argwhere(chosen & ~hidden)[:, None] + side * unit[axis] + [0 * a, a, a + b, b]
-        )
+        along = unit[axis - 1]
+        across = unit[axis - 2]
+        corners = side * unit[axis] + [np.zeros_like(along), along, along + across, across]
+        faces.append(np.argwhere(chosen & ~hidden)[:, None] + corners)
     return np.concatenate(faces).reshape(-1, 3).T

@@ -11,7 +11,9 @@ def simulation_page(solution: Solution, rating: str = "") -> str:
     """`rating` says what `assess` gives for the same pillar."""
     views: dict[str, Figure] = {}
     if (fields := solution.fields) is not None:
-        cuts = {"across the middle": False} | ({} if fields.mesh.plane else {"at mid-height": True})
+        cuts = {"across the middle": False}
+        if not fields.mesh.plane:
+            cuts["at mid-height"] = True
         for place, in_plan in cuts.items():
             views[f"Plastic zone, {place}"] = sections.plastic_zone(fields, in_plan)
             views[f"Strength / stress, {place}"] = sections.strength_ratio(fields, in_plan)
@@ -33,7 +35,8 @@ def simulation_page(solution: Solution, rating: str = "") -> str:
 
 def finding(solution: Solution) -> str:
     """The result in words."""
-    fields, load = solution.fields, solution.case.stages.stress
+    fields = solution.fields
+    load = solution.case.stages.stress
     if not solution.answered:
         return f"No answer ({solution.status}): nothing follows about this pillar's safety."
     sentences = {

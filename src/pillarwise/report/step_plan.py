@@ -10,6 +10,15 @@ from pillarwise.report.outlines import PLAN_AXIS, outlined, points_of
 from pillarwise.report.pages import INK, Figure, figure, plain
 
 _MOST_NUMBERS = 250
+_THIS_STEP = {
+    "x": [],
+    "y": [],
+    "name": "this step",
+    "mode": "lines",
+    "showlegend": False,
+    "line": {"color": "#0a58ca", "width": 3},
+}
+"""The trace that figures.js fills with the step that is shown. It looks for it last but one."""
 
 
 @dataclass(frozen=True)
@@ -37,37 +46,12 @@ def step_plan(
         for name, (shapes, colour) in background.items()
         if len(shapes)
     ]
-    kinds, first = list(dict.fromkeys(step.kind for step in steps)), len(traces)
-    for kind in kinds:
+    trace_of = {}
+    for kind in dict.fromkeys(step.kind for step in steps):
+        trace_of[kind] = len(traces)
         shapes = [step.shape for step in steps if step.kind == kind]
         traces.append(outlined(shapes, kind, 0.5, fill=colours[kind]))
-    traces.append(
-        {
-            "x": [],
-            "y": [],
-            "name": "this step",
-            "mode": "lines",
-            "showlegend": False,
-            "line": {"color": "#0a58ca", "width": 3},
-        }
-    )
-    x, y = (
-        shapely.get_coordinates(shapely.centroid([step.shape for step in steps]))
-        .round(1)
-        .T.tolist()
-    )
-    numbers = {"text": list(range(1, len(steps) + 1)), "textfont": {"size": 8, "color": INK}}
-    traces.append(
-        {
-            "x": x,
-            "y": y,
-            "hovertext": [plain(step.caption) for step in steps],
-            "hoverinfo": "text",
-            "mode": "text" if len(steps) <= _MOST_NUMBERS else "none",
-            "showlegend": False,
-            **numbers,
-        }
-    )
+    traces += [_THIS_STEP, _numbers(steps)]
     drawn = figure(
         traces,
         PLAN_AXIS | {"title": "x and y, m (the grey ground is solid rock)"},
@@ -78,10 +62,26 @@ def step_plan(
     )
     stepping = [
         {
-            "trace": first + kinds.index(step.kind),
+            "trace": trace_of[step.kind],
             "points": points_of([step.shape]),
             "caption": step.caption,
         }
         for step in steps
     ]
     return drawn | {"steps": stepping}
+
+
+def _numbers(steps: Sequence[Step]) -> dict[str, Any]:
+    """The trace of each step's number, with its caption."""
+    centres = shapely.get_coordinates(shapely.centroid([step.shape for step in steps]))
+    x, y = centres.round(1).T.tolist()
+    return {
+        "x": x,
+        "y": y,
+        "hovertext": [plain(step.caption) for step in steps],
+        "hoverinfo": "text",
+        "mode": "text" if len(steps) <= _MOST_NUMBERS else "none",
+        "showlegend": False,
+        "text": list(range(1, len(steps) + 1)),
+        "textfont": {"size": 8, "color": INK},
+    }

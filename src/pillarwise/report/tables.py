@@ -1,5 +1,6 @@
 """Tables as they are printed."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -8,28 +9,24 @@ from pillarwise.assessment.register import records
 from pillarwise.wording import chance
 
 _CHANCES = (
-    *(
-        "p_failure",
-        "probabilities",
-        "chance",
-        "collapse",
-        "probability",
-        "probability_with_arching",
-    ),
-    *(
-        "p_subsidence",
-        "p_affected",
-        "p_affected_with_arching",
-        "p_failure_before",
-        "p_affected_before",
-    ),
+    "p_failure",
+    "probabilities",
+    "chance",
+    "collapse",
+    "probability",
+    "probability_with_arching",
+    "p_subsidence",
+    "p_affected",
+    "p_affected_with_arching",
+    "p_failure_before",
+    "p_affected_before",
 )
 """The columns, and the rows of a summary, that hold probabilities."""
 _WRITTEN_OUT = ("fos", "strength_MPa")
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
-    """The others hold numbers, even if those are written out already."""
+    """The columns that hold words. The others hold numbers, even if those are written out already."""
     return [
         name for name in table.select_dtypes(exclude="number").columns if name not in _WRITTEN_OUT
     ]
@@ -37,7 +34,7 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 
 def rounded(column: pd.Series, digits: int) -> list[float | None]:
     """Exactly as a reason prints them, with None for gaps."""
-    return [round(value, digits) if value == value else None for value in column.tolist()]
+    return [None if math.isnan(value) else round(value, digits) for value in column.tolist()]
 
 
 def cells(table: pd.DataFrame) -> list[list[str]]:

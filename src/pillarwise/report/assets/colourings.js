@@ -1,5 +1,6 @@
 // The ways to colour a plan. Each darkens as things get worse, so that it also reads in grey.
-// A colouring has its classes' `names` and `colours`, and `of`, from a pillar's position to its class.
+// A colouring has its classes' `names` and `colours`, and `of`, from a pillar's position to its class,
+// or to null if the pillar lacks the figure.
 const RISKS = ["low", "moderate", "high", "critical"];
 const FOS_LIMITS = [1.8, 1.4, 1];
 const GAINS = [1.02, 1.1, 1.2, 1.5];
@@ -14,7 +15,10 @@ function byStress(stresses) {
   return {
     names: AMOUNTS.map((_, k) => `${level(k)} to ${level(k + 1)} MPa`),
     colours: AMOUNTS,
-    of: (i) => Math.max(0, Math.min(AMOUNTS.length - 1, Math.floor((stresses[i] - least) / band))),
+    of: (i) => {
+      if (stresses[i] === null) return null;
+      return Math.max(0, Math.min(AMOUNTS.length - 1, Math.floor((stresses[i] - least) / band)));
+    },
   };
 }
 
@@ -48,7 +52,10 @@ export function colouringsOf(plan, step) {
       title: "load gained",
       names: ["gains under 2 %", "2 to 10 %", "10 to 20 %", "20 to 50 %", "over 50 %"],
       colours: AMOUNTS,
-      of: (i) => GAINS.filter((gain) => plan.stress[i] > gain * plan.stress_before[i]).length,
+      of: (i) => {
+        if (plan.stress_before[i] === null) return null;
+        return GAINS.filter((gain) => plan.stress[i] > gain * plan.stress_before[i]).length;
+      },
     };
   }
   return found;

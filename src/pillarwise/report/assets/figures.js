@@ -21,7 +21,8 @@ function addStepper(box, { data, steps }) {
   box.before(controls);
   const traces = [...new Set(steps.map((step) => step.trace))];
   slider.oninput = () => {
-    const done = steps.slice(0, slider.value), last = done.at(-1);
+    const done = steps.slice(0, slider.value);
+    const last = done.at(-1);
     const along = (axis) => [
       ...traces.map((trace) => [null, ...done.filter((step) => step.trace === trace).flatMap((step) => step.points[axis])]),
       last?.points[axis] ?? [],
@@ -35,8 +36,8 @@ function addStepper(box, { data, steps }) {
 // The width that fits between the margins of both A4 and Letter.
 const resizeFigures = (width) => () => {
   for (const box of document.querySelectorAll(".js-plotly-plot")) {
-    const shared = box.closest(".grid")?.children.length > 1;
-    Plotly.relayout(box, { width: width && width / (1 + shared), autosize: !width, "font.size": width ? 10 : 13 });
+    const abreast = box.closest(".grid")?.children.length > 1 ? 2 : 1;
+    Plotly.relayout(box, { width: width && width / abreast, autosize: !width, "font.size": width ? 10 : 13 });
   }
 };
 addEventListener("beforeprint", resizeFigures(680));

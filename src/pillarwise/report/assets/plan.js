@@ -5,7 +5,7 @@ import { latLngs, MineMap } from "shared/map.js";
 
 const INK = "#22303c";
 const ASSET = "#0a3d91";
-const UNRATED = { fillColor: "#6f7780", dashArray: null };
+const UNKNOWN = { fillColor: "#6f7780", color: INK, weight: 0.5, dashArray: null };
 const REMOVED = { fillColor: "#ffffff", dashArray: "3 3" };
 const LETTER = 7; // pixels, across and up, for a name
 const LINE = 13;
@@ -119,16 +119,24 @@ export class PlanView {
     const { names, colours, of } = this.colourings[this.colouring.value];
     const used = new Set();
     for (const [i, shape] of this.#shapes) {
-      if (plan.fos[i] === null) {
-        used.add(plan.risk[i]);
-        shape.setStyle(plan.risk[i] === "removed" ? REMOVED : UNRATED);
+      const isRated = plan.fos[i] !== null;
+      const level = isRated ? of(i) : null;
+      if (level === null) {
+        used.add(isRated ? "not known" : plan.risk[i]);
+        shape.setStyle(plan.risk[i] === "removed" ? REMOVED : UNKNOWN);
       } else {
-        used.add(names[of(i)]);
-        const fillColor = colours[of(i)];
-        shape.setStyle({ fillColor, color: of(i) >= 2 ? fillColor : INK, weight: of(i) >= 2 ? 1.5 : 0.5 }); // so the worst show, however small
+        used.add(names[level]);
+        const fillColor = colours[level];
+        const edge = level >= 2 ? { color: fillColor, weight: 1.5 } : { color: INK, weight: 0.5 }; // so the worst show, however small
+        shape.setStyle({ fillColor, ...edge });
       }
     }
-    const keys = [...names.map((name, k) => [name, colours[k]]), ["not assessed", UNRATED.fillColor], ["removed", REMOVED.fillColor]];
+    const keys = [
+      ...names.map((name, k) => [name, colours[k]]),
+      ["not known", UNKNOWN.fillColor],
+      ["not assessed", UNKNOWN.fillColor],
+      ["removed", REMOVED.fillColor],
+    ];
     const zones = this.surface.checked ? plan.zones.map(({ name, colour }) => [name, `${colour}55`]) : [];
     const key = ([name, colour]) => element("span", {}, element("i", { style: `background: ${colour}` }), name);
     this.legend.replaceChildren(...[...keys.filter(([name]) => used.has(name)), ...zones].map(key));
