@@ -30,8 +30,11 @@ class _CommandLine(Interface):
 
 
 def _collect_less() -> None:
-    """The libraries are many objects that all stay in use. To search them for garbage, as they load and
-    again at exit, takes a sixth of a small job."""
+    """Collect garbage seldom, and not at exit.
+
+    The libraries are many objects that all stay in use. To search them for garbage, as they load and
+    again at exit, takes a sixth of a small job.
+    """
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

@@ -1,5 +1,7 @@
 """A register in the terminal: on one screen, or with every detail. The finding comes last."""
 
+import math
+import re
 import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -13,10 +15,13 @@ if TYPE_CHECKING:
 SCREEN = 36
 """Lines. That leaves a few of forty for the command, its progress and the prompt."""
 DETAILED_ROWS = 25
-_MOST_ROWS, _LEAST_ROWS = 12, 3
+_MOST_ROWS = 12
+_LEAST_ROWS = 3
 _TABLE_FRAME = 4  # its blank line, headings, rule, and the count of the rest
 _HEADINGS = ["Pillar", "Risk", "P(failure)", "FoS", "Action", "Why"]
 _TEXTS = ["Pillar", "Risk", "Action", "Why"]
+_COLUMN_READ = re.compile(r"'.*' is (?P<quantity>\w+)( in \S+|, converted from .*)?", re.DOTALL)
+"""A line of `Register.understood` that says what a heading is. The heading may be any text."""
 
 
 def print_screen(register: "Register", top: int | None, written: Sequence[str]) -> None:
@@ -62,7 +67,7 @@ def print_warnings(register: "Register", written: Sequence[str]) -> None:
 
 
 def _height(lines: Sequence[str], width: int) -> int:
-    return sum(max(1, -(-len(line) // width)) for line in lines)
+    return sum(max(1, math.ceil(len(line) / width)) for line in lines)
 
 
 def _reading(register: "Register") -> str:
@@ -70,9 +75,7 @@ def _reading(register: "Register") -> str:
     first, *rest = register.understood
     converted = [text for text in rest if "converted from" in text]
     logged = [text for text in rest if ", dated " in text]
-    columns = [
-        text.partition("' is ")[2].split()[0].rstrip(",") for text in rest if "' is " in text
-    ]
+    columns = [read["quantity"] for text in rest if (read := _COLUMN_READ.fullmatch(text))]
     parts = [first.partition(";")[0], *converted, *logged, f"columns: {', '.join(columns)}"]
     return f"Read {'; '.join(parts)}."
 
@@ -86,7 +89,7 @@ def _not_assessed(register: "Register", width: int) -> list[str]:
 
 
 def _warnings(register: "Register", room: int, width: int) -> list[str]:
-    """Those of a danger are in the finding."""
+    """As many as fit in `room` lines. Those of a danger are left out, since the finding has them."""
     texts = [f"Warning: {text}" for text in register.warnings if text not in register.dangers]
     for count in range(len(texts), 0, -1):
         rest = [f"... and {counted(len(texts) - count, 'more warning')}: see --details."]
@@ -113,16 +116,8 @@ def _print_pillars(register: "Register", top: int, in_full: bool) -> None:
         )
         load = f"{row['stress']:.1f} MPa on a strength of {row['strength']:.1f}"
         why = row["reason"] if in_full else "; ".join(filter(None, [flags, load]))
-        rows.append(
-            [
-                row["id"],
-                row["risk"],
-                chance(row["p_failure"]),
-                f"{row['fos']:.2f}",
-                row["action"],
-                why,
-            ]
-        )
+        figures = [chance(row["p_failure"]), f"{row['fos']:.2f}"]
+        rows.append([row["id"], row["risk"], *figures, row["action"], why])
     if rows:
         print_table(_HEADINGS, rows, _TEXTS, one_line_each=not in_full)
     more = len(register.pillars) - len(pillars)

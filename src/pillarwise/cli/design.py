@@ -11,7 +11,7 @@ from pillarwise.rock.quantities import DESIGN_KEYS
 
 
 def _number(flag: str, unit: str, text: str) -> Callable[[options.Command], options.Command]:
-    """It stays text, so that it may carry a unit."""
+    """An option for a number. Its value stays text, so that it may carry a unit."""
     return click.option(flag, metavar=unit, help=text)
 
 

@@ -21,13 +21,21 @@ _table = click.argument("table", type=options.PATH)
     "--levels", metavar="X,Y,Z", default="", help="The target's levels, from best to worst."
 )
 @click.option("--group", metavar="COL", help="Column of groups to leave out; by default the mine.")
-@click.option("--learner", metavar="NAME",
-              help="For a number: ann, rf, svr, xgboost, elm, kelm or gp; by default the best of "
-                   "them. For levels: blend (the default), gbdt, xgboost, lightgbm, rf, adaboost, "
-                   "lr, gnb, gp, dt, mlp, svm or knn.")  # fmt: skip
+@click.option(
+    "--learner",
+    metavar="NAME",
+    help="For a number: ann, rf, svr, xgboost, elm, kelm or gp; by default the best of them. "
+    "For levels: blend (the default), gbdt, xgboost, lightgbm, rf, adaboost, lr, gnb, gp, dt, "
+    "mlp, svm or knn.",
+)
 @click.option("--search", type=click.Choice(["cco", "random"]), help="How to tune.")
-@click.option("--population", type=int, multiple=True, metavar="N",
-              help="Candidates in a generation; repeat it to compare sizes.")  # fmt: skip
+@click.option(
+    "--population",
+    type=int,
+    multiple=True,
+    metavar="N",
+    help="Candidates in a generation; repeat it to compare sizes.",
+)
 @click.option("--generations", type=int, metavar="N", help="Generations of the search.")
 @options.seed
 @options.site
@@ -50,7 +58,8 @@ def predict(model: Path, table: Path, site: Path | None, out: Path | None, as_js
     """Predict each row of a table that lies within the model's data."""
     from pillarwise.workflows.predict import predict
 
-    print_document(document := predict(model, table, site=site, out=out), as_json, out)
+    document = predict(model, table, site=site, out=out)
+    print_document(document, as_json, out)
     sys.exit(options.INCOMPLETE if document.unanswered else 0)
 
 
@@ -65,5 +74,6 @@ def explain(model: Path, table: Path, as_json: bool, **choices: Any) -> None:
     """Shapley values: what each feature adds to each prediction."""
     from pillarwise.workflows.explain import explain
 
-    print_document(document := explain(model, table, **choices), as_json, choices["out"])
+    document = explain(model, table, **choices)
+    print_document(document, as_json, choices["out"])
     sys.exit(options.INCOMPLETE if document.unanswered else 0)

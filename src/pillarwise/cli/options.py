@@ -73,11 +73,13 @@ def quantity_flags(quantities: Mapping[str, Quantity]) -> Callable[[Command], Co
     """A flag for each quantity. Values stay text here; the workflow checks them."""
 
     def decorate(command: Command) -> Command:
-        for q in reversed(list(quantities.values())):
-            metavar = "|".join(q.words) or q.symbol or "N"
-            default = "" if q.default is None else f" [default: {q.default}]"
-            flag = "--" + q.name.replace("_", "-")
-            command = click.option(flag, metavar=metavar, help=f"{q.help}.{default}")(command)
+        for quantity in reversed(list(quantities.values())):
+            flag = "--" + quantity.name.replace("_", "-")
+            metavar = "|".join(quantity.words) or quantity.symbol or "N"
+            text = f"{quantity.help}."
+            if quantity.default is not None:
+                text += f" [default: {quantity.default}]"
+            command = click.option(flag, metavar=metavar, help=text)(command)
         return command
 
     return decorate

@@ -1,5 +1,6 @@
 """`pillarwise recover`."""
 
+import sys
 from typing import Any
 
 import click
@@ -34,5 +35,4 @@ def recover(as_json: bool, **choices: Any) -> None:
 
     document = recover(**choices)
     print_document(document, as_json, choices["out"])
-    if document.not_assessed:
-        raise SystemExit(options.INCOMPLETE)
+    sys.exit(options.INCOMPLETE if document.not_assessed else 0)
