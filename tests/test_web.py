@@ -5,6 +5,7 @@ import http.client
 import json
 
 import pytest
+from conftest import panel
 
 from pillarwise.web import app
 from pillarwise.web.shelf import Shelf
@@ -112,3 +113,21 @@ def test_it_answers_during_a_solve_which_can_be_cancelled(ask):
     assert ask("pillar", pillar)[0] == 200
     ask(f"jobs/{job}", b"", "DELETE")
     assert finished(ask, job)[1]["state"] == "cancelled"
+
+
+def test_a_download_that_is_refused_issues_no_register(ask):
+    project = opened(ask, b"id,w,h,ucs,stress\nP,8,4,150,20\n")
+    job = ask("download", project | {"file": "register.dxf"})[1]["job"]
+    assert finished(ask, job)[0] == 422
+    change = {"revision": ask("state", project)[1]["revision"], "calibrate": False}
+    ask("correct", project | change | {"corrections": {"columns": {"w": "width (ft)"}}})
+    issued = finished(ask, ask("issue", project)[1]["job"])[1]["result"]
+    assert issued["notice"].endswith("as register 1.")
+
+
+def test_a_removal_is_not_put_down_to_a_change_of_the_project(ask):
+    project = opened(ask, panel(3, 3).to_csv(index=False).encode())
+    change = {"revision": ask("state", project)[1]["revision"], "calibrate": False}
+    ask("correct", project | change | {"corrections": {"name": "North mine"}})
+    job = ask("assess", project | {"after": project["assessment"], "without": ["1-1"]})[1]["job"]
+    assert finished(ask, job)[1]["result"]["changed"] == "That change moved no risk and no FoS."

@@ -72,17 +72,13 @@ AS_JOBS: dict[Handler, str] = {
 
 class App:
     def __init__(self, shelf: Shelf) -> None:
-        self.shelf, self.jobs = shelf, Jobs()
+        self.shelf = shelf
+        self.jobs = Jobs()
 
     def guarded(self, port: int) -> LoopbackOnly:
         routes = [
             *(self._route(handler) for handler in [*AT_ONCE, *AS_JOBS]),
-            Route(
-                "/api/forms",
-                lambda _: _json(
-                    {"version": VERSION, "max_upload": MAX_UPLOAD, "forms": every_form()}
-                ),
-            ),
+            Route("/api/forms", _forms),
             Route("/api/jobs/{job}", self._progress),
             Route("/api/jobs/{job}", self._cancel, methods=["DELETE"]),
             Route("/api/folders", self._new_folder, methods=["POST"]),
@@ -125,10 +121,11 @@ class App:
         return Route(f"/api/{handler.__name__}", respond, methods=["POST"])
 
     def _progress(self, request: Request) -> Response:
-        """A job that is over is told of once."""
-        name, is_over = request.path_params["job"], True
+        """How far a job has got. One that has ended, or has raised, is then forgotten."""
+        name = request.path_params["job"]
         if (job := self.jobs.get(name)) is None:
             raise HTTPException(404, "that work was stopped; start it again")
+        is_over = True
         try:
             progress = job.progress(_PATIENCE)
             is_over = progress.state != "running"
@@ -160,6 +157,10 @@ class App:
         return FileResponse(path, filename=name, media_type="application/octet-stream")
 
 
+def _forms(request: Request) -> Response:
+    return _json({"version": VERSION, "max_upload": MAX_UPLOAD, "forms": every_form()})
+
+
 def _json(content: object, status: int = 200) -> Response:
     return Response(
         msgspec.json.encode(content, enc_hook=_plain), status, media_type="application/json"
@@ -167,7 +168,7 @@ def _json(content: object, status: int = 200) -> Response:
 
 
 def _plain(value: object) -> object:
-    """Figures hold arrays."""
+    """An array, such as a figure holds, as plain lists and numbers."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     raise NotImplementedError(f"{type(value)} cannot be sent to the page")
@@ -200,7 +201,8 @@ def serve(shelf: Shelf, port: int, ready: Callable[[str], object]) -> None:
         raise InputError(
             f"cannot listen on port {port}: {error.strerror}; choose another with --port"
         ) from None
-    app, port = App(shelf), listening.getsockname()[1]
+    app = App(shelf)
+    port = listening.getsockname()[1]
     config = uvicorn.Config(
         app.guarded(port),
         log_level="warning",

@@ -44,13 +44,14 @@ def arrivals_of(paths: Sequence[Path], role: Role | None, reading: Reading) -> l
         raise InputError("give the files of a shapefile together, with the .shp among them")
     found: dict[object, Arrival] = {}
     for path in wholes:
-        own = role or _role_of(path, reading, among=len(wholes))
-        arrival = Arrival(Source.of(own, path), _checked(path, own, reading))
-        rival = found.setdefault(path if own == "inspections" else own, arrival)
+        own_role = role or _role_of(path, reading, among=len(wholes))
+        arrival = Arrival(Source.of(own_role, path), _checked(path, own_role, reading))
+        place = path if own_role == "inspections" else own_role  # only inspections may be several
+        rival = found.setdefault(place, arrival)
         if rival is not arrival:
             raise InputError(
-                f"{rival.source.name} and {path.name} both look like the {own}. Give one of them; a "
-                "terrain or assets can be added on the Surface screen"
+                f"{rival.source.name} and {path.name} both look like the {own_role}. Give one of them; "
+                "a terrain or assets can be added on the Surface screen"
             )
     return list(found.values())
 

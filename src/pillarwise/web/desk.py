@@ -42,6 +42,15 @@ class Assessed:
     _whole: Register | None = None
     _ageing: threading.Lock = field(default_factory=threading.Lock)
 
+    def is_of(self, contents: Contents, day: date) -> bool:
+        own = (self.contents.revision, self.contents.sources, self.day)
+        return own == (contents.revision, contents.sources, day)
+
+    def register_without(self, names: Sequence[str]) -> Register:
+        """The register of the same contents, with these pillars taken away in place of its own."""
+        names = _on_plan(self.today, names)
+        return self.register if names == self.without else _register(self.today, names)
+
     def with_scenarios(self) -> Register:
         if not self.register.site.scenarios:
             return self.register
@@ -75,30 +84,20 @@ class Desk:
     def current(self, without: Sequence[str]) -> Assessed:
         """Of the project as it is saved now. A pillar that is no longer on its plan is not taken away."""
         with _turn(self._assessing):
-            contents, day = read_contents(self.path), date.today()
-            same = [
-                each
-                for each in self._assessed
-                if (each.contents.revision, each.contents.sources, each.day)
-                == (contents.revision, contents.sources, day)
-            ]
+            contents = read_contents(self.path)
+            day = date.today()
+            same = [each for each in self._assessed if each.is_of(contents, day)]
             if same:
                 today = same[-1].today
             else:
                 contents, today = self._evaluated()
-            pillars = today.mine.pillars
-            on_plan = set(pillars.ids[today.mine.placed & ~pillars.removed].tolist())
-            names = tuple(name for name in dict.fromkeys(without) if name in on_plan)
+            names = _on_plan(today, without)
             for each in same:
                 if each.without == names:
                     self._assessed.remove(each)
                     self._assessed.append(each)
                     return each
-            shown = today.what_if(edits.without(today.mine, names)) if names else today
-            listener().pulse("Writing up the register")
-            found = Assessed(
-                contents, day, today, names, register_shown(today, shown, with_scenarios=False)
-            )
+            found = Assessed(contents, day, today, without=names, register=_register(today, names))
             listener().pulse("Drawing")
             self._assessed.append(found)
             return found
@@ -109,13 +108,27 @@ class Desk:
             read = read_mine(inputs)
         assert inputs.additions is not None
         contents = inputs.additions.contents
-        if not (contents.has_noted(read.observations) and {*read.places} <= {*inputs.places}):
+        is_noted = contents.has_noted(read.observations) and set(read.places) <= set(inputs.places)
+        if not is_noted:
             with suppress(ConflictError), saving(self.path, contents.revision) as changes:
                 changes.note_observations(read.observations)
                 changes.note_places(read.places)
         listener().pulse("Rating the pillars")
         calibrate = inputs.calibrate and read.mine.pillars.given("observed").any()
         return contents, evaluate(read.mine, Methods(model=read.model, calibrate=bool(calibrate)))
+
+
+def _on_plan(today: Evaluation, names: Sequence[str]) -> tuple[str, ...]:
+    """Those of the names that can be taken away, each once."""
+    pillars = today.mine.pillars
+    standing = set(pillars.ids[today.mine.placed & ~pillars.removed].tolist())
+    return tuple(name for name in dict.fromkeys(names) if name in standing)
+
+
+def _register(today: Evaluation, without: Sequence[str]) -> Register:
+    shown = today.what_if(edits.without(today.mine, without)) if without else today
+    listener().pulse("Writing up the register")
+    return register_shown(today, shown, with_scenarios=False)
 
 
 @contextmanager

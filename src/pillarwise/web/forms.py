@@ -18,19 +18,23 @@ _UNITS = {
     "fraction": ["fraction", "%"],
 }
 _USUAL = (
-    *(
-        "id",
-        "width",
-        "length",
-        "height",
-        "room_width",
-        "extraction",
-        "depth",
-        "stress",
-        "ucs",
-        "gsi",
-    ),
-    *("density", "dip", "domain", "observed", "inspected", "x", "y"),
+    "id",
+    "width",
+    "length",
+    "height",
+    "room_width",
+    "extraction",
+    "depth",
+    "stress",
+    "ucs",
+    "gsi",
+    "density",
+    "dip",
+    "domain",
+    "observed",
+    "inspected",
+    "x",
+    "y",
 )
 _TARGET = Q("target_p_failure", "Greatest probability of failure to leave", "fraction", 1e-9, 0.5)
 
@@ -96,21 +100,25 @@ def every_form() -> Forms:
 
 
 def _field(quantity: Q) -> Field:
-    default = quantity.default
-    if quantity.kind == "switch" and default is not None:
-        default = "yes" if default else "no"
     return Field(
         name=quantity.name,
         label=LABELS.get(quantity.name, quantity.name.replace("_", " ")),
         help=quantity.help,
         unit=quantity.symbol,
-        default=f"{default:g}"
-        if isinstance(default, float)
-        else str("" if default is None else default),
+        default=_default_as_typed(quantity),
         choices=["yes", "no"] if quantity.kind == "switch" else list(quantity.words),
         units=[unit for unit in _UNITS.get(quantity.unit, []) if quantity.factor(unit)],
         group=_group(quantity.name),
     )
+
+
+def _default_as_typed(quantity: Q) -> str:
+    default = quantity.default
+    if default is None:
+        return ""
+    if quantity.kind == "switch":
+        return "yes" if default else "no"
+    return f"{default:g}" if isinstance(default, float) else str(default)
 
 
 def _group(name: str) -> str:

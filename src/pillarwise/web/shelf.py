@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import tempfile
+import threading
 from collections import OrderedDict
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,8 +33,10 @@ class Shelf:
     """A project is known to the page by its file's name alone. `first` is the one to open at the start."""
 
     def __init__(self, folder: Path, first: str | None = None) -> None:
-        self.folder, self.first = folder.absolute(), first
+        self.folder = folder.absolute()
+        self.first = first
         self._desks: OrderedDict[str, Desk] = OrderedDict()
+        self._finding = threading.Lock()  # requests come on several threads
         self._scratch = tempfile.TemporaryDirectory(
             prefix="pillarwise-", ignore_cleanup_errors=True
         )
@@ -62,18 +65,21 @@ class Shelf:
     def desk(self, name: str) -> Desk:
         if not is_project(name) or Path(name).name != name or not (self.folder / name).is_file():
             raise InputError(f"there is no project '{name}' in {self.folder}")
-        desk = self._desks.pop(name, None) or Desk(self.folder / name)
-        self._desks[name] = desk
-        while len(self._desks) > _MOST_OPEN:
-            self._desks.popitem(last=False)
+        with self._finding:
+            desk = self._desks.pop(name, None) or Desk(self.folder / name)
+            self._desks[name] = desk
+            while len(self._desks) > _MOST_OPEN:
+                self._desks.popitem(last=False)
         return desk
 
     def new_path(self, stem: str) -> Path:
         """An empty file under a name that no project has."""
         with writing(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
-            names = (harmless(stem) + (f"-{k}" if k > 1 else "") + SUFFIX for k in count(1))
-            path = next(path for name in names if not (path := self.folder / name).exists())
+            path = self.folder / f"{harmless(stem)}{SUFFIX}"
+            numbers = count(2)
+            while path.exists():
+                path = self.folder / f"{harmless(stem)}-{next(numbers)}{SUFFIX}"
             path.touch(exist_ok=False)
         return path
 

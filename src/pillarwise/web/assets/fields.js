@@ -49,6 +49,7 @@ export function setting(section, declaration) {
     input.ariaInvalid = "true"; // until it is saved
     await correct(section ? [section, declaration.name] : [declaration.name], input.value.trim());
   });
+  on("opened", () => (input.value = input.dataset.sent = "")); // what was typed is of another mine
   on("saved", () => {
     const fromFile = within(open.project.site_file);
     const otherwise = fromFile === undefined ? declaration.default : `${fromFile} (site file)`;

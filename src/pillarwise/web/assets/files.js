@@ -1,7 +1,7 @@
 // Files on their way in and out.
 import { byId, element } from "shared/dom.js";
 import { guarded, tell } from "./messages.js";
-import { allSaved, ofProject, open, save, show, upToDate } from "./project.js";
+import { allSaved, ofProject, open, refreshIfChanged, save, show, upToDate } from "./project.js";
 import { declared } from "./fields.js";
 import { ask, Refusal, request, runJob } from "./server.js";
 
@@ -28,8 +28,13 @@ export async function startWith(files) {
 export async function addFiles(files, role = null) {
   if (!open.project || files.some(({ name }) => /\.pillarwise$/i.test(name))) return startWith(files);
   if (!files.length) return undefined;
+  const { name: project } = open.project;
   const folder = await upload(files);
-  const { would_replace: rivals } = await save("add_files", { folder, role });
+  function add(replace) {
+    if (open.project.name !== project) throw new Refusal(`Nothing was added, since ${project} is no longer open.`, 409);
+    return save("add_files", { folder, role, replace });
+  }
+  const { would_replace: rivals } = await add(false);
   if (!rivals) return undefined;
   const dialog = byId("replacing");
   dialog.querySelector("p").textContent = `This project has ${rivals.join(" and ")}. Is ${files.map(({ name }) => name).join(" with ")} `
@@ -38,7 +43,7 @@ export async function addFiles(files, role = null) {
   dialog.showModal();
   await new Promise((closed) => dialog.addEventListener("close", closed, { once: true }));
   if (dialog.returnValue === "new") return create({ folder });
-  return dialog.returnValue === "replace" ? save("add_files", { folder, role, replace: true }) : undefined;
+  return dialog.returnValue === "replace" ? add(true) : undefined;
 }
 
 export function onFiles(input, action) {
@@ -66,4 +71,5 @@ export async function download(file) {
   if (!made) return;
   link(made.folder, made.files[0]).click();
   if (made.notice) tell("notice", made.notice);
+  await refreshIfChanged(); // the file has any change that another program made, so the screen must too
 }

@@ -4,7 +4,7 @@ import { declared, isTyping } from "./fields.js";
 import { addFiles, download, onFiles, startWith } from "./files.js";
 import { guarded, tell } from "./messages.js";
 import { catchUp } from "./parts.js";
-import { hasUnsavedWork, on, open, refresh, show } from "./project.js";
+import { hasUnsavedWork, on, open, refreshIfChanged, show } from "./project.js";
 import { assessmentScreen } from "./screens/assessment.js";
 import { historyScreen } from "./screens/history.js";
 import { inputScreen } from "./screens/input.js";
@@ -50,7 +50,8 @@ function turnTo(name) {
 function turnToAddressed() {
   const { project, screen } = addressed();
   const isKnown = project === open.project?.name && [...byId("screens").children].some(({ id }) => id === screen);
-  turnTo(isKnown ? screen : open.project ? "assessment" : "projects");
+  const home = open.project ? "assessment" : "projects";
+  turnTo(isKnown ? screen : home);
 }
 
 async function followAddress() {
@@ -95,8 +96,5 @@ addEventListener("drop", (event) => {
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedWork() || isTyping()) event.preventDefault();
 });
-addEventListener("focus", guarded(async () => {
-  const state = open.project && (await ask("state", { project: open.project.name }));
-  if (state && state.revision > open.project.revision) await refresh();
-}));
+addEventListener("focus", guarded(refreshIfChanged));
 await guarded(followAddress)();

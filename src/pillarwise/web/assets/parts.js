@@ -4,6 +4,7 @@ import { drawFigure, drawFigures } from "shared/figures.js";
 import { download } from "./files.js";
 import { guarded } from "./messages.js";
 import { on, open } from "./project.js";
+import { Refusal } from "./server.js";
 
 export const heading = (text) => element("h2", {}, text);
 export const note = (text) => element("p", { className: "note" }, text);
@@ -19,7 +20,12 @@ export function table(headings, rows) {
 let plotly = null; // it is large, so it loads when the first figure needs it
 
 function plotlyLoaded() {
-  plotly ??= new Promise((onload, onerror) => document.head.append(element("script", { src: "plotly.js", onload, onerror })));
+  plotly ??= new Promise((onload, onerror) => {
+    document.head.append(element("script", { src: "plotly.js", onload, onerror }));
+  }).catch(() => {
+    plotly = null;
+    throw new Refusal("The app has stopped, so the figure was not drawn. Start it again.", 0);
+  });
   return plotly;
 }
 

@@ -19,6 +19,17 @@ export async function request(method, path, body) {
 
 export const ask = (route, question = {}) => request("POST", route, JSON.stringify(question));
 
+/** A function that asks one route, and gives null for an answer that a later question has overtaken. */
+export function latestOf(route) {
+  let count = 0;
+  return async (question) => {
+    count += 1;
+    const own = count;
+    const answer = await ask(route, question);
+    return own === count ? answer : null;
+  };
+}
+
 const running = new Map(); // by lane, how to stop its job
 
 export const stop = (lane) => running.get(lane)?.();

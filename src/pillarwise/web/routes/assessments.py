@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from pillarwise.report.findings import further_sections
 from pillarwise.report.pages import Figure, fragment
 from pillarwise.report.paper import first_actions
 from pillarwise.report.pillar_page import advice, load_in_words, simulation_in_words, views
-from pillarwise.report.register_page import stability_graph
 from pillarwise.report.screen_data import plan_data, register_rows
+from pillarwise.report.stability_graph import stability_graph
 from pillarwise.web.desk import Assessed
 from pillarwise.web.jobs import Job
 from pillarwise.web.routes.projects import OfProject
@@ -55,6 +56,7 @@ class Assessment:
 
     name: str
     revision: int
+    day: date
     corrections: Mapping[str, Any]
     calibrate: bool
     without: tuple[str, ...]
@@ -68,28 +70,25 @@ class Assessment:
 
 
 def assess(shelf: Shelf, asked: Assess) -> Assessment:
-    desk, before = shelf.desk(asked.project), None
+    desk = shelf.desk(asked.project)
+    before = None
     with suppress(ConflictError):
         before = desk.assessed(asked.after)
     found = desk.current(asked.without)
-    register, plan = found.register, plan_data(found.register)
+    register = found.register
+    plan = plan_data(register)
     if plan is not None and found.without:
         rows = np.concatenate([each.rows for each in found.today.mine.placements])
         plan["stress_before"] = found.today.ratings.loads.stress[rows].round(1).tolist()
-    used = register.evaluation.mine.account.defaults_used
     return Assessment(
         name=found.name,
         revision=found.contents.revision,
+        day=found.day,
         corrections=found.contents.corrections,
         calibrate=found.contents.calibrate,
         without=found.without,
         changed=_changed(before, found),
-        typed=[
-            f"{name} {used[name]}"
-            if name in used
-            else f"{name} {found.contents.corrections['defaults'][name]}"
-            for name in sorted(register.site.typed_defaults)
-        ],
+        typed=_typed_defaults(found),
         parts=_parts(register),
         rows=register_rows(register),
         plan=plan,
@@ -98,9 +97,19 @@ def assess(shelf: Shelf, asked: Assess) -> Assessment:
     )
 
 
+def _typed_defaults(assessed: Assessed) -> list[str]:
+    """Each with the rows that it fills; or as it was typed, if it fills none."""
+    used = assessed.register.evaluation.mine.account.defaults_used
+    in_words = {**assessed.contents.corrections.get("defaults", {}), **used}
+    return [f"{name} {in_words[name]}" for name in sorted(assessed.register.site.typed_defaults)]
+
+
 @dataclass(frozen=True)
 class OfAssessment(OfProject):
     assessment: str
+
+    def found_on(self, shelf: Shelf) -> Assessed:
+        return shelf.desk(self.project).assessed(self.assessment)
 
 
 @dataclass(frozen=True)
@@ -109,7 +118,7 @@ class Parts:
 
 
 def scenarios(shelf: Shelf, asked: OfAssessment) -> Parts:
-    return Parts(_parts(shelf.desk(asked.project).assessed(asked.assessment).with_scenarios()))
+    return Parts(_parts(asked.found_on(shelf).with_scenarios()))
 
 
 def _parts(register: Register) -> dict[str, str]:
@@ -118,7 +127,9 @@ def _parts(register: Register) -> dict[str, str]:
         for name in ("finding", "counts", "warnings", "decisive_assumptions", "other_assumptions")
     }
     for place, names in _TABLES.items():
-        sections = further_sections(register, _MOST_ROWS, place == "scenarios", names)
+        sections = further_sections(
+            register, _MOST_ROWS, with_figures=place == "scenarios", names=names
+        )
         parts[place] = fragment("sections", list(sections))
     parts["actions"] = fragment("first_actions", first_actions(register))
     parts["not_checked"] = fragment("bullets", [register.not_checked])
@@ -127,15 +138,21 @@ def _parts(register: Register) -> dict[str, str]:
 
 
 def _changed(before: Assessed | None, after: Assessed) -> str:
-    """What the last change to the project did to the ratings."""
+    """What the last change to the project did to the ratings.
+
+    Both sides lack the same pillars, so that a removal is not put down to that change.
+    """
     if before is None or before.contents.revision == after.contents.revision:
         return ""
-    old, new = (each.register.pillars.set_index("id") for each in (before, after))
+    old = before.register_without(after.without).pillars.set_index("id")
+    new = after.register.pillars.set_index("id")
     both = new.index.intersection(old.index, sort=False)
-    levels = [pd.Categorical(rows.loc[both, "risk"], RISKS).codes for rows in (old, new)]
-    rose, fell = (both[moved].tolist() for moved in (levels[1] > levels[0], levels[1] < levels[0]))
+    was, now = (pd.Categorical(rows.loc[both, "risk"], RISKS).codes for rows in (old, new))
+    rose = both[now > was].tolist()
+    fell = both[now < was].tolist()
     moved = int((np.abs(new.loc[both, "fos"] / old.loc[both, "fos"] - 1) > 0.005).sum())
-    lost, gained = old.index.difference(new.index), new.index.difference(old.index)
+    lost = old.index.difference(new.index)
+    gained = new.index.difference(old.index)
     effects = those_that_apply(
         (rose, f"raised the risk of {counted(len(rose), 'pillar')} ({listed(rose)})"),
         (fell, f"lowered the risk of {counted(len(fell), 'pillar')} ({listed(fell)})"),
@@ -175,7 +192,7 @@ class Detail:
 
 def pillar(shelf: Shelf, asked: OfPillar) -> Detail:
     """A pillar as it is rated, or at once with the sliders' changes."""
-    assessed = shelf.desk(asked.project).assessed(asked.assessment)
+    assessed = asked.found_on(shelf)
     register = assessed.register
     for risk, rows in {"not assessed": register.not_assessed, "removed": register.removed}.items():
         if found := records(rows[rows["id"] == asked.id]):
@@ -200,14 +217,14 @@ def pillar(shelf: Shelf, asked: OfPillar) -> Detail:
 
 def what_if(shelf: Shelf, asked: OfPillar) -> Detail:
     """The same by a whole evaluation, which also says what becomes of the other pillars."""
-    register = shelf.desk(asked.project).assessed(asked.assessment).register
-    today, row = register.evaluation, register.position_of(asked.id)
+    register = asked.found_on(shelf).register
+    today = register.evaluation
+    row = register.position_of(asked.id)
     then = today.what_if(slid(today.mine, row, asked.changes))
     effects = effects_of(today.ratings, then.ratings, np.arange(len(today.mine.pillars)) == row)
     record = details.record_of(then, then.mine, then.ratings, row)
-    return _detail(
-        register, record, others=f"With this change, {effects.in_words}" if today.plans else ""
-    )
+    others = f"With this change, {effects.in_words}" if today.plans else ""
+    return _detail(register, record, others=others)
 
 
 def _detail(
@@ -238,8 +255,9 @@ class Simulated:
 def simulate(shelf: Shelf, asked: OfPillar) -> Simulated:
     from pillarwise.report import sections, simulation_page
 
-    register = shelf.desk(asked.project).assessed(asked.assessment).register
-    evaluation, row = register.evaluation, register.position_of(asked.id)
+    register = asked.found_on(shelf).register
+    evaluation = register.evaluation
+    row = register.position_of(asked.id)
     if asked.changes:
         evaluation = evaluation.what_if(slid(evaluation.mine, row, asked.changes))
     job = listener()

@@ -54,7 +54,8 @@ class Made:
 
 def download(shelf: Shelf, asked: Download) -> Made:
     """Always of the project as it is saved now. A report or register that is no what-if is thereby issued."""
-    desk, out, notice = shelf.desk(asked.project), shelf.new_folder(), ""
+    desk = shelf.desk(asked.project)
+    out = shelf.new_folder()
     if asked.file == "project":
         database.copy(desk.path, out / desk.path.name)
         return Made(out.name, [desk.path.name], read_contents(desk.path).revision)
@@ -64,10 +65,9 @@ def download(shelf: Shelf, asked: Download) -> Made:
         write_fieldsheet(assessed.register, round_of(assessed.register), out, [asked.file])
     else:
         write_register(assessed.with_scenarios(), out, only=asked.file)
-        if not assessed.without:
-            notice = _issued(desk, assessed)
     if not (out / asked.file).exists():
         raise InputError(f"this project has nothing to put in {asked.file}")
+    notice = "" if is_sheet or assessed.without else _issued(desk, assessed)
     name = f"what-if-{asked.file}" if assessed.without else asked.file
     (out / asked.file).rename(out / name)
     return Made(out.name, [name], assessed.contents.revision, notice=notice)
@@ -99,7 +99,8 @@ class Study(OfProject):
 
 
 def study(shelf: Shelf, asked: Study) -> Made:
-    path, out = shelf.desk(asked.project).path, shelf.new_folder()
+    path = shelf.desk(asked.project).path
+    out = shelf.new_folder()
     revision = read_contents(path).revision
     typed = {name: text for name, text in asked.values.items() if text.strip()}
     document = _STUDIES[asked.kind](path, out, checked(typed, STUDIES[asked.kind]))
@@ -164,9 +165,10 @@ class Log:
 
 
 def log(shelf: Shelf, asked: Past) -> Log:
-    """The inspections besides those in the table of pillars, or those whose id has some text in it."""
+    """The inspections whose id contains the text `pillar`, but for those in the table of pillars."""
     contents = read_contents(shelf.desk(asked.project).path)
-    table, wanted = contents.observations_in, asked.pillar.strip().casefold()
+    table = contents.observations_in
+    wanted = asked.pillar.strip().casefold()
     entries = listing(
         [
             each

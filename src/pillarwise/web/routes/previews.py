@@ -25,7 +25,8 @@ from pillarwise.web.routes.projects import OfProject
 from pillarwise.web.shelf import Shelf
 from pillarwise.workflows.inputs import site_of
 
-_MOST_LINES, _MOST_CORNERS, _MOST_TEXTS = 12_000, 200, 500  # of a layer, a line and a layer
+_MOST_LINES = 12_000  # of a layer
+_MOST_TEXTS = 500  # of a layer
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ class Preview:
 def preview(shelf: Shelf, asked: OfProject) -> Preview:
     """As much as can be read. What is wrong with the rest, the assessment says."""
     path = shelf.desk(asked.project).path
-    in_use, site = read_contents(path).in_use, site_of(path)
+    in_use = read_contents(path).in_use
+    site = site_of(path)
     sheet: Sheet | None = None
     layers: list[Layer] = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
@@ -108,9 +110,10 @@ def _of_plan(path: Path, site: Site) -> tuple[Sheet | None, list[Layer]]:
 def _layers(drawing: Drawing) -> list[Layer]:
     lines: dict[str, list[list[float]]] = defaultdict(list)
     texts: dict[str, list[float]] = defaultdict(list)
+    most_corners = 10_000 if len(drawing.figures) < 500 else 200  # of a line
     for figure in drawing.figures:
         for line in figure.lines:
-            step = 1 + len(line) // (_MOST_CORNERS * (50 if len(drawing.figures) < 500 else 1))
+            step = 1 + len(line) // most_corners
             corners = np.vstack([line[::step, :2], line[-1:, :2]])
             if np.isfinite(corners).all() and len(lines[figure.layer]) < _MOST_LINES:
                 lines[figure.layer].append(corners.ravel().tolist())

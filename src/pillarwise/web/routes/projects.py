@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,7 +22,7 @@ from pillarwise.project.sources import Role
 from pillarwise.rock.quantities import COLUMNS
 from pillarwise.web.arrivals import Arrival, arrivals_of
 from pillarwise.web.shelf import Listed, Shelf
-from pillarwise.wording import counted
+from pillarwise.wording import counted, listed
 from pillarwise.workflows.inputs import site_keys_of, site_of
 
 _EXAMPLES = {
@@ -49,11 +50,15 @@ class Change(OfProject):
 
 @dataclass(frozen=True)
 class State:
-    """`site_file` has the keys of the site file, which the `corrections` outrank."""
+    """`site_file` has the keys of the site file, which the `corrections` outrank.
+
+    `day` is the date on which it was asked for, so that a page can tell when its ratings are old.
+    """
 
     name: str
     path: str
     revision: int
+    day: date
     sources: Sequence[Stored]
     site_file: Mapping[str, Any]
     corrections: Mapping[str, Any]
@@ -85,6 +90,7 @@ def _state_of(path: Path, notice: str = "") -> State:
         name=path.name,
         path=str(path),
         revision=contents.revision,
+        day=date.today(),
         sources=contents.sources,
         site_file=site_keys_of(path, contents),
         corrections=contents.corrections,
@@ -108,9 +114,7 @@ def create(shelf: Shelf, asked: NewProject) -> State:
     if asked.folder:
         paths = list(shelf.files_in(asked.folder).values())
     if stored := [path for path in paths if database.is_project(path)]:
-        read_contents(stored[0])
-        database.copy(stored[0], path := shelf.new_path(stored[0].stem))
-        return _state_of(path, f"This is a copy of {stored[0].name}. Changes are saved in {path}.")
+        return _copy_of(shelf, stored[0], unused=[path for path in paths if path != stored[0]])
     arrivals = arrivals_of(paths, None, Reading())
     names = {each.source.role: each.source.name for each in arrivals}
     if not (name := names.get("plan") or names.get("table")):
@@ -120,6 +124,17 @@ def create(shelf: Shelf, asked: NewProject) -> State:
         _take_in(changes, arrivals)
     shelf.first = None
     return _state_of(path)
+
+
+def _copy_of(shelf: Shelf, project: Path, unused: Sequence[Path]) -> State:
+    read_contents(project)  # which refuses a file that is damaged
+    path = shelf.new_path(project.stem)
+    database.copy(project, path)
+    shelf.first = None
+    notice = f"This is a copy of {project.name}. Changes are saved in {path}."
+    if unused:
+        notice += f" What came with it was not added: {listed([each.name for each in unused])}."
+    return _state_of(path, notice)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import { PlanView } from "shared/plan.js";
 import { RegisterView } from "shared/register.js";
 import { guarded } from "../messages.js";
 import { controls, heading, note, part, showFigure, whenShown } from "../parts.js";
-import { calibrate, on, open } from "../project.js";
+import { calibrate, isCalibrated, on, open } from "../project.js";
 import { Detail } from "./detail.js";
 
 function summary() {
@@ -15,7 +15,7 @@ function summary() {
   const counted = element("summary");
   const folded = element("details", {}, counted, warnings);
   const typed = note("");
-  on("saved", () => (tick.checked = open.project.calibrate));
+  on("saved", () => (tick.checked = isCalibrated()));
   on("parts", () => {
     const { rows, typed: defaults = [] } = open.assessment ?? {};
     const count = warnings.children.length;
@@ -52,9 +52,10 @@ export function assessmentScreen() {
     if (plan) map.show(plan, open.assessment.without.length > without.length ? "moved" : undefined);
     without = open.assessment.without;
     register.show(rows);
-    const id = rows.id.includes(detail.id) ? detail.id : rows.id[Math.max(0, rows.rank.indexOf(1))];
+    const worst = rows.id[Math.max(0, rows.rank.indexOf(1))];
+    const id = rows.id.includes(detail.chosen) ? detail.chosen : worst;
     if (plan) map.choose(id, { stay: true });
-    if (id === detail.id) register.choose(id);
+    if (id === detail.chosen) register.choose(id);
     await Promise.all([detail.show(id), figure && showFigure(graph, { ...figure, layout: { ...figure.layout, height: 320 } })]);
   }
 

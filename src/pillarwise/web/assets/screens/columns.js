@@ -3,7 +3,7 @@ import { element } from "shared/dom.js";
 import { fieldsOf } from "../fields.js";
 import { guarded } from "../messages.js";
 import { heading, table } from "../parts.js";
-import { correct } from "../project.js";
+import { correct, hasUnsavedWork } from "../project.js";
 
 const QUANTITIES = new Map(fieldsOf("columns").map((field) => [field.name, field]));
 
@@ -27,14 +27,13 @@ export class ColumnsView {
     if (built !== this.#built) this.#build(columns);
     columns.forEach(({ quantity, unit }, j) => {
       const { meaning, scale } = this.#menus[j];
-      if (built === this.#built && [meaning, scale].includes(document.activeElement) && meaning.value !== quantity) return;
+      const isBeingChosen = hasUnsavedWork() && [meaning, scale].includes(document.activeElement);
+      if (isBeingChosen) return;
       const units = QUANTITIES.get(quantity)?.units ?? [];
       meaning.value = quantity;
-      if (scale !== document.activeElement) {
-        const names = units.length && unit ? [...new Set([...units, unit])] : units;
-        scale.replaceChildren(...names.map((name) => new Option(name, name, false, name === unit)));
-        scale.hidden = !units.length;
-      }
+      const names = units.length && unit ? [...new Set([...units, unit])] : units;
+      scale.replaceChildren(...names.map((name) => new Option(name, name, false, name === unit)));
+      scale.hidden = !units.length;
     });
     this.#built = built;
   }

@@ -19,7 +19,9 @@ function slidersFor({ width, height, room_width: room, ucs, gsi }) {
 }
 
 export class Detail {
-  id = null;
+  chosen = null; // the pillar that was last asked for
+  #id = null; // the pillar on show, which the sliders and buttons act on
+  #requests = 0;
   #changes = {}; // a new object at each move, so that an answer to an earlier one can be told
   #settled = null; // the changes that a whole evaluation has answered
   #asking = false;
@@ -31,11 +33,11 @@ export class Detail {
     this.others = element("p", { role: "status", id: "others" });
     this.texts = element("div");
     this.views = element("div");
-    this.remove = button("Remove from plan", guarded(() => takeAway(this.id)));
+    this.remove = button("Remove from plan", guarded(() => takeAway(this.#id)));
     this.actions = controls(
       button("Simulate in 3D", guarded(() => this.#simulate())),
       this.remove,
-      button("Reset sliders", guarded(() => this.show(this.id))),
+      button("Reset sliders", guarded(() => this.show(this.#id))),
     );
     this.past = element("a", {}, "Its history");
     this.box = element("aside", { id: "detail" }, this.title, this.cards, this.sliders, this.others, this.actions, this.texts, this.views, this.past);
@@ -43,18 +45,47 @@ export class Detail {
   }
 
   forget() {
-    this.id = null;
+    this.chosen = null;
+    this.#requests += 1;
+    this.#empty();
   }
 
-  /** Any work on the pillar before it stops, and its pictures go. */
+  /** What is on show stays, dimmed, until the answer comes. If none comes, it goes. */
   async show(id) {
+    this.chosen = id;
+    this.#requests += 1;
+    const request = this.#requests;
+    this.#leave();
+    this.box.ariaBusy = "true";
+    let detail = null;
+    try {
+      detail = await this.#ask(() => ask("pillar", ofProject({ assessment: open.assessment.name, id })));
+    } finally {
+      if (request === this.#requests) {
+        if (detail) this.#enter(id, detail);
+        else this.#empty();
+      }
+    }
+  }
+
+  /** Any work on the pillar on show stops, and its pictures go. */
+  #leave() {
     stop("what_if");
     stop("simulate");
-    this.id = id;
-    const changes = (this.#changes = {});
+    this.#changes = {};
     this.simulation.hidden = true;
-    const detail = await this.#ask(() => ask("pillar", this.#question()));
-    if (changes !== this.#changes) return;
+    this.box.ariaBusy = null;
+  }
+
+  #empty() {
+    this.#leave();
+    this.box.hidden = true;
+  }
+
+  #enter(id, detail) {
+    this.#leave();
+    this.#id = id;
+    this.box.hidden = false;
     this.#fill(detail);
     this.sliders.replaceChildren(...(detail.sizes ? slidersFor(detail.sizes) : []).map((slider) => this.#slider(slider)));
     this.actions.hidden = !detail.sizes;
@@ -63,8 +94,12 @@ export class Detail {
     this.past.onclick = () => dispatchEvent(new CustomEvent("history-of", { detail: id }));
   }
 
+  get #isChanged() {
+    return Object.keys(this.#changes).length > 0;
+  }
+
   #question() {
-    return ofProject({ assessment: open.assessment.name, id: this.id, changes: this.#changes });
+    return ofProject({ assessment: open.assessment.name, id: this.#id, changes: this.#changes });
   }
 
   /** After a restart the server has lost the assessment, so it is made again, and that shows the pillar. */
@@ -78,9 +113,9 @@ export class Detail {
   }
 
   #fill({ risk, figures, texts, views, others, unfinished }) {
-    const isChanged = Object.keys(this.#changes).length > 0;
-    const rating = unfinished ? "risk not known until it is simulated" : figures.fos ? `${risk} risk` : risk;
-    this.title.textContent = `${this.id}${isChanged ? ", what if" : ""}: ${rating}`;
+    let rating = figures.fos ? `${risk} risk` : risk;
+    if (unfinished) rating = "risk not known until it is simulated";
+    this.title.textContent = `${this.#id}${this.#isChanged ? ", what if" : ""}: ${rating}`;
     this.title.className = risk.replace(" ", "-");
     const card = ([name, text]) => element("div", { className: "card" }, element("b", { "data-figure": name }, text), FIGURES[name]);
     this.cards.replaceChildren(...Object.entries(figures).map(card));
@@ -109,11 +144,11 @@ export class Detail {
     this.#asking = true;
     try {
       let asked;
-      while (asked !== this.#changes && Object.keys(this.#changes).length) {
+      while (asked !== this.#changes && this.#isChanged) {
         asked = this.#changes;
-        const { id } = this;
+        const id = this.#id;
         const detail = await this.#ask(() => ask("pillar", this.#question()));
-        const isSliding = id === this.id && Object.keys(this.#changes).length;
+        const isSliding = id === this.#id && this.#isChanged;
         if (isSliding && this.#settled !== this.#changes) this.#fill(detail);
       }
     } finally {
@@ -131,7 +166,7 @@ export class Detail {
   }
 
   async #simulate() {
-    const title = `Simulation of ${this.id}${Object.keys(this.#changes).length ? ", as the sliders had it" : ""}`;
+    const title = `Simulation of ${this.#id}${this.#isChanged ? ", as the sliders had it" : ""}`;
     const result = await this.#ask(() => runJob("simulate", "simulate", this.#question()));
     if (!result) return;
     const solid = element("div", { id: "solid" });

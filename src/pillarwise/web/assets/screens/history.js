@@ -3,8 +3,8 @@ import { button, element } from "shared/dom.js";
 import { field, grid } from "../fields.js";
 import { guarded, tell } from "../messages.js";
 import { controls, note, showHtml, whenShown } from "../parts.js";
-import { ofProject, on, upToDate } from "../project.js";
-import { ask, runJob } from "../server.js";
+import { ofProject, on, refreshIfChanged, upToDate } from "../project.js";
+import { latestOf, runJob } from "../server.js";
 
 export function historyScreen() {
   const result = element("div", { className: "result" });
@@ -15,16 +15,19 @@ export function historyScreen() {
   ];
   const form = element("form", {}, grid(pillar, dates), controls(element("button", {}, "Show"), button("Issue today's register", guarded(issue))));
 
+  const askHistory = latestOf("history");
+
   async function showHistory() {
     showHtml(result, "");
-    showHtml(result, (await ask("history", ofProject(Object.fromEntries(new FormData(form))))).html);
+    const answer = await askHistory(ofProject(Object.fromEntries(new FormData(form))));
+    if (answer) showHtml(result, answer.html);
   }
 
   async function issue() {
     const issued = (await upToDate()) && (await runJob("issue", "issue", ofProject()));
     if (!issued) return;
     tell("notice", issued.notice);
-    await showHistory();
+    await Promise.all([showHistory(), refreshIfChanged()]);
   }
 
   form.onsubmit = guarded((event) => {

@@ -4,7 +4,7 @@ import { fieldsOf, grouped, setting, settings } from "../fields.js";
 import { guarded } from "../messages.js";
 import { heading, note, part, table, whenShown } from "../parts.js";
 import { ofProject, on, open, save } from "../project.js";
-import { runJob } from "../server.js";
+import { runJob, stop } from "../server.js";
 import { ColumnsView } from "./columns.js";
 import { LayersView } from "./layers.js";
 
@@ -32,19 +32,26 @@ export function inputScreen() {
   const columns = new ColumnsView();
   const layers = new LayersView();
   const previews = element("div", {}, columns.box, layers.box);
-  let previewed = "";
+  let latest = null; // a preview, and the `basis` that it is of
 
+  /** A preview that still holds is shown again, so that a menu drops a choice that was not saved. */
   async function showPreviews() {
     const { name, sources, corrections } = open.project;
-    const asked = JSON.stringify([name, sources, { ...corrections, defaults: null }]);
-    if (asked === previewed) return;
-    const preview = await runJob("preview", "preview", ofProject());
-    if (!preview) return;
-    previewed = asked;
-    columns.show(preview.columns);
-    layers.show(preview.layers);
+    const basis = JSON.stringify([name, sources, { ...corrections, defaults: null }]);
+    stop("preview");
+    if (basis !== latest?.basis) {
+      const preview = await runJob("preview", "preview", ofProject());
+      if (!preview) return;
+      latest = { basis, ...preview };
+    }
+    columns.show(latest.columns);
+    layers.show(latest.layers);
   }
 
+  on("opened", () => {
+    columns.show([]);
+    layers.show([]);
+  });
   on("saved", () => whenShown(previews, showPreviews));
   return [
     heading("Defaults"),

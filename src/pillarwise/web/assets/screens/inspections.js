@@ -5,10 +5,27 @@ import { fileButton } from "../files.js";
 import { guarded } from "../messages.js";
 import { controls, downloadButton, heading, note, part, table, whenShown } from "../parts.js";
 import { correct, ofProject, on, open, save } from "../project.js";
-import { ask, Refusal } from "../server.js";
+import { latestOf, Refusal } from "../server.js";
 import { filesTable } from "./input.js";
 
 const today = () => new Date().toLocaleDateString("sv"); // which writes 2024-06-30
+
+/** The id that is typed, or else the only one that differs from it in case alone. */
+function pillarCalled(typed) {
+  const ids = open.assessment?.rows.id;
+  if (!ids || ids.includes(typed)) return typed;
+  const alike = ids.filter((id) => id.toLowerCase() === typed.toLowerCase());
+  if (alike.length === 1) return alike[0];
+  const hint = alike.length ? ` Is it ${alike.join(" or ")}?` : "";
+  throw new Refusal(`No pillar is called '${typed}'.${hint}`, 422);
+}
+
+/** On a page that is left open overnight, a date that was left as today's stays today's. */
+function keepToday(input) {
+  if (input.max === today()) return;
+  if (input.value === input.max) input.value = today();
+  input.max = today();
+}
 
 function entryForm() {
   const fields = {
@@ -19,25 +36,30 @@ function entryForm() {
     notes: field({ name: "notes", label: "Notes" }),
   };
   const form = element("form", { id: "entry" }, grid(Object.values(fields)), element("button", {}, "Save the inspection"));
+  const findings = [fields.pillar, fields.observed, fields.width, fields.notes].map(({ input }) => input);
+  const clear = () => findings.forEach((input) => (input.value = ""));
   form.onsubmit = guarded(async (event) => {
     event.preventDefault();
     const entry = Object.fromEntries(new FormData(form));
-    const known = open.assessment?.rows.id.find((id) => id.toLowerCase() === entry.pillar.trim().toLowerCase());
-    if (open.assessment && known === undefined) throw new Refusal(`No pillar is called '${entry.pillar}'.`, 422);
-    await save("inspect", { ...entry, pillar: known ?? entry.pillar });
-    for (const name of ["pillar", "observed", "width", "notes"]) fields[name].input.value = "";
+    await save("inspect", { ...entry, pillar: pillarCalled(entry.pillar.trim()) });
+    const isUntouched = findings.every((input) => input.value === entry[input.name]);
+    if (!isUntouched) return; // the next inspection is being typed already
+    clear();
     fields.pillar.input.focus();
   });
+  form.addEventListener("focusin", () => keepToday(fields.inspected.input));
+  on("opened", clear);
   return form;
 }
 
 function logView() {
   const list = element("div", { id: "log" });
   const filter = element("input", { type: "search", placeholder: "Pillar", "aria-label": "Filter the log", oninput: guarded(showLog) });
+  const askLog = latestOf("log");
   async function showLog() {
-    const pillar = filter.value;
-    const { count, entries } = await ask("log", ofProject({ pillar }));
-    if (pillar !== filter.value) return;
+    const answer = await askLog(ofProject({ pillar: filter.value }));
+    if (!answer) return;
+    const { count, entries } = answer;
     const rows = entries.map(({ number, id, inspected, observed, width, notes, from }) => {
       const withdraw = () => confirm(`Take back this inspection of ${id}? It will no longer count.`) && save("withdraw", { kind: "inspection", number });
       return [id, inspected, observed, width?.toFixed(2), notes, from, button("Take back", guarded(withdraw))];
@@ -45,6 +67,7 @@ function logView() {
     const headings = ["Pillar", "Date", "Observed", "Width, m", "Notes", "From", ""];
     list.replaceChildren(rows.length ? table(headings, rows) : "", note(`The latest ${rows.length} of ${count}, besides what the table of pillars says.`));
   }
+  on("opened", () => list.replaceChildren()); // its buttons take back inspections by their numbers
   on("saved", () => whenShown(list, showLog));
   return [controls(filter), list];
 }

@@ -26,7 +26,7 @@ export class LayersView {
     layers.forEach(({ name, read_as: readAs }, k) => {
       const { menu, account } = this.#rows[k];
       account.textContent = readAs;
-      if (menu !== document.activeElement) menu.value = open.draft.layers?.[name] ?? open.project.site_file.layers?.[name] ?? "";
+      menu.value = open.draft.layers?.[name] ?? open.project.site_file.layers?.[name] ?? "";
     });
   }
 

@@ -4,7 +4,7 @@ import { field, fieldsOf, grouped, settings } from "../fields.js";
 import { link } from "../files.js";
 import { guarded, tell } from "../messages.js";
 import { controls, note, showHtml } from "../parts.js";
-import { allSaved, keep, ofProject, on, open } from "../project.js";
+import { allSaved, keep, ofProject, on, open, refreshIfChanged } from "../project.js";
 import { runJob } from "../server.js";
 
 function studyScreen(kind, purpose, action, ...more) {
@@ -36,6 +36,7 @@ function studyScreen(kind, purpose, action, ...more) {
     files.replaceChildren("Download:", ...made.files.map((name) => link(made.folder, name)));
     showHtml(result, made.html);
     markIfOutdated();
+    await refreshIfChanged();
   });
   on("opened", () => {
     for (const input of own) input.value = open.project.workspace[kind]?.[input.name] ?? "";
