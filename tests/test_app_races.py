@@ -85,7 +85,7 @@ def test_the_buttons_act_on_the_pillar_that_is_shown(page, start):
     start(panel(3, 3))
     shown = page.texts("#detail h2")[0].partition(":")[0]
     hold(page, "pillar")
-    page.click("#register tbody tr:last-child")
+    page.click("#register tbody tr:last-child td.id")
     wait_until_held(page)
     page.press("Remove from plan")
     assert page.shows("#what-if", "Put back").endswith(shown)
@@ -95,7 +95,7 @@ def test_the_buttons_act_on_the_pillar_that_is_shown(page, start):
 def test_old_figures_go_when_the_new_ones_do_not_come(page, start):
     start(two_pillars())
     page.run(_INTERCEPT, "/api/pillar", "", True)
-    page.click("#register tbody tr:last-child")
+    page.click("#register tbody tr:last-child td.id")
     page.shows("#error", "The app has stopped")
     assert not page.all(FOS)
 
