@@ -131,3 +131,9 @@ def test_a_removal_is_not_put_down_to_a_change_of_the_project(ask):
     ask("correct", project | change | {"corrections": {"name": "North mine"}})
     job = ask("assess", project | {"after": project["assessment"], "without": ["1-1"]})[1]["job"]
     assert finished(ask, job)[1]["result"]["changed"] == "That change moved no risk and no FoS."
+
+
+def test_a_project_and_another_folder_are_refused_together(cli, tmp_path):
+    result = cli("serve", tmp_path / "mine.pillarwise", "--folder", tmp_path / "elsewhere")
+    assert result.exit_code == 2
+    assert "give it or --folder" in result.stderr

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from pillarwise.cli import options
 from pillarwise.cli.terminal import say
@@ -19,13 +20,18 @@ from pillarwise.errors import InputError
     envvar="PILLARWISE_PROJECTS",
     show_envvar=True,
     metavar="DIR",
-    help="Where projects are kept: by default beside PROJECT, or else among your user data.",
+    help="Where projects are kept; by default among your user data. With PROJECT, they are beside it.",
 )
 def serve(project: Path | None, port: int, folder: Path | None) -> None:
     """The web app, for this machine alone. It opens PROJECT, or the one that was last worked on."""
     from pillarwise.web.app import serve
     from pillarwise.web.shelf import Shelf
 
+    is_typed = (
+        click.get_current_context().get_parameter_source("folder") is ParameterSource.COMMANDLINE
+    )
+    if project and folder and is_typed and folder.resolve() != project.parent.resolve():
+        raise InputError(f"{project} is worked on where it is; give it or --folder, and not both")
     shelf = Shelf.of(project, folder)
 
     def ready(address: str) -> None:

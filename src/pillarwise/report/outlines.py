@@ -4,7 +4,7 @@ from typing import Any
 
 import shapely
 
-from pillarwise.assessment.linework import linework
+from pillarwise.assessment.polylines import polylines
 from pillarwise.report.pages import INK
 
 PLAN_AXIS = {"showgrid": False, "zeroline": False, "tickformat": ",", "constrain": "domain"}
@@ -14,7 +14,7 @@ def points_of(shapes: Any) -> list[list[float | None]]:
     """Their x and their y to a decimetre, with a gap after each ring or line."""
     x: list[float | None] = []
     y: list[float | None] = []
-    for line in linework(shapely.orient_polygons(shapely.simplify(shapes, 0.1))):
+    for line in polylines(shapely.orient_polygons(shapely.simplify(shapes, 0.1))):
         points = line.points.round(1)
         x += [*points[:, 0].tolist(), None]
         y += [*points[:, 1].tolist(), None]

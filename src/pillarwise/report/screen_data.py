@@ -93,10 +93,10 @@ def lines_of(shapes: Any, tolerance: float) -> list[Lines]:
     """To a centimetre. A polygon gives its rings, and a point a line of one point."""
     import shapely
 
-    from pillarwise.assessment.linework import linework
+    from pillarwise.assessment.polylines import polylines
 
     found: list[Lines] = [[] for _ in shapes]
-    for line in linework(shapely.simplify(shapes, tolerance)):
+    for line in polylines(shapely.simplify(shapes, tolerance)):
         found[line.owner].append(line.points.round(2).ravel().tolist())
     return found
 

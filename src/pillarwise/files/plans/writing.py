@@ -13,7 +13,7 @@ import numpy as np
 import shapely
 from ezdxf.lldxf.validator import fix_one_line_text
 
-from pillarwise.assessment.linework import linework
+from pillarwise.assessment.polylines import polylines
 from pillarwise.assessment.register import FORMAT
 from pillarwise.files.plans.dxf import METRES
 from pillarwise.panel.frame import Frame
@@ -108,7 +108,7 @@ class _Entities:
         self._owner = document.modelspace().layout_key
 
     def add_shapes(self, shapes: Any, layers: Sequence[str]) -> None:
-        for line in linework(shapes):
+        for line in polylines(shapes):
             layer = layers[line.owner]
             corners = line.points[:-1] if line.is_ring else line.points  # a flag closes a ring
             tags = "".join(f"10\n{x}\n20\n{y}\n" for x, y in corners.tolist())

@@ -19,11 +19,11 @@ class Line(NamedTuple):
     is_ring: bool
 
 
-def linework(shapes: Any) -> list[Line]:
+def polylines(shapes: Any) -> list[Line]:
     """The rings of all the polygons, then the lines and points. An empty shape gives nothing.
 
     >>> shapes = [shapely.Point(5, 5), shapely.Polygon(), shapely.box(0, 0, 1, 1)]
-    >>> [(line.owner, len(line.points), line.is_ring) for line in linework(shapes)]
+    >>> [(line.owner, len(line.points), line.is_ring) for line in polylines(shapes)]
     [(2, 5, True), (0, 1, False)]
     """
     if not len(shapes):
