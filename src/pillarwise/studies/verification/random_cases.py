@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from pillarwise.progress import listener
 from pillarwise.simulation.batch import as_finished
 from pillarwise.simulation.case import Case
 from pillarwise.simulation.case_keys import make_case
@@ -88,7 +89,8 @@ def checks(quick: bool) -> Iterator[Check]:
     cases = [random_case(random) for _ in range(300)]
     if quick:
         cases = [case for case in cases if case.geometry.shape == "rib"][:12]
-    count = sum(result for _, result in as_finished(answered, cases, thread_count()))
+    finished = as_finished(answered, cases, thread_count())
+    count = sum(result for _, result in listener().track(finished, len(cases), "Random pillars"))
     yield Check(
         "Random pillars with structure or support that end in an answer",
         "all",
