@@ -78,3 +78,70 @@ def test_a_yes_with_more_to_it_does_not_leave_a_pillar_standing():
 def test_ticks_may_be_saved_as_decimals(saved):
     text = table("Extracted", [0.0, 0.0, 1.0]).assign(Failed=[1.0, None, 0.0]).to_csv(index=False)
     assert observed(assess(saved(text))) == {"A": "failed", "B": ""}
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("Extracted", "yes"),
+        ("Extracted", "Robbed 2025"),
+        ("Mined out?", "x"),
+        ("notes", "mined out"),
+    ],
+)
+def test_inspections_say_what_is_extracted_as_a_table_does(heading, cell):
+    log = pd.DataFrame(
+        {
+            "id": ["A", "B"],
+            "inspected": "2025-12-01",
+            "observed": ["stable", ""],
+            heading: ["", cell],
+        }
+    )
+    register = assess(table("domain", ["North"] * 3), inspections=log)
+    assert register.removed["id"].tolist() == ["B"]
+
+
+def test_an_inspection_that_leaves_extraction_open_costs_its_row():
+    log = pd.DataFrame(
+        {
+            "id": ["A", "B"],
+            "inspected": "2025-12-01",
+            "observed": "stable",
+            "Extracted": ["no", "partly"],
+        }
+    )
+    register = assess(table("domain", ["North"] * 3), inspections=log)
+    assert register.not_assessed["id"].tolist() == ["B"]
+
+
+def test_a_failed_pillar_that_is_noted_as_gone_stays_in_the_register():
+    log = pd.DataFrame(
+        {"id": ["A"], "inspected": "2025-12-01", "observed": "failed", "notes": "gone"}
+    )
+    assert observed(assess(table("domain", ["North"] * 3), inspections=log))["A"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("note", "is_damage"),
+    [
+        ("big crack on N side", True),
+        ("taking weight", True),
+        ("rock noise", True),
+        ("split from roof to floor", True),
+        ("spalling not getting worse", True),
+        ("no bolts and cracked", True),
+        ("cracked and not bolted", True),
+        ("split sets installed", False),
+        ("no crack", False),
+        ("no sign of spalling and cracking", False),
+        ("spalling was not observed", False),
+        ("Cracks: none", False),
+        ("crack free", False),
+    ],
+)
+def test_a_note_of_damage_is_told_from_its_denial(note, is_damage):
+    register = assess(table("Comments", ["", note]))
+    flags = register.pillars.set_index("id")["flags"]
+    assert ("damage_noted" in flags["B"]) is is_damage
+    assert "damage_noted" not in flags["A"]

@@ -13,6 +13,7 @@ from pillarwise.errors import InputError, located
 from pillarwise.files.tables.cells import BLANKS, NumberColumn, decide_marks, texts_of
 from pillarwise.files.tables.conditions import with_ticks_spelled_out
 from pillarwise.files.tables.dates import as_iso
+from pillarwise.files.tables.extracted import EXTRACTED, extracted_in, says_only_that_it_went
 from pillarwise.files.tables.formats import read_sheet
 from pillarwise.files.tables.headings import Meaning, interpret, key
 from pillarwise.files.tables.meanings import id_columns, mapped_columns, meanings_of
@@ -30,6 +31,7 @@ _DATE = re.compile(r"date|when|(date)?(seen|visited|surveyed|observed)on|(visit|
 _NOTES = re.compile(r"(field|inspection)?(notes?|comments?|remarks?)")
 _EARLIER = re.compile(r"(last|previous|prior|earlier)\w+")
 _LETTERS = {"s": "stable", "u": "unstable", "f": "failed"}  # as a printed sheet has them
+_SHORT_LOG = 10  # rows
 _USUAL = {"state": "observed", "condition": "observed", "newwidth": "width"}
 
 
@@ -77,7 +79,9 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
         for j in columns["observed"]
     ]
     widths = _widths(sheet, {j: meanings[j] for j in columns["width"]}, reading)
-    notes = _notes(sheet, used={j for found in columns.values() for j in found})
+    used = {j for found in columns.values() for j in found}
+    conditions += _extractions(sheet, used, reading)
+    notes = _notes(sheet, used)
     letters = {k: state for k, state in _LETTERS.items() if k not in reading.conditions}
     entries = []
     for i, row in enumerate(sheet.rows):
@@ -94,6 +98,28 @@ def entries_of(sheet: Sheet, reading: Reading, name: str) -> list[Entry]:
             )
             entries += [replace(entry, observed=word) for word in words] or [entry]
     return entries
+
+
+def _extractions(sheet: Sheet, used: set[int], reading: Reading) -> list[Words]:
+    """Each further column that says which pillars are extracted, as a column of conditions.
+
+    A cell that leaves that open keeps its text, which is no condition and so costs its row.
+    """
+    explained = _PRINTED | set(mapped_columns(reading))
+    found = []
+    for j, heading in enumerate(sheet.headings):
+        if j in used or key(heading) in explained or _EARLIER.fullmatch(key(heading)):
+            continue
+        # A few rows may all be of extractions; but "mined" may date the rooms.
+        few = len(sheet.rows) > _SHORT_LOG or key(heading) == "mined"
+        gone, unclear = extracted_in(heading, sheet.columns[j], reading.conditions, few)
+        texts = texts_of(sheet.columns[j])
+        if _NOTES.fullmatch(key(heading)):
+            gone &= np.array([not says_only_that_it_went(text) for text in texts], dtype=bool)
+        words = np.where(gone, EXTRACTED, "").astype(object)
+        words[list(unclear)] = texts[list(unclear)]
+        found.append(words)
+    return found
 
 
 def _meaning(heading: str, mapped: Mapping[str, str]) -> Meaning | None:

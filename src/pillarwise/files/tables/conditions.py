@@ -16,7 +16,7 @@ from pillarwise.rock.quantity import plain_word
 from pillarwise.wording import setting
 
 _DAMAGE = (
-    r"spall(ing|ed|s)?|slab(bing|bed|s)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)|fractur(ed|ing)"
+    r"spall(ing|ed|s)?|slab(bing|bed|s)|hour[- ]?glass(ing|ed)?( shaped?)?|crack(ed|ing|s)?|fractur(ed|ing)"
     r"|slough(ing|ed)|scaling|yield(ing|ed)|damaged?|deteriorat(ing|ed|ion)|distress(ed)?|fretting"
     r"|necking|bulging|failing|unstable|instable"
 )
@@ -32,8 +32,19 @@ _WORDS = {
     "unstable": rf"{_DEGREE}({_DAMAGE})|(very )?poor",
     "failed": rf"((partly|partially|fully|totally) )?({_FAILURE})",
 }
-_MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE}|robbed|part(ly|ially) (extracted|mined))\b")
-_DENIAL = re.compile(r"\b(no|not|without|never|free of|nil)\b")
+_SIGNS = (
+    r"split(ting|s)?(?![- ]?sets?)|open fractures?|tak(es|ing) (on )?(weight|load)|rock noises?|popping"
+    r"|spitting|(rock|strain)[- ]?burst(s|ing)?|robbed|part(ly|ially) (extracted|mined)"
+)
+"""What is no condition by itself, but is cause to look at a pillar."""
+_MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE}|{_SIGNS})\b")
+_DENIAL = re.compile(r"\b(no|not|without|never|free of|nil|none)\b")
+_DENIAL_AFTER = re.compile(
+    r"[^:]*[:=?]\s*(no|n|nil|none|0)$"
+    r"|.*\b(no|nil|none|absent|free|(not|never|none) (been )?(seen|observed|present|found|noted|evident"
+    r"|visible|reported|apparent|recorded))\W*$"
+)
+"""The rest of a clause after its subject, as in "Cracks: no" or "spalling was not seen"."""
 _HEADING = re.compile(
     r"(pillar|visual|observed)?((condition|stability|state|inspect(ion)?|insp|damage)\w*|cond)"
 )
@@ -129,14 +140,27 @@ def mentions_damage(notes: Words) -> Flags:
 
 
 def mentioning(subject: re.Pattern[str], notes: Words) -> Flags:
-    """The notes that speak of a subject, in a clause that does not deny it."""
+    """The notes that speak of a subject, in a clause that does not deny it.
+
+    >>> notes = np.array(["no spalling or cracks", "cracks not seen", "cracked and not bolted"])
+    >>> mentions_damage(notes).tolist()
+    [False, False, True]
+    """
 
     def mentions(note: str) -> bool:
         clauses = re.split(r"[.,;]| but ", note.casefold())
-        return any(subject.search(clause) and not _DENIAL.search(clause) for clause in clauses)
+        return any(_affirms(subject, clause) for clause in clauses)
 
     found = {note for note in set(notes.tolist()) if isinstance(note, str) and mentions(note)}
     return np.array([note in found for note in notes.tolist()], dtype=bool)
+
+
+def _affirms(subject: re.Pattern[str], clause: str) -> bool:
+    """A denial of something else, as in "no bolts and cracked", is no denial of the subject."""
+    if (found := subject.search(clause)) is None:
+        return False
+    before = re.split(r" and | with | - ", clause[: found.start()])[-1]
+    return not (_DENIAL.search(before) or _DENIAL_AFTER.fullmatch(clause[found.end() :]))
 
 
 def _state_in_heading(heading: str) -> str:

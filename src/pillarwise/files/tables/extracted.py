@@ -49,6 +49,11 @@ def says_extracted(text: str) -> bool:
     return bool(statement) and not {"%", "?"} & set(text) and not _is_ahead(text)
 
 
+def says_only_that_it_went(text: str) -> bool:
+    """Whether a text is such as "gone" or "removed", which may be said of a collapse, or of a bolt."""
+    return bool(_OF_ANYTHING.match(text))
+
+
 def wonders_if_extracted(text: str) -> bool:
     return "?" in text and says_extracted(text.replace("?", ""))
 
@@ -76,7 +81,7 @@ def extracted_in(
     if holds_ticks:
         gone |= _ticked(words)
     elif not (is_status or _NOTES.fullmatch(key(heading))):
-        gone = {text for text in gone if words[text] in mapped or not _OF_ANYTHING.match(text)}
+        gone = {text for text in gone if words[text] in mapped or not says_only_that_it_went(text)}
     rows = np.array([text in gone for text in texts], dtype=bool)
     only_mined = "mined" in (key(heading), *(words[text] for text in gone))
     if few and len(rows) > 1 and rows.mean() > (0.5 if only_mined else 0.999):

@@ -42,6 +42,7 @@ _NEAR_MISS = re.compile(
     r"(?<![a-z])(hei(g|gh|ght)?|thick[a-z]*|dep(th?)?|ucs|gsi)(?![a-z])", re.IGNORECASE
 )
 _MENTIONED = {"hei": "height", "thi": "height", "dep": "depth", "ucs": "ucs", "gsi": "gsi"}
+_COMMENTS = re.compile(r"notes?|comments?|remarks?")  # which are read for damage and extraction
 _OF_A_FEATURE = re.compile(r"joint|fabric|band|floor|fill|confin", re.IGNORECASE)
 _OF_SOMETHING_ELSE = re.compile(
     r"spall|scal|crack|fractur|water|fill|bolt|hole|roof|floor|band|crete|slab", re.IGNORECASE
@@ -263,6 +264,7 @@ def _doubts(sheet: Sheet, meanings: Mapping[int, Meaning], explained: set[str]) 
         for j, heading in enumerate(sheet.headings)
         if j not in meanings
         and key(heading) not in explained
+        and not _COMMENTS.fullmatch(key(heading))
         and (heading or any(sheet.columns[j]))
     ]
     doubts = [f"Columns not used: {', '.join(ignored)}."] if ignored else []
