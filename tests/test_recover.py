@@ -121,6 +121,15 @@ def test_weak_pillars_their_neighbours_and_marked_ones_stay():
     assert len(names) + len(result.staying) == len(table)
 
 
+def test_no_pillar_is_taken_across_a_crossing_from_a_failed_one():
+    table = panel(5, 5, observed="", ucs=150.0)
+    table.loc[table["id"] == "1-1", "observed"] = "failed"
+    result = pillarwise.recover(table, COARSE, min_fos=1.5)
+    reasons = result.staying.set_index("id")["reason"]
+    assert set(reasons[["0-0", "0-2", "2-0", "2-2"]]) == {"beside a weak pillar"}
+    assert len(result.steps)
+
+
 def test_nobody_passes_failed_pillars():
     table = panel(7, 2, observed="", ucs=60.0)
     table.loc[table["x"] == 42, "observed"] = "failed"

@@ -12,6 +12,7 @@ from pillarwise.assessment.rating import Ratings
 from pillarwise.assessment.site import CRITICAL
 from pillarwise.assessment.surface import Exposure, surface_of
 from pillarwise.assessment.writeup.inspections import disagreements_of
+from pillarwise.decisions.danger import beside_danger
 from pillarwise.errors import InputError
 from pillarwise.rock.arrays import Flags, Floats, Words, filled
 from pillarwise.wording import listed
@@ -116,9 +117,9 @@ def reasons_to_stay(today: Evaluation, rules: Rules, reached: Flags, under_asset
     """For each pillar the first reason that applies, or "" if it may be taken."""
     pillars = today.mine.pillars
     weak = weak_pillars(today, rules)
-    beside = np.zeros(len(pillars), dtype=bool)
+    beside = beside_danger(today)
     for placement in today.mine.placements:
-        beside[placement.rows] = placement.plan.tributary.beside(weak[placement.rows])
+        beside[placement.rows] |= placement.plan.tributary.beside(weak[placement.rows])
     barriers = _barriers(today.mine)
     graded = pillars.given("grade")
     reasons = {

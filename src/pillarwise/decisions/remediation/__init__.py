@@ -7,8 +7,8 @@ from scipy.special import ndtr, ndtri
 
 from pillarwise.assessment.evaluation import Evaluation
 from pillarwise.assessment.site import HIGH
+from pillarwise.decisions.danger import beside_danger
 from pillarwise.decisions.remediation.costs import Costs
-from pillarwise.decisions.remediation.danger import beside_danger
 from pillarwise.decisions.remediation.measures import CONCRETE, LOOSE, Catalogue
 from pillarwise.decisions.remediation.prospects import Prospects
 from pillarwise.decisions.remediation.risk import QuickRisk, Stakes, filled_share, risk_of

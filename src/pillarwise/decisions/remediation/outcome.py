@@ -9,8 +9,8 @@ import pandas as pd
 
 from pillarwise.assessment.collapse import GOVERNING, WITH_ARCHING
 from pillarwise.assessment.register import Register
+from pillarwise.decisions.danger import beside_danger
 from pillarwise.decisions.remediation import Goal, Remediation
-from pillarwise.decisions.remediation.danger import beside_danger
 
 
 @dataclass(frozen=True)
