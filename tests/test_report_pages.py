@@ -105,6 +105,15 @@ def test_the_report_on_paper(page, example, paper):
     assert sorted(order, key=whole.index) == order
 
 
+def test_the_reasons_fit_on_a_laptop(page, example):
+    page.resize(1100, 800)
+    page.open((example / "report.html").as_uri())
+    page.one("table.register td.reason")
+    script = """const box = document.querySelector("table.register").closest(".scroll");
+        return box.scrollWidth - box.clientWidth"""
+    assert page.run(script) <= 0
+
+
 def test_only_danger_is_red(page, tmp_path):
     pillarwise.assess(panel(3, 3, ucs=150.0, colour="grey"), out=tmp_path)
     page.open((tmp_path / "report.html").as_uri())
