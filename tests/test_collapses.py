@@ -7,6 +7,7 @@ from conftest import EXAMPLES, by_id, panel
 
 import pillarwise
 from pillarwise.assessment import collapse, evaluation
+from pillarwise.cli.terminal import ProgressBars
 from pillarwise.progress import Listener, heard_by
 
 
@@ -165,3 +166,18 @@ def test_what_is_shown_before_the_samples_is_the_head_of_the_register():
         assert line == (
             f"  {row.id}: {row.risk}, P(failure) {row.p_failure:.3f}, FoS {row.fos:.2f}"
         )
+
+
+def test_what_was_known_before_the_samples_is_not_shown_after_them(capsys):
+    bars = ProgressBars()
+    with heard_by(bars):
+        pillarwise.assess(panel(3, 3))
+    capsys.readouterr()
+    bars.notice("Compiling")
+    assert capsys.readouterr().err == "Compiling\n"
+
+
+def test_the_finding_says_why_a_cascade_s_pillars_are_surer_to_fail_than_the_panel():
+    register = pillarwise.assess(panel(ucs=11.0))
+    assert len(register.tables["cascade"])
+    assert "takes today's cascade as certain" in register.finding

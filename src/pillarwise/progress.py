@@ -18,6 +18,9 @@ class Listener:
     def so_far(self, text: str) -> None:
         """Take what is known already, to show if the rest turns out to be slow."""
 
+    def caught_up(self) -> None:
+        """Take word that the rest has come, so that what was known `so_far` is no longer news."""
+
     def track(self, items: Iterable[Item], total: int, label: str) -> Iterable[Item]:
         """Pass on the `total` items of a job as they come."""
         return items

@@ -262,6 +262,7 @@ def _with_collapses(
     if not methods.calibrate:  # good news may yet be withdrawn, if the samples make it overdue
         listener().so_far(_worst_in_words(ratings))
     collapses = collapses_of(plans, cascades, ratings, methods.seed)
+    listener().caught_up()
     return ratings.with_caution(collapses.caution(mine.site)), collapses
 
 

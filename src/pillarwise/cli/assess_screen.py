@@ -76,7 +76,12 @@ def _reading(register: "Register") -> str:
     converted = [text for text in rest if "converted from" in text]
     logged = [text for text in rest if ", dated " in text]
     columns = [read["quantity"] for text in rest if (read := _COLUMN_READ.fullmatch(text))]
-    parts = [first.partition(";")[0], *converted, *logged, f"columns: {', '.join(columns)}"]
+    parts = [
+        first.partition(";")[0],
+        *converted,
+        *logged,
+        f"columns: {', '.join(dict.fromkeys(columns))}",
+    ]
     return f"Read {'; '.join(parts)}."
 
 

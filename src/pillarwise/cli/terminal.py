@@ -53,6 +53,9 @@ class ProgressBars(Listener):
             self._known = [text]
             self._has_heard = True
 
+    def caught_up(self) -> None:
+        self._known = []
+
     def notice(self, text: str) -> None:
         if self._known:
             say(self._known.pop(), "bold", stderr=True)

@@ -20,7 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fastmath: it would let the compiler drop the checks for NaN.
 _OPTIONS = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True}
-_PURPOSES = {"panel": "the sampler of collapses", "decisions": "the search for a recovery"}
+_PURPOSES = {"panel": "the sampler of collapses", "decisions": "the search for a plan of work"}
 
 
 class _Compiling(event.Listener):

@@ -48,12 +48,13 @@ def collapses_addendum(evaluation: Evaluation) -> Addendum:
     chances = collapses.share_of(count_of(collapses.in_large))
     chances[:, ~evaluation.mine.placed | evaluation.mine.pillars.seen("failed")] = np.nan
     each = {"p_collapse": chances[GOVERNING], "p_collapse_with_arching": chances[WITH_ARCHING]}
+    has_cascade = any(cascade.steps.any() for cascade in evaluation.cascades)
     text = "A key pillar: if it is lost, others follow."
     return Addendum(
         columns={"followers": losses.followers, **each},
         remarks=[Caution("key_pillar", losses.followers > 0, text)],
         tables={"key_pillars": _key_pillars(evaluation, losses), "collapse": table},
-        findings=_findings(table) + (reservation(evaluation) if len(table) else []),
+        findings=_findings(table, has_cascade) + (reservation(evaluation) if len(table) else []),
         basis=[_basis(evaluation, collapses)],
     )
 
@@ -123,7 +124,7 @@ def _by_size(collapses: Collapses, standing: int) -> pd.DataFrame:
     )
 
 
-def _findings(table: pd.DataFrame) -> list[str]:
+def _findings(table: pd.DataFrame, has_cascade: bool) -> list[str]:
     """The chance of a large collapse, and of the largest that is half as likely as a small one."""
     sizes = table[table["at_least"] >= _SMALL_COLLAPSE].set_index("at_least")
     if sizes.empty:
@@ -145,7 +146,11 @@ def _findings(table: pd.DataFrame) -> list[str]:
     first, *rest = sorted({large, likely})
     text = f"The chance of a collapse of {first:,} or more adjoining pillars is {chance_of(first)}"
     text += "".join(f", and of {size:,} or more, {chance_of(size)}" for size in rest)
-    if seen.iloc[0] >= 0.01:
+    if has_cascade:
+        text += (
+            ". A pillar's own P(failure) may be higher, since it takes today's cascade as certain"
+        )
+    elif seen.iloc[0] >= 0.01:
         text += ". A pillar's own P(failure) leaves out what its neighbours would shed on it"
     is_likely = seen.get(large, 0.0) >= _LIKELY
     return [Danger(f"{text}.") if is_likely else f"{text}."]
