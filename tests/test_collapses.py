@@ -178,6 +178,6 @@ def test_what_was_known_before_the_samples_is_not_shown_after_them(capsys):
 
 
 def test_the_finding_says_why_a_cascade_s_pillars_are_surer_to_fail_than_the_panel():
-    register = pillarwise.assess(panel(ucs=11.0))
+    register = pillarwise.assess(panel(ucs=8.0))
     assert len(register.tables["cascade"])
     assert "takes today's cascade as certain" in register.finding

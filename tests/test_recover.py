@@ -130,6 +130,14 @@ def test_no_pillar_is_taken_across_a_crossing_from_a_failed_one():
     assert len(result.steps)
 
 
+def test_a_pillar_whose_notes_speak_of_damage_stays():
+    table = panel(4, 3, notes="", ucs=150.0)
+    first = taken(table, min_fos=1.5)[0]
+    table.loc[table["id"] == first, "notes"] = "big crack"
+    staying = pillarwise.recover(table, COARSE, min_fos=1.5).staying
+    assert staying.set_index("id")["reason"][first] == "damaged, by its notes"
+
+
 def test_nobody_passes_failed_pillars():
     table = panel(7, 2, observed="", ucs=60.0)
     table.loc[table["x"] == 42, "observed"] = "failed"

@@ -128,6 +128,7 @@ def test_a_failed_pillar_that_is_noted_as_gone_stays_in_the_register():
         ("big crack on N side", True),
         ("taking weight", True),
         ("rock noise", True),
+        ("fall of ground", True),
         ("split from roof to floor", True),
         ("spalling not getting worse", True),
         ("no bolts and cracked", True),

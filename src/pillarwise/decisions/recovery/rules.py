@@ -39,6 +39,7 @@ def weaknesses(today: Evaluation, rules: Rules) -> dict[str, Flags]:
     return {
         "observed as failed": present & ratings.pillars.seen("failed"),
         "observed as unstable": present & ratings.pillars.seen("unstable"),
+        "damaged, by its notes": present & ratings.pillars.damage_noted,
         "not assessed": present & ~ratings.rated,
         "under the least FoS": ratings.rated & (ratings.fos < rules.min_fos),
         "not shown to keep the least FoS in a scenario": ratings.rated & under_later,

@@ -34,6 +34,7 @@ _WORDS = {
 }
 _SIGNS = (
     r"split(ting|s)?(?![- ]?sets?)|open fractures?|tak(es|ing) (on )?(weight|load)|rock noises?|popping"
+    r"|falls? of (ground|roof|rock)|(rock|roof|ground)[- ]?falls?"
     r"|spitting|(rock|strain)[- ]?burst(s|ing)?|robbed|part(ly|ially) (extracted|mined)"
 )
 """What is no condition by itself, but is cause to look at a pillar."""
