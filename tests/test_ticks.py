@@ -146,3 +146,17 @@ def test_a_note_of_damage_is_told_from_its_denial(note, is_damage):
     flags = register.pillars.set_index("id")["flags"]
     assert ("damage_noted" in flags["B"]) is is_damage
     assert "damage_noted" not in flags["A"]
+
+
+@pytest.mark.parametrize(
+    ("group", "counts"), [("Survey", True), ("Roof", False), ("Planned", False)]
+)
+def test_ticks_count_under_a_group_heading_that_is_of_the_pillar(saved, group, counts):
+    text = (
+        f"Pillar,Size,,Rock,Load,{group},\n"
+        ",Width,Height,UCS,Stress,Extracted,Spalling\n"
+        "A,8,4,150,20,no,none\nB,8,4,150,20,yes,\nC,8,4,150,20,no,yes\n"
+    )
+    register = assess(saved(text))
+    assert register.removed["id"].tolist() == (["B"] if counts else [])
+    assert observed(register)["C"] == ("unstable" if counts else "")

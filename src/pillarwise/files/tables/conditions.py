@@ -80,7 +80,7 @@ def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Cond
     """The state in each cell. A column of ticks is of one kind of damage, so it shows none stable."""
     words = with_ticks_spelled_out(heading, texts_of(cells), mapped)
     states = {word: state_of(word, mapped) for word in set(words)}
-    if _state_in_heading(heading):
+    if state_in_heading(heading):
         states = {word: "" if state == "stable" else state for word, state in states.items()}
     faults = {i: not_a_state(word) for i, word in enumerate(words) if states[word] is None}
     return Conditions(np.array([states[word] or "" for word in words], dtype=object), faults)
@@ -91,7 +91,7 @@ def with_ticks_spelled_out(heading: str, words: Words, mapped: Mapping[str, str]
 
     Any other word stays, to be read or refused as in any column of conditions.
     """
-    if not (state := _state_in_heading(heading)):
+    if not (state := state_in_heading(heading)):
         return words
     affirming = TICKS | (set(_DEGREES) - set(mapped))
     spelled = dict.fromkeys(affirming, state) | dict.fromkeys(NOES, "")
@@ -115,7 +115,7 @@ def holds_inspections(heading: str, cells: Row, mapped: Mapping[str, str]) -> bo
     if OTHER_THINGS.search(heading) and not re.search("pillar|rib", heading, re.IGNORECASE):
         return False
     words = {plain_word(word) for word in set(texts_of(cells))} - BLANKS
-    if _state_in_heading(heading):
+    if state_in_heading(heading):
         spelled = with_ticks_spelled_out(heading, np.array(list(words), dtype=object), mapped)
         return any(state_of(word, mapped) in DAMAGED for word in spelled)
     suggestive = _HEADING.fullmatch(key(heading)) is not None
@@ -164,7 +164,7 @@ def _affirms(subject: re.Pattern[str], clause: str) -> bool:
     return not (_DENIAL.search(before) or _DENIAL_AFTER.fullmatch(clause[found.end() :]))
 
 
-def _state_in_heading(heading: str) -> str:
+def state_in_heading(heading: str) -> str:
     """The damaged state that a heading such as "Failed?" or "Spalling" asks about, or else ""."""
     word = plain_word(heading).rstrip("?").removeprefix("pillar ").strip()
     if not word.endswith(("ed", "stable", "ing")):

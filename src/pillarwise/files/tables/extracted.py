@@ -49,6 +49,11 @@ def says_extracted(text: str) -> bool:
     return bool(statement) and not {"%", "?"} & set(text) and not _is_ahead(text)
 
 
+def asks_if_extracted(heading: str) -> bool:
+    """Whether a heading is such as "Extracted" or "Date robbed", so that its cells are ticks or dates."""
+    return bool(_HEADING.fullmatch(key(heading)))
+
+
 def says_only_that_it_went(text: str) -> bool:
     """Whether a text is such as "gone" or "removed", which may be said of a collapse, or of a bolt."""
     return bool(_OF_ANYTHING.match(text))
@@ -74,7 +79,7 @@ def extracted_in(
         return np.zeros(len(cells), dtype=bool), {}
     texts = texts_of(cells).tolist()
     words = {text: plain_word(text) for text in set(texts)}
-    holds_ticks = bool(_HEADING.fullmatch(key(heading)))
+    holds_ticks = asks_if_extracted(heading)
     is_status = holds_ticks or bool(_STATUS.fullmatch(key(heading)))
 
     gone = _stated(words, mapped, is_status)

@@ -4,9 +4,12 @@ import re
 from collections import Counter
 from itertools import pairwise, zip_longest
 
+from pillarwise.files.tables.conditions import state_in_heading
+from pillarwise.files.tables.extracted import OTHER_THINGS, asks_if_extracted
 from pillarwise.files.tables.headings import is_unit, stated_unit
 from pillarwise.files.tables.sheets import Recogniser, Row
 
+_OF_THE_FUTURE = re.compile(r"plan|propos|design|schedul|to be|future|predict", re.IGNORECASE)
 _NUMBER = re.compile(r"\s*[-+−]?[.,]?\d[\d\s.,'’]*(?:[eE][-+]?\d+)?\s*%?\s*")
 
 
@@ -71,8 +74,16 @@ def joined(upper: Row, lower: Row, recognises: Recogniser) -> list[str]:
     for (group, part), both in zip(pairs, together, strict=True):
         choices = [_in_unit_of(part, group), *([group] if groups[group] == 1 else [])]
         free = [choice for choice in choices if recognises(choice) not in {None, *taken}]
+        if _is_of_ticks(part, group):
+            free = [part]
         headings.append(both if recognises(both) or not free else free[0])
     return headings
+
+
+def _is_of_ticks(part: str, group: str) -> bool:
+    """Whether a part such as "Extracted" or "Spalling" says today's state of the pillar itself."""
+    is_of_another_thing = OTHER_THINGS.search(group) or _OF_THE_FUTURE.search(group)
+    return not is_of_another_thing and (asks_if_extracted(part) or bool(state_in_heading(part)))
 
 
 def _together(group: str, part: str) -> str:
