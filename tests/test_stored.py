@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 
 import pillarwise
 from pillarwise.files.learning.models import model_text, read_model, saved_cases
@@ -89,6 +90,8 @@ def test_cases_give_what_they_did():
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_model_predicts_what_it_did(name):
+    if name == "levels-xgboost" and not xgboost.__version__.startswith("3.2."):
+        pytest.skip("saved with XGBoost 3.2; a later one may fit otherwise, which is then refused")
     path = STORED / f"{name}.json"
     body = json.loads(path.read_bytes())["model"]
     model = read_model(path)
