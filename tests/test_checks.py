@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import SOUND, by_id, panel, rated
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from scipy.stats import norm
 
@@ -56,6 +56,9 @@ def test_weak_roof_rock_crushes():
 
 
 @given(st.floats(0.1, 8), st.floats(3, 25), st.floats(1.01, 2), st.sampled_from([8, 20, 200]))
+@example(
+    bed=1.5, room=18.0, factor=1.25, depth=20
+)  # the thinner bed snaps, and the thicker crushes
 def test_a_thicker_bed_or_a_narrower_room_is_never_worse(bed, room, factor, depth):
     rows = [(bed, room), (bed * factor, room), (bed, room / factor)]
     table = pd.DataFrame(rows, columns=["roof_bed", "room_width"])

@@ -19,7 +19,8 @@ class Beam(ByPillar):
 
     It has a `stress` [MPa], a `deflection` [m], and a depth as a share of the thickness. They are
     NaN for a beam that snaps through, as it does at `snap_through` times its load. At
-    `design_limit` times its load, it reaches DESIGN_LIMIT.
+    `design_limit` times its load, it reaches DESIGN_LIMIT. `snapping_stress` is the thrust [MPa] that
+    its load would need in the last arch to go, just as that snaps.
     """
 
     stress: Floats
@@ -27,6 +28,7 @@ class Beam(ByPillar):
     arch_depth: Floats
     design_limit: Floats
     snap_through: Floats
+    snapping_stress: Floats
 
 
 def voussoir(span: Floats, thickness: Floats, modulus: Floats, load: Floats) -> Beam:
@@ -63,7 +65,11 @@ def _arches(span: Floats, thickness: Floats, modulus: Floats, load: Floats) -> F
     in_order = np.sort(reserve, axis=0)
     design_limit = in_order[DESIGN_LIMIT]  # there are 100 depths, so a position is a percentage
     snap_through = in_order[-1]
-    return np.vstack([np.where(snap_through >= 1, arch, np.nan), design_limit, snap_through])
+    last = reserve.argmax(0)
+    least_lever = first_lever[last, beds] / 3**0.5
+    snapping_stress = weight * span**2 / (4 * depth[last, 0] * least_lever)
+    standing_arch = np.where(snap_through >= 1, arch, np.nan)
+    return np.vstack([standing_arch, design_limit, snap_through, snapping_stress])
 
 
 def stress_to_grip(

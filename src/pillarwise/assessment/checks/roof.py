@@ -34,6 +34,8 @@ def roof_check(pillars: Pillars, loads: Loads, site: Site) -> Check:
 
     # A thick bed needs little thrust to arch, and more than that to grip its abutments.
     thrust = np.maximum(beam.stress, stress_to_grip(span, bed, weight, beam.arch_depth, FRICTION))
+    # A bed that would snap through may crush first, and is no safer for having no arch.
+    thrust = filled(thrust, beam.snapping_stress)
     strength = site.roof_strength_share * ucs
     crushes = strength / thrust < beam.design_limit
     # Thrust goes as the square of the span, and buckling as its fourth power.
