@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+from pillarwise.cli.options import INCOMPLETE
+
 
 def process(*arguments, drive=None):
     """Run Python; return the wall seconds and the peak memory in bytes, not counting any workers.
@@ -26,7 +28,7 @@ def process(*arguments, drive=None):
                 time.sleep(0.01)
         finally:
             job.terminate()
-    if job.returncode:
+    if job.returncode not in (0, INCOMPLETE):  # a model may have no answer for some rows
         raise SystemExit(f"{arguments} failed")
     return time.perf_counter() - start, peak
 
