@@ -128,6 +128,12 @@ def test_a_failed_pillar_that_is_noted_as_gone_stays_in_the_register():
         ("big crack on N side", True),
         ("taking weight", True),
         ("rock noise", True),
+        ("slabs hanging free", True),
+        ("cracked with bolts absent", True),
+        ("Spalling depth: 0.3", True),
+        ("Crack width: 0,5", True),
+        ("cracked side: N", True),
+        ("Spalling depth: 0.0", False),
         ("fall of ground", True),
         ("split from roof to floor", True),
         ("spalling not getting worse", True),
@@ -160,3 +166,15 @@ def test_ticks_count_under_a_group_heading_that_is_of_the_pillar(saved, group, c
     register = assess(saved(text))
     assert register.removed["id"].tolist() == (["B"] if counts else [])
     assert observed(register)["C"] == ("unstable" if counts else "")
+
+
+def test_a_good_word_among_ticks_clears_no_earlier_damage():
+    log = pd.DataFrame(
+        {
+            "id": ["A", "A", "B"],
+            "inspected": ["2024-12-01", "2025-12-01", "2025-12-01"],
+            "observed": ["cracked", "", ""],
+            "Failed?": ["", "ok", "yes"],
+        }
+    )
+    assert observed(assess(table("domain", ["North"] * 3), inspections=log))["A"] == "unstable"

@@ -41,11 +41,12 @@ _SIGNS = (
 _MENTION = re.compile(rf"\b({_DAMAGE}|{_FAILURE}|{_SIGNS})\b")
 _DENIAL = re.compile(r"\b(no|not|without|never|free of|nil|none)\b")
 _DENIAL_AFTER = re.compile(
-    r"[^:]*[:=?]\s*(no|n|nil|none|0)$"
-    r"|.*\b(no|nil|none|absent|free|(not|never|none) (been )?(seen|observed|present|found|noted|evident"
-    r"|visible|reported|apparent|recorded))\W*$"
+    r"[^:]*[:=?]\s*0([.,]0+)?|[- ]free\W*"
+    r"|.*\b(no|nil|none|absent|(not|never|none) (been )?(seen|observed|present|found|noted|evident"
+    r"|visible|reported|apparent|recorded))\W*"
 )
 """The rest of a clause after its subject, as in "Cracks: no" or "spalling was not seen"."""
+_END_OF_CLAUSE = re.compile(r"(?<!\d)[.,]|[.,](?!\d)|;| but ")  # a decimal mark is none
 _HEADING = re.compile(
     r"(pillar|visual|observed)?((condition|stability|state|inspect(ion)?|insp|damage)\w*|cond)"
 )
@@ -77,11 +78,9 @@ def state_of(word: str, mapped: Mapping[str, str]) -> str | None:
 
 
 def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Conditions:
-    """The state in each cell. A column of ticks is of one kind of damage, so it shows none stable."""
+    """The state in each cell."""
     words = with_ticks_spelled_out(heading, texts_of(cells), mapped)
     states = {word: state_of(word, mapped) for word in set(words)}
-    if state_in_heading(heading):
-        states = {word: "" if state == "stable" else state for word, state in states.items()}
     faults = {i: not_a_state(word) for i, word in enumerate(words) if states[word] is None}
     return Conditions(np.array([states[word] or "" for word in words], dtype=object), faults)
 
@@ -89,12 +88,14 @@ def read_conditions(heading: str, cells: Row, mapped: Mapping[str, str]) -> Cond
 def with_ticks_spelled_out(heading: str, words: Words, mapped: Mapping[str, str]) -> Words:
     """Under a heading such as "Spalling", a tick or a degree of it becomes that state, and a no a blank.
 
+    The column is of one kind of damage, so a word such as "ok" shows no pillar stable, and is a no.
     Any other word stays, to be read or refused as in any column of conditions.
     """
     if not (state := state_in_heading(heading)):
         return words
     affirming = TICKS | (set(_DEGREES) - set(mapped))
-    spelled = dict.fromkeys(affirming, state) | dict.fromkeys(NOES, "")
+    good = {plain_word(word) for word in set(words) if state_of(word, mapped) == "stable"}
+    spelled = dict.fromkeys(good | NOES, "") | dict.fromkeys(affirming, state)
     return np.array([spelled.get(plain_word(word), word) for word in words], dtype=object)
 
 
@@ -149,7 +150,7 @@ def mentioning(subject: re.Pattern[str], notes: Words) -> Flags:
     """
 
     def mentions(note: str) -> bool:
-        clauses = re.split(r"[.,;]| but ", note.casefold())
+        clauses = _END_OF_CLAUSE.split(note.casefold())
         return any(_affirms(subject, clause) for clause in clauses)
 
     found = {note for note in set(notes.tolist()) if isinstance(note, str) and mentions(note)}
@@ -161,7 +162,8 @@ def _affirms(subject: re.Pattern[str], clause: str) -> bool:
     if (found := subject.search(clause)) is None:
         return False
     before = re.split(r" and | with | - ", clause[: found.start()])[-1]
-    return not (_DENIAL.search(before) or _DENIAL_AFTER.fullmatch(clause[found.end() :]))
+    after = clause[found.end() :].partition(" with ")[0]
+    return not (_DENIAL.search(before) or _DENIAL_AFTER.fullmatch(after))
 
 
 def state_in_heading(heading: str) -> str:
